@@ -1,0 +1,96 @@
+package mat
+
+import "fmt"
+
+// A Matrix is a row-major view of float32 values: element (i, j) is
+// Data[i*Stride+j]. Copying a Matrix shares its values.
+type Matrix struct {
+	Rows, Cols int
+	Stride     int
+	Data       []float32
+}
+
+// New returns a matrix of zeros.
+func New(rows, cols int) Matrix {
+	if rows < 0 || cols < 0 {
+		panic(fmt.Sprintf("mat: negative shape %d×%d", rows, cols))
+	}
+	return Of(rows, cols, make([]float32, rows*cols))
+}
+
+// Of views data, which must hold rows×cols values, as a matrix.
+func Of(rows, cols int, data []float32) Matrix {
+	if rows < 0 || cols < 0 || len(data) != rows*cols {
+		panic(fmt.Sprintf("mat: %d values do not make a %d×%d matrix", len(data), rows, cols))
+	}
+	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: data}
+}
+
+// RowVector views x as a matrix of one row.
+func RowVector(x []float32) Matrix {
+	return Matrix{Rows: 1, Cols: len(x), Stride: len(x), Data: x}
+}
+
+// At returns element (i, j).
+func (m Matrix) At(i, j int) float32 { return m.Row(i)[j] }
+
+// Set stores v as element (i, j).
+func (m Matrix) Set(i, j int, v float32) { m.Row(i)[j] = v }
+
+// Row views row i.
+func (m Matrix) Row(i int) []float32 {
+	if uint(i) >= uint(m.Rows) {
+		panic("mat: row out of range")
+	}
+	start := i * m.Stride
+	return m.Data[start : start+m.Cols : start+m.Cols]
+}
+
+// Slice views the rows from lo up to, but not including, hi.
+func (m Matrix) Slice(lo, hi int) Matrix { return m.View(lo, 0, hi-lo, m.Cols) }
+
+// View views the rows×cols block whose first element is (i, j).
+func (m Matrix) View(i, j, rows, cols int) Matrix {
+	if i|j|rows|cols < 0 || rows > m.Rows-i || cols > m.Cols-j {
+		panic("mat: view out of range")
+	}
+	if rows == 0 || cols == 0 {
+		return Matrix{Rows: rows, Cols: cols}
+	}
+	start := i*m.Stride + j
+	return Matrix{Rows: rows, Cols: cols, Stride: m.Stride, Data: m.Data[start : start+(rows-1)*m.Stride+cols]}
+}
+
+// Clone returns a copy with its own storage and no gaps between rows.
+func (m Matrix) Clone() Matrix {
+	c := New(m.Rows, m.Cols)
+	Copy(c, m)
+	return c
+}
+
+// Resize makes m a rows×cols matrix with no gaps between rows. It allocates
+// only if m's storage is too small, and leaves the values unspecified.
+func (m *Matrix) Resize(rows, cols int) {
+	if cap(m.Data) < rows*cols {
+		*m = New(rows, cols)
+		return
+	}
+	*m = Of(rows, cols, m.Data[:rows*cols])
+}
+
+// Zero sets every element to 0.
+func (m Matrix) Zero() {
+	for i := range m.Rows {
+		clear(m.Row(i))
+	}
+}
+
+// Copy copies src to dst, which must have the same shape.
+func Copy(dst, src Matrix) {
+	if dst.Rows != src.Rows || dst.Cols != src.Cols {
+		panic(fmt.Sprintf("mat: cannot copy %d×%d to %d×%d", src.Rows, src.Cols, dst.Rows, dst.Cols))
+	}
+	for i := range src.Rows {
+		copy(dst.Row(i), src.Row(i))
+	}
+}
