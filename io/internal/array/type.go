@@ -1,0 +1,151 @@
+// Package array holds what the binary formats share: element types, shapes,
+// and a reader of packed elements.
+package array
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A Type is the encoding of one element.
+type Type uint8
+
+// The element types.
+const (
+	Bool Type = iota + 1
+	Int8
+	Int16
+	Int32
+	Int64
+	Uint8
+	Uint16
+	Uint32
+	Uint64
+	Float16
+	BFloat16
+	Float32
+	Float64
+)
+
+// Size returns the bytes in one element.
+func (t Type) Size() int {
+	switch t {
+	case Int16, Uint16, Float16, BFloat16:
+		return 2
+	case Int32, Uint32, Float32:
+		return 4
+	case Int64, Uint64, Float64:
+		return 8
+	}
+	return 1
+}
+
+// FitsFloat32 reports whether float32 holds every value of the type exactly.
+func (t Type) FitsFloat32() bool { return t.Size() <= 2 || t == Float32 }
+
+// Float is a type that elements are decoded to.
+type Float interface{ float32 | float64 }
+
+// Decode fills dst from the little-endian elements of type t in src.
+func Decode[F Float](dst []F, src []byte, t Type) {
+	le := binary.LittleEndian
+	src = src[:len(dst)*t.Size()]
+	switch t {
+	case Bool:
+		for i := range dst {
+			dst[i] = F(min(src[i], 1))
+		}
+	case Int8:
+		for i := range dst {
+			dst[i] = F(int8(src[i]))
+		}
+	case Int16:
+		for i := range dst {
+			dst[i] = F(int16(le.Uint16(src[2*i:])))
+		}
+	case Int32:
+		for i := range dst {
+			dst[i] = F(int32(le.Uint32(src[4*i:])))
+		}
+	case Int64:
+		for i := range dst {
+			dst[i] = F(int64(le.Uint64(src[8*i:])))
+		}
+	case Uint8:
+		for i := range dst {
+			dst[i] = F(src[i])
+		}
+	case Uint16:
+		for i := range dst {
+			dst[i] = F(le.Uint16(src[2*i:]))
+		}
+	case Uint32:
+		for i := range dst {
+			dst[i] = F(le.Uint32(src[4*i:]))
+		}
+	case Uint64:
+		for i := range dst {
+			dst[i] = F(le.Uint64(src[8*i:]))
+		}
+	case Float16:
+		for i := range dst {
+			dst[i] = F(fromFloat16(le.Uint16(src[2*i:])))
+		}
+	case BFloat16:
+		for i := range dst {
+			dst[i] = F(math.Float32frombits(uint32(le.Uint16(src[2*i:])) << 16))
+		}
+	case Float32:
+		for i := range dst {
+			dst[i] = F(math.Float32frombits(le.Uint32(src[4*i:])))
+		}
+	case Float64:
+		for i := range dst {
+			dst[i] = F(math.Float64frombits(le.Uint64(src[8*i:])))
+		}
+	default:
+		panic(fmt.Sprintf("array: unknown type %d", t))
+	}
+}
+
+// fromFloat16 widens an IEEE 754 half-precision number.
+func fromFloat16(h uint16) float32 {
+	sign, exponent, fraction := uint32(h>>15)<<31, uint32(h>>10&0x1f), uint32(h&0x3ff)
+	switch exponent {
+	case 0:
+		return math.Float32frombits(sign | math.Float32bits(float32(fraction)*0x1p-24))
+	case 0x1f:
+		exponent = 0xff
+	default:
+		exponent += 127 - 15
+	}
+	return math.Float32frombits(sign | exponent<<23 | fraction<<13)
+}
+
+// SwapBytes reverses the byte order of each size-byte element of b.
+func SwapBytes(b []byte, size int) {
+	if size > 1 {
+		for element := range slices.Chunk(b, size) {
+			slices.Reverse(element)
+		}
+	}
+}
+
+// Count returns the number of elements in an array of the given shape. It
+// reports false if a length is negative, or if the lengths other than 0
+// multiply to more than limit.
+func Count(shape []int, limit int) (n int, ok bool) {
+	n = 1
+	for _, length := range shape {
+		if length < 0 || length > limit/n {
+			return 0, false
+		}
+		n *= max(length, 1)
+	}
+	if slices.Contains(shape, 0) {
+		return 0, true
+	}
+	return n, true
+}
