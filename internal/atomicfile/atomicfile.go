@@ -18,8 +18,10 @@ import (
 //
 // An existing file keeps its permissions, and a symbolic link keeps pointing
 // where it did. Devices, pipes and the process's own standard output cannot
-// be replaced, and are simply written to.
+// be replaced, and are simply written to. For any other file the writer is
+// also an [io.WriterAt], so that a header can be completed last.
 func Write(path string, write func(io.Writer) error) error {
+	stream := func(w *bufio.Writer) error { return write(w) }
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -27,7 +29,7 @@ func Write(path string, write func(io.Writer) error) error {
 	case err != nil:
 		return err
 	case isStdout(old):
-		return buffered(os.Stdout, write)
+		return buffered(os.Stdout, stream)
 	case old.Mode().IsRegular():
 		return replace(path, old, write)
 	}
@@ -36,7 +38,7 @@ func Write(path string, write func(io.Writer) error) error {
 		return err
 	}
 	defer f.Close()
-	return buffered(f, write)
+	return buffered(f, stream)
 }
 
 // isStdout recognises /dev/stdout even when the shell has sent it to a file.
@@ -73,7 +75,7 @@ func replace(path string, old fs.FileInfo, write func(io.Writer) error) (err err
 		_ = f.Chmod(perm)
 	}
 
-	if err := buffered(f, write); err != nil {
+	if err := buffered(f, func(w *bufio.Writer) error { return write(patchable{w, f}) }); err != nil {
 		return err
 	}
 	if err := f.Sync(); err != nil {
@@ -116,10 +118,23 @@ func syncDir(dir string) {
 	}
 }
 
-func buffered(f *os.File, write func(io.Writer) error) error {
+func buffered(f *os.File, write func(*bufio.Writer) error) error {
 	w := bufio.NewWriterSize(f, 64<<10)
 	if err := write(w); err != nil {
 		return err
 	}
 	return w.Flush()
+}
+
+// A patchable is a buffered file whose earlier bytes can be overwritten.
+type patchable struct {
+	*bufio.Writer
+	file *os.File
+}
+
+func (p patchable) WriteAt(b []byte, offset int64) (int, error) {
+	if err := p.Flush(); err != nil {
+		return 0, err
+	}
+	return p.file.WriteAt(b, offset)
 }

@@ -1,0 +1,160 @@
+// Package csv reads tables of numbers as people and programs really save
+// them, and writes them so that nothing is lost.
+//
+// A [Reader] works out the separator, the decimal mark and whether there is a
+// header, and passes over a byte-order mark, titles, padding and empty rows.
+// Where text can be read in two ways, its error names the field of [Dialect]
+// that settles it. Text is UTF-8.
+//
+// To load a table as a matrix, use package dataset.
+package csv
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/pangolin-ml/pangolin/io/internal/fault"
+)
+
+// Limits on one row.
+const (
+	MaxRowBytes = 32 << 20
+	MaxColumns  = 1 << 20
+)
+
+var (
+	// ErrFormat reports text that is no table, such as rows of unequal width.
+	ErrFormat = fault.ErrFormat
+	// ErrLimit reports a row past MaxRowBytes or MaxColumns.
+	ErrLimit = fault.ErrLimit
+	// ErrAmbiguous reports text that can be read in two ways.
+	ErrAmbiguous = fault.ErrAmbiguous
+	// ErrText reports a cell that should hold a number and does not.
+	ErrText = errors.New("not a number")
+	// ErrDialect reports an invalid Dialect.
+	ErrDialect = errors.New("invalid CSV dialect")
+)
+
+// A Reader steps through the rows of a table, in constant memory.
+type Reader struct {
+	src       *recordScanner
+	pending   []record // read by the survey, and not yet delivered
+	separator byte
+	decimal   byte // 0 until it is known
+	names     []string
+	width     int
+	firstLine int // of the table, with its header
+
+	cells [][]byte
+	line  int
+
+	notes     []string
+	emptyRows int
+}
+
+// NewReader reads src as far as the table's first row of data.
+func NewReader(src io.Reader, d Dialect) (*Reader, error) {
+	if err := d.check(); err != nil {
+		return nil, err
+	}
+	r := &Reader{src: newRecordScanner(src), decimal: d.Decimal}
+	for range d.Skip {
+		if _, err := r.src.nextLine(); err == io.EOF {
+			return r, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	s, err := runSurvey(r.src, d)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.rows) == 0 {
+		return r, nil
+	}
+	r.separator, r.pending, r.firstLine = s.Separator, s.rows[s.start:], s.rows[s.start].line
+	if s.start > 0 {
+		r.notes = append(r.notes, fmt.Sprintf("skipped the text above line %d, where the table starts", r.firstLine))
+	}
+
+	first := s.cells(s.start, r.separator)
+	if len(first) > MaxColumns {
+		return nil, fmt.Errorf("%w: line %d has more than %d cells", ErrLimit, r.firstLine, MaxColumns)
+	}
+	// Separators at the end of every row do not make a column.
+	r.width = max(usedWidth(first), min(len(first), usedWidth(s.cells(len(s.rows)-1, r.separator))))
+	if s.Header == HeaderNo {
+		if d.Header == HeaderAuto && countsColumns(first) {
+			r.notes = append(r.notes, fmt.Sprintf("read line %d as data; if it numbers the columns, set the header option", r.firstLine))
+		}
+		return r, nil
+	}
+	for _, cell := range first[:r.width] {
+		r.names = append(r.names, strings.ToValidUTF8(unguard(cell), "\ufffd"))
+	}
+	r.pending = r.pending[1:]
+	if d.Units {
+		if _, err := r.nextRecord(); err != nil && err != io.EOF {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// Names returns the columns' names, or nil if the table has no header.
+func (r *Reader) Names() []string { return r.names }
+
+// Width returns the number of columns.
+func (r *Reader) Width() int { return r.width }
+
+// Next advances to the next row, or returns io.EOF.
+func (r *Reader) Next() error {
+	for empty := 0; ; empty++ {
+		rec, err := r.nextRecord()
+		if err != nil {
+			return err
+		}
+		r.cells, r.line = split(r.cells[:0], rec.text, r.separator), rec.line
+		used := usedWidth(r.cells)
+		if used == 0 && len(r.cells) <= MaxColumns {
+			continue
+		}
+		r.emptyRows += empty
+		if used > r.width || len(r.cells) < r.width || len(r.cells) > MaxColumns {
+			return fmt.Errorf("%w: line %d has %d cells separated by %q, but line %d has %d; correct it, or set the skip, separator or decimal option",
+				ErrFormat, r.line, len(r.cells), r.separator, r.firstLine, r.width)
+		}
+		return nil
+	}
+}
+
+func (r *Reader) nextRecord() (record, error) {
+	if len(r.pending) == 0 {
+		return r.src.next()
+	}
+	rec := r.pending[0]
+	r.pending = r.pending[1:]
+	return rec, nil
+}
+
+// Ready reports whether another row has already arrived, so that Next need
+// not wait for it.
+func (r *Reader) Ready() bool { return len(r.pending) > 0 || r.src.ready() }
+
+// Line returns the line, from 1, on which the current row starts.
+func (r *Reader) Line() int { return r.line }
+
+// Text returns cell j of the current row.
+func (r *Reader) Text(j int) string { return unguard(r.cells[j]) }
+
+// Notes tells, in sentences for the user, what has been passed over so far.
+func (r *Reader) Notes() []string {
+	notes := slices.Clip(r.notes)
+	if r.emptyRows > 0 {
+		notes = append(notes, fmt.Sprintf("skipped empty rows within the table: %d", r.emptyRows))
+	}
+	return notes
+}

@@ -1,0 +1,242 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+)
+
+// The search for a table's first numbers gives up after this much text.
+const (
+	maxSurveyRows  = 100
+	maxSurveyBytes = MaxRowBytes
+)
+
+// A survey finds where a table starts, its separator, and whether it has a
+// header. It stops at the first row that is surely data, so a live stream is
+// not kept waiting, and its verdict never depends on how the bytes arrived.
+type survey struct {
+	Dialect
+	rows  []record // those read that are not empty
+	start int      // the index in rows of the table's first row
+}
+
+func runSurvey(src *recordScanner, d Dialect) (*survey, error) {
+	s := &survey{Dialect: d}
+	for size := 0; len(s.rows) < maxSurveyRows && size < maxSurveyBytes; {
+		rec, err := src.next()
+		if err == io.EOF {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if bytes.IndexByte(rec.text, 0) >= 0 && len(s.rows) == 0 {
+			return nil, fmt.Errorf("%w: line %d is not UTF-8 text; save the table as CSV in UTF-8", ErrFormat, rec.line)
+		}
+		if len(trimEmpty(rec.text)) == 0 || s.takeSeparatorLine(rec) {
+			continue
+		}
+		rec.text = bytes.Clone(rec.text)
+		s.rows = append(s.rows, rec)
+		size += len(rec.text)
+		if sep, ok := s.dataSeparator(); ok {
+			s.Separator = sep
+			s.findStart()
+			return s, s.findHeader()
+		}
+	}
+	s.assumeText()
+	return s, nil
+}
+
+// takeSeparatorLine obeys Excel's "sep=;".
+func (s *survey) takeSeparatorLine(rec record) bool {
+	sep, ok := bytes.CutPrefix(rec.text, []byte("sep="))
+	if !ok || len(s.rows) > 0 || len(sep) != 1 || !bytes.ContainsAny(sep, separators) {
+		return false
+	}
+	s.Separator = cmp.Or(s.Separator, sep[0])
+	return true
+}
+
+// candidates returns the separators to try, and the one for a lone column.
+func (s *survey) candidates() (all []byte, lone byte) {
+	switch {
+	case s.Separator != 0:
+		return []byte{s.Separator}, s.Separator
+	case s.Decimal == ',':
+		return []byte("\t;| ,"), ';'
+	}
+	return []byte(separators), ','
+}
+
+// dataSeparator reports whether the last row read is surely data, and if so
+// under which separator. It is if it has a number and lines up with the row
+// above, or has nothing but numbers.
+func (s *survey) dataSeparator() (byte, bool) {
+	last := len(s.rows) - 1
+	if isComment(s.rows[last]) {
+		return 0, false
+	}
+	all, lone := s.candidates()
+	for _, sep := range all {
+		row := s.cells(last, sep)
+		numbers, words := tally(row)
+		lined := last > 0 && linesUp(s.cells(last-1, sep), row) || last == 0 && s.Header == HeaderNo && sep != ' '
+		if len(row) > 1 && lined && (numbers > 0 || words == 0) {
+			return sep, true
+		}
+	}
+	if last == 0 && s.Header == HeaderYes {
+		return 0, false
+	}
+	if _, ok := parse(bytes.TrimSpace(s.rows[last].text), ','); ok && s.Decimal == ',' {
+		return lone, true
+	}
+	for _, sep := range all {
+		row := s.cells(last, sep)
+		if _, words := tally(row); words == 0 && len(row) > 1 {
+			return sep, true
+		}
+	}
+	_, words := tally(s.cells(last, lone))
+	return lone, words == 0
+}
+
+// findStart takes into the table every row above its first sure row of data
+// that cannot safely be called a title. If one does not belong, reading fails
+// on it, which is better than losing it.
+func (s *survey) findStart() {
+	last := len(s.rows) - 1
+	if last == 0 || s.Skip > 0 {
+		return
+	}
+	data := s.cells(last, s.Separator)
+	s.start = last
+	if !linesUp(s.cells(last-1, s.Separator), data) && s.isTitle(last-1) {
+		return
+	}
+	s.start--
+	for s.start > 0 {
+		above := s.cells(s.start-1, s.Separator)
+		numbers, _ := tally(above)
+		stray := numbers > 0 && !s.hasNames(s.start)
+		stacked := s.touchesNext(s.start-1) && linesUp(above, data) && 2*filled(above) > usedWidth(data)
+		if isComment(s.rows[s.start-1]) || !stray && !stacked {
+			return
+		}
+		s.start--
+	}
+}
+
+// isTitle reports whether row i, which does not line up with the data below
+// it, is a title and not a header or data of the wrong width.
+func (s *survey) isTitle(i int) bool {
+	cells := s.cells(i, s.Separator)
+	numbers, _ := tally(cells)
+	// "temp" above "1,5" may well be one column with a decimal comma.
+	_, oneNumber := parse(bytes.TrimSpace(s.rows[i+1].text), ',')
+	return isComment(s.rows[i]) ||
+		filled(cells) == 1 && numbers == 0 && !oneNumber ||
+		s.Separator == ' ' && !s.touchesNext(i)
+}
+
+func (s *survey) touchesNext(i int) bool { return s.rows[i].line+1 == s.rows[i+1].line }
+
+func (s *survey) hasNames(i int) bool {
+	numbers, _ := tally(s.cells(i, s.Separator))
+	return numbers == 0 || s.Header == HeaderYes
+}
+
+// findHeader decides whether the table's first row is names, by what it holds
+// in the columns that are numeric below.
+func (s *survey) findHeader() error {
+	if s.Header != HeaderAuto {
+		return nil
+	}
+	first, data := s.cells(s.start, s.Separator), s.cells(len(s.rows)-1, s.Separator)
+	var above [][]byte
+	for j, cell := range first {
+		if j >= len(data) || kindOf(data[j]) != word {
+			above = append(above, cell)
+		}
+	}
+	numbers, words := tally(above)
+	counts, line := countsColumns(first), s.rows[s.start].line
+	switch {
+	case s.Units, words > 0 && (numbers == 0 || counts), counts && len(first[0]) == 0:
+		s.Header = HeaderYes
+	case words > 0:
+		return fmt.Errorf("%w: line %d has both text and numbers above columns of numbers; set the header option to say whether it names them, or the skip option if the table starts later", ErrAmbiguous, line)
+	case counts && numbers > 3:
+		return fmt.Errorf("%w: line %d counts 0, 1, 2, …, like the column names that pandas writes; set the header option to say whether it is data", ErrAmbiguous, line)
+	default:
+		s.Header = HeaderNo
+	}
+	return nil
+}
+
+// assumeText settles a table in which no numbers were found.
+func (s *survey) assumeText() {
+	all, lone := s.candidates()
+	s.Separator = lone
+	if len(s.rows) > 0 {
+		splits := func(sep byte) bool { return sep != ' ' && len(s.cells(len(s.rows)-1, sep)) > 1 }
+		if i := slices.IndexFunc(all, splits); i >= 0 {
+			s.Separator = all[i]
+		}
+	}
+	s.Header = cmp.Or(s.Header, HeaderYes)
+}
+
+// cells splits row i. The names may be a comment, as numpy.savetxt writes them.
+func (s *survey) cells(i int, sep byte) [][]byte {
+	return split(nil, bytes.TrimPrefix(s.rows[i].text, []byte("# ")), sep)
+}
+
+func isComment(rec record) bool { return bytes.HasPrefix(rec.text, []byte("# ")) }
+
+// linesUp reports whether two rows can belong to one table: they have the
+// same width, give or take empty cells at the end, and the upper one is not
+// just a title that a spreadsheet has padded.
+func linesUp(upper, lower [][]byte) bool {
+	width := max(usedWidth(upper), usedWidth(lower))
+	numbers, _ := tally(upper)
+	return min(len(upper), len(lower)) >= width && (numbers > 0 || filled(upper) > 1 || width <= 2)
+}
+
+// countsColumns reports whether the numbers in row are 0, 1, 2 and so on.
+func countsColumns(row [][]byte) bool {
+	n := 0
+	for _, cell := range row {
+		if kindOf(cell) == number {
+			if string(cell) != strconv.Itoa(n) {
+				return false
+			}
+			n++
+		}
+	}
+	return n > 1
+}
+
+func tally(row [][]byte) (numbers, words int) {
+	for _, cell := range row {
+		switch kindOf(cell) {
+		case number:
+			numbers++
+		case word:
+			words++
+		}
+	}
+	return numbers, words
+}
+
+func filled(row [][]byte) (n int) {
+	for _, cell := range row {
+		n += min(len(cell), 1)
+	}
+	return n
+}
