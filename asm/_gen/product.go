@@ -1,0 +1,145 @@
+package main
+
+import "fmt"
+
+// Integer registers of the product. Row i of the tile reads A through firstRow+i.
+const (
+	rowsDone reg = iota + 1
+	rowsToDo
+	aOffset
+	aStep
+	bCursor
+	bStep
+	firstRow
+	stepsLeft = spare
+	// Outside the inner loop its registers serve the tile of C.
+	cCursor, cStep, tailLanes = bCursor, bStep, aOffset
+)
+
+func productSymbol(vectors int, tier string) string { return fmt.Sprintf("product%d%s", vectors, tier) }
+
+// emitProducts writes C = Init + A·B, as type product of package asm states it,
+// once for each width of B. A tile of C stays in registers while each step adds
+// a column of A, broadcast from wherever it lies, times a row of B.
+func emitProducts(m isa) {
+	out, t := m.listing(), m.traits()
+	for vectors := 1; vectors <= t.tileVectors; vectors++ {
+		m.begin(productSymbol(vectors, t.name))
+		m.set(rowsDone, 0)
+		m.loadField(rowsToDo, "product_rows")
+		for _, height := range t.tileHeights {
+			loop, done := out.newLabel("tile"), out.newLabel("done")
+			out.label(loop)
+			m.jumpIfBelow(rowsToDo, height, done)
+			tile{m, height, vectors}.emit()
+			m.addConst(rowsDone, height)
+			m.addConst(rowsToDo, -height)
+			m.jump(loop)
+			out.label(done)
+		}
+		m.end()
+	}
+}
+
+type tile struct {
+	m               isa
+	height, vectors int
+}
+
+func (t tile) sum(i, j int) vec { return vec(i*t.vectors + j) }
+func (t tile) b(j int) vec      { return t.sum(t.height, j) }
+
+// factor takes the registers left over in turn, so that loads run ahead.
+func (t tile) factor(i int) vec {
+	first := t.b(t.vectors)
+	return first + vec(i%(t.m.traits().vectors-int(first)))
+}
+
+// seek points r at the tile's first row of the named operand.
+func (t tile) seek(r reg, name string) {
+	t.m.move(r, rowsDone)
+	t.m.mulField(r, field("product_"+name+"+operand_stride"))
+	t.m.addField(r, field("product_"+name+"+operand_data"))
+}
+
+func (t tile) emit() {
+	m, out := t.m, t.m.listing()
+	t.transfer("init", m.load, m.loadTail)
+
+	t.seek(firstRow, "a")
+	for i := 1; i < t.height; i++ {
+		m.move(firstRow+reg(i), firstRow+reg(i-1))
+		m.addField(firstRow+reg(i), "product_a+operand_stride")
+	}
+	m.set(aOffset, 0)
+	m.loadField(aStep, "product_aStep")
+	m.loadField(bCursor, "product_b+operand_data")
+	m.loadField(bStep, "product_b+operand_stride")
+	m.loadField(stepsLeft, "product_depth")
+	loop := out.newLabel("step")
+	m.alignLoop()
+	out.label(loop)
+	for j := range t.vectors {
+		m.load(t.b(j), bCursor, j*m.traits().vectorBytes())
+	}
+	for i := range t.height {
+		m.loadFactor(t.factor(i), firstRow+reg(i), aOffset)
+		for j := range t.vectors {
+			m.mulAddFactor(t.sum(i, j), t.b(j), t.factor(i))
+		}
+	}
+	m.add(aOffset, aStep)
+	m.add(bCursor, bStep)
+	m.countDown(stepsLeft, loop)
+
+	t.transfer("c", m.store, m.storeTail)
+}
+
+// transfer loads or stores the tile. Masked access is slow on some CPUs, so
+// whole tiles branch around it.
+func (t tile) transfer(name string, whole, tail func(v vec, base reg, offset int)) {
+	m, out := t.m, t.m.listing()
+	rows := func(last func(vec, reg, int)) {
+		for i := range t.height {
+			for j := range t.vectors - 1 {
+				whole(t.sum(i, j), cCursor, j*m.traits().vectorBytes())
+			}
+			last(t.sum(i, t.vectors-1), cCursor, (t.vectors-1)*m.traits().vectorBytes())
+			if i < t.height-1 {
+				m.add(cCursor, cStep)
+			}
+		}
+	}
+	ragged, done := out.newLabel("ragged"), out.newLabel("moved")
+	t.seek(cCursor, name)
+	m.loadField(cStep, field("product_"+name+"+operand_stride"))
+	m.loadField(tailLanes, "product_tail")
+	m.jumpIfAtLeast(tailLanes, 1, ragged)
+	rows(whole)
+	m.jump(done)
+	out.label(ragged)
+	m.setTail(tailLanes)
+	rows(tail)
+	out.label(done)
+}
+
+// peakChains independent multiply-adds hide their latency on every core we know.
+const peakChains = 12
+
+// emitPeak writes a loop of nothing but multiply-adds.
+func emitPeak(m isa) {
+	out := m.listing()
+	m.begin("peak" + m.traits().name)
+	for v := range vec(peakChains + 2) {
+		m.zero(v)
+	}
+	m.loadField(stepsLeft, "call_rows")
+	loop := out.newLabel("round")
+	m.alignLoop()
+	out.label(loop)
+	for v := range vec(peakChains) {
+		m.mulAddFactor(v, peakChains, peakChains+1)
+	}
+	m.countDown(stepsLeft, loop)
+	m.end()
+}

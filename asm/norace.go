@@ -1,0 +1,5 @@
+//go:build !race
+
+package asm
+
+func (o operand) report(rows, cols int, a access) {}

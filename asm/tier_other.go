@@ -1,0 +1,12 @@
+//go:build purego || !(amd64 || arm64)
+
+package asm
+
+func bestTier() Tier { return Go }
+
+var geometries = [...]geometry{Go: goGeometry}
+
+func (c *call) dispatch(k kernel)       { c.runGo(k) }
+func (c *call) transpose()              { transposeGo(c) }
+func (c *call) peak()                   { peakGo(c) }
+func (p *product) dispatch(vectors int) { productGo(p, vectors) }
