@@ -28,9 +28,10 @@ var layers = [][]string{
 	{"ae", "parzen", "tangentdist", "energy"},
 	{"internal/atlas"},
 	{"knn", "internal/nn"},
-	{"io"},
+	{"internal/enum", "internal/modelfile"},
+	{"io", "internal/check"},
 	{"mat"},
-	{"asm"},
+	{"asm", "internal/atomicfile", "internal/par", "internal/scratch", "internal/sharedtest"},
 }
 
 var root = os.DirFS("../..")
