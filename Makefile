@@ -1,0 +1,40 @@
+# docs/development.md describes each target.
+
+PEERS    ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pangolin/peers
+FUZZTIME ?= 10s
+
+.PHONY: test lint generate fuzz ci bench reproduce
+
+test:
+	go test ./...
+
+lint:
+	.ci/run lint
+
+generate:
+	go generate ./asm
+
+# "go test" fuzzes one target at a time. Its list names a package after that package's targets.
+fuzz:
+	@list=$$(go test -list '^Fuzz' ./...) || { echo "$$list"; exit 1; }; \
+	echo "$$list" | awk '/^Fuzz/ { t[n++] = $$1 } /^ok/ { while (n) print $$2, t[--n] }' | \
+	while read -r package target; do \
+		echo "$$package $$target"; \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$$package" || exit; \
+	done
+
+ci:
+	.ci/run
+
+# "value" keeps make from expanding the dollar signs of a regular expression.
+bench: $(PEERS)/environment.yml
+	@go -C bench run . -python '$(PEERS)/bin/python' -run '$(value RUN)' $(if $(QUICK),-quick)
+
+reproduce:
+	go -C bench run ./reproduce
+
+# The copy records which list of packages is installed.
+$(PEERS)/environment.yml: bench/peers/environment.yml
+	@command -v micromamba >/dev/null || { echo 'make bench installs its peers with micromamba, which is not on PATH.' >&2; exit 1; }
+	@cmp -s $< '$@' || micromamba $(if $(wildcard $(PEERS)/conda-meta),install,create) --yes --prefix '$(PEERS)' --override-channels --channel conda-forge --file $< >&2
+	@cp $< '$@'

@@ -1,0 +1,38 @@
+"""What a peer's prepare function hands to serve.py."""
+
+import os
+from dataclasses import dataclass
+from typing import Callable
+
+import numpy as np
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+# A peer runs on one thread and on every core, and is credited with the faster.
+THREADS = sorted({1, CORES})
+
+
+@dataclass
+class Setting:
+    """One way to do the work."""
+
+    name: str
+    threads: int
+    call: Callable[[], object]
+
+
+@dataclass
+class Entry:
+    """A peer, ready to be timed."""
+
+    library: str
+    settings: list[Setting]
+    check: float  # a figure computed from the output, which ours must match
+    note: str = ""
+    use_threads: Callable[[int], object] = lambda threads: None  # called before each turn
+
+
+def checksum(output):
+    """Matches checksum in data.go."""
+    values = np.asarray(output, np.float64).ravel()
+    return float(np.square(values) @ (np.arange(values.size) % 7))
