@@ -127,7 +127,7 @@ func Grow[T any](s []T, n, expected int) []T {
 	if expected < need {
 		return slices.Grow(s, n)[:need]
 	}
-	for expected/step >= need {
+	for expected/step/2 >= need { // at least double, in case the guess keeps rising
 		expected /= step
 	}
 	grown := make([]T, need, expected)

@@ -1,0 +1,138 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/pangolin-ml/pangolin/io/csv"
+	"github.com/pangolin-ml/pangolin/io/idx"
+	"github.com/pangolin-ml/pangolin/io/internal/array"
+	"github.com/pangolin-ml/pangolin/io/npy"
+)
+
+// A source steps through the rows of a file in one of the formats.
+type source interface {
+	// Next advances to the next row, or returns io.EOF.
+	Next() error
+	// Ready reports whether it is worth calling Next before handing over a batch.
+	Ready() bool
+	// Text returns a cell of the current row.
+	Text(column int) string
+	// Notes tells what has been skipped or assumed so far.
+	Notes() []string
+
+	// numbers sets dst[j] from columns[j]. An error comes with the j at fault.
+	numbers(dst []float64, columns []int) (int, error)
+	// place names the current row.
+	place() string
+}
+
+// A table is a source and what is known of it before its rows are read.
+type table struct {
+	source
+	names []string // nil if the columns have none
+	width int
+	rows  int // 0 if unknown
+	shape Shape
+
+	labels    []string // from another array of an archive
+	labelName string
+}
+
+func openTable(in *input, opts Options) (*table, error) {
+	switch in.format {
+	case formatNPY:
+		return arrayTable(npy.NewReader(in))
+	case formatIDX:
+		return arrayTable(idx.NewReader(in))
+	case formatNPZ:
+		return archiveTable(in, opts)
+	}
+	r, err := csv.NewReader(in, opts.CSV)
+	if err != nil {
+		return nil, err
+	}
+	return &table{source: textSource{r}, names: r.Names(), width: r.Width()}, nil
+}
+
+type textSource struct{ *csv.Reader }
+
+func (s textSource) place() string { return fmt.Sprintf("line %d", s.Line()) }
+
+func (s textSource) numbers(dst []float64, columns []int) (j int, err error) {
+	for j, column := range columns {
+		if dst[j], err = s.Number(column); err != nil {
+			return j, s.advise(err)
+		}
+	}
+	return 0, nil
+}
+
+// advise adds the likely remedy to the error for a cell of text.
+func (s textSource) advise(err error) error {
+	if !errors.Is(err, ErrText) {
+		return err
+	}
+	for j := range s.Width() {
+		if v, bad := s.Number(j); bad == nil && !math.IsNaN(v) {
+			return fmt.Errorf("%w; correct it, or give the column to the drop or label option", err)
+		}
+	}
+	return fmt.Errorf("%w, and the line has none; remove it, or set the skip option if the table starts later, or the units option if it gives units", err)
+}
+
+type arraySource struct {
+	r     *array.Reader
+	row   []float64
+	index int
+	notes []string
+}
+
+// arrayTable takes the first dimension as the rows, and flattens the others.
+func arrayTable(r *array.Reader, err error) (*table, error) {
+	if err != nil {
+		return nil, err
+	}
+	dims := r.Shape()
+	if r.Len() == 0 {
+		return nil, fmt.Errorf("%w: the array has shape %v", ErrEmpty, dims)
+	}
+	if len(dims) == 0 {
+		dims = []int{1}
+	}
+	width := r.Len() / dims[0]
+	if width > MaxColumns {
+		return nil, fmt.Errorf("%w: a row has %d values, and the limit is %d", ErrLimit, width, MaxColumns)
+	}
+	if err := r.Prefetch(width); err != nil {
+		return nil, err
+	}
+	s := &arraySource{r: r, row: make([]float64, width), index: -1}
+	shape, note := imageShape(dims[1:])
+	if note != "" {
+		s.notes = []string{note}
+	}
+	return &table{source: s, width: width, rows: dims[0], shape: shape}, nil
+}
+
+func (s *arraySource) Next() error {
+	s.index++
+	_, err := s.r.ReadFloat64s(s.row)
+	return err
+}
+
+func (s *arraySource) Ready() bool     { return s.r.Len() > 0 }
+func (s *arraySource) Notes() []string { return s.notes }
+func (s *arraySource) place() string   { return fmt.Sprintf("row %d", s.index) }
+
+func (s *arraySource) Text(column int) string { return s.r.Format(s.row[column]) }
+
+func (s *arraySource) numbers(dst []float64, columns []int) (int, error) {
+	row := s.row
+	dst = dst[:len(columns)]
+	for j, column := range columns {
+		dst[j] = row[column]
+	}
+	return 0, nil
+}
