@@ -1,6 +1,11 @@
 package mat
 
-import "fmt"
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/pangolin-ml/pangolin/asm"
+)
 
 // A Matrix is a row-major view of float32 values: element (i, j) is
 // Data[i*Stride+j]. Copying a Matrix shares its values.
@@ -15,7 +20,15 @@ func New(rows, cols int) Matrix {
 	if rows < 0 || cols < 0 {
 		panic(fmt.Sprintf("mat: negative shape %d×%d", rows, cols))
 	}
-	return Of(rows, cols, make([]float32, rows*cols))
+	return Of(rows, cols, aligned(rows*cols))
+}
+
+// aligned returns zeros that start on a cache line, so that no vector load spans two.
+func aligned(n int) []float32 {
+	const line = 64 / 4
+	data := make([]float32, n+line-1)
+	skip := int(-uintptr(unsafe.Pointer(&data[0])) / 4 % line)
+	return data[skip : skip+n : skip+n]
 }
 
 // Of views data, which must hold rows×cols values, as a matrix.
@@ -30,6 +43,9 @@ func Of(rows, cols int, data []float32) Matrix {
 func RowVector(x []float32) Matrix {
 	return Matrix{Rows: 1, Cols: len(x), Stride: len(x), Data: x}
 }
+
+// Block returns m as package asm takes it.
+func (m Matrix) Block() asm.Block { return asm.Block(m) }
 
 // At returns element (i, j).
 func (m Matrix) At(i, j int) float32 { return m.Row(i)[j] }
@@ -90,7 +106,8 @@ func Copy(dst, src Matrix) {
 	if dst.Rows != src.Rows || dst.Cols != src.Cols {
 		panic(fmt.Sprintf("mat: cannot copy %d×%d to %d×%d", src.Rows, src.Cols, dst.Rows, dst.Cols))
 	}
-	for i := range src.Rows {
-		copy(dst.Row(i), src.Row(i))
-	}
+	asm.Copy(dst.Block(), src.Block())
 }
+
+// Transpose sets dst = srcᵀ.
+func Transpose(dst, src Matrix) { asm.Transpose(dst.Block(), src.Block()) }
