@@ -5389,3 +5389,362 @@ next6:
 	JNE row1
 	VZEROUPPER
 	RET
+
+TEXT ·subtractRowsAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $7, CX
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+row1:
+	MOVQ (call_cols)(AX), CX
+	CMPQ CX, $32
+	JLT done3
+loop2:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMOVUPS 0(DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VBROADCASTSS (R8), Y8
+	VMULPS Y8, Y4, Y4
+	VMULPS Y8, Y5, Y5
+	VMULPS Y8, Y6, Y6
+	VMULPS Y8, Y7, Y7
+	VSUBPS Y4, Y0, Y0
+	VSUBPS Y5, Y1, Y1
+	VSUBPS Y6, Y2, Y2
+	VSUBPS Y7, Y3, Y3
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ $128, SI
+	ADDQ $128, DI
+	ADDQ $-32, CX
+	CMPQ CX, $32
+	JGE loop2
+done3:
+	CMPQ CX, $8
+	JLT done5
+loop4:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(DI), Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS Y2, Y1, Y1
+	VSUBPS Y1, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $-8, CX
+	CMPQ CX, $8
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMASKMOVPS 0(SI), Y15, Y0
+	VMASKMOVPS 0(DI), Y15, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS Y2, Y1, Y1
+	VSUBPS Y1, Y0, Y0
+	VMASKMOVPS Y0, Y15, 0(SI)
+next6:
+	SUBQ DX, SI
+	SUBQ DX, DI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row1
+	VZEROUPPER
+	RET
+
+TEXT ·subtractOuterAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $7, CX
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+row1:
+	MOVQ (call_cols)(AX), CX
+	CMPQ CX, $32
+	JLT done3
+loop2:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VBROADCASTSS (DI), Y8
+	VMULPS Y4, Y8, Y4
+	VMULPS Y5, Y8, Y5
+	VMULPS Y6, Y8, Y6
+	VMULPS Y7, Y8, Y7
+	VSUBPS Y4, Y0, Y0
+	VSUBPS Y5, Y1, Y1
+	VSUBPS Y6, Y2, Y2
+	VSUBPS Y7, Y3, Y3
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ $128, SI
+	ADDQ $128, R8
+	ADDQ $-32, CX
+	CMPQ CX, $32
+	JGE loop2
+done3:
+	CMPQ CX, $8
+	JLT done5
+loop4:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(R8), Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS Y1, Y2, Y1
+	VSUBPS Y1, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, SI
+	ADDQ $32, R8
+	ADDQ $-8, CX
+	CMPQ CX, $8
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMASKMOVPS 0(SI), Y15, Y0
+	VMASKMOVPS 0(R8), Y15, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS Y1, Y2, Y1
+	VSUBPS Y1, Y0, Y0
+	VMASKMOVPS Y0, Y15, 0(SI)
+next6:
+	SUBQ DX, SI
+	SUBQ DX, R8
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row1
+	VZEROUPPER
+	RET
+
+TEXT ·subtractOutersAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $7, CX
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+	MOVQ (call_operands+4*operand__size+operand_data)(AX), R10
+row1:
+	MOVQ (call_cols)(AX), CX
+	CMPQ CX, $32
+	JLT done3
+loop2:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 32(R8), Y5
+	VMOVUPS 64(R8), Y6
+	VMOVUPS 96(R8), Y7
+	VBROADCASTSS (DI), Y8
+	VMULPS Y4, Y8, Y4
+	VMULPS Y5, Y8, Y5
+	VMULPS Y6, Y8, Y6
+	VMULPS Y7, Y8, Y7
+	VMOVUPS 0(R10), Y8
+	VMOVUPS 32(R10), Y9
+	VMOVUPS 64(R10), Y10
+	VMOVUPS 96(R10), Y11
+	VBROADCASTSS (R9), Y12
+	VFMADD231PS Y8, Y12, Y4
+	VFMADD231PS Y9, Y12, Y5
+	VFMADD231PS Y10, Y12, Y6
+	VFMADD231PS Y11, Y12, Y7
+	VSUBPS Y4, Y0, Y0
+	VSUBPS Y5, Y1, Y1
+	VSUBPS Y6, Y2, Y2
+	VSUBPS Y7, Y3, Y3
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ $128, SI
+	ADDQ $128, R8
+	ADDQ $128, R10
+	ADDQ $-32, CX
+	CMPQ CX, $32
+	JGE loop2
+done3:
+	CMPQ CX, $8
+	JLT done5
+loop4:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(R8), Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS Y1, Y2, Y1
+	VMOVUPS 0(R10), Y2
+	VBROADCASTSS (R9), Y3
+	VFMADD231PS Y2, Y3, Y1
+	VSUBPS Y1, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, SI
+	ADDQ $32, R8
+	ADDQ $32, R10
+	ADDQ $-8, CX
+	CMPQ CX, $8
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMASKMOVPS 0(SI), Y15, Y0
+	VMASKMOVPS 0(R8), Y15, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS Y1, Y2, Y1
+	VMASKMOVPS 0(R10), Y15, Y2
+	VBROADCASTSS (R9), Y3
+	VFMADD231PS Y2, Y3, Y1
+	VSUBPS Y1, Y0, Y0
+	VMASKMOVPS Y0, Y15, 0(SI)
+next6:
+	SUBQ DX, SI
+	SUBQ DX, R8
+	SUBQ DX, R10
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row1
+	VZEROUPPER
+	RET
+
+TEXT ·rotateAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $7, CX
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+row1:
+	MOVQ (call_cols)(AX), CX
+	CMPQ CX, $16
+	JLT done3
+loop2:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	VBROADCASTSS (R8), Y4
+	VMULPS Y4, Y2, Y5
+	VMULPS Y4, Y3, Y6
+	VBROADCASTSS (R9), Y4
+	VMULPS Y4, Y0, Y7
+	VMULPS Y4, Y1, Y8
+	VSUBPS Y7, Y5, Y5
+	VSUBPS Y8, Y6, Y6
+	VMOVUPS Y5, 0(DI)
+	VMOVUPS Y6, 32(DI)
+	VBROADCASTSS (R9), Y4
+	VMULPS Y4, Y2, Y2
+	VMULPS Y4, Y3, Y3
+	VBROADCASTSS (R8), Y4
+	VFMADD231PS Y4, Y0, Y2
+	VFMADD231PS Y4, Y1, Y3
+	VMOVUPS Y2, 0(SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $-16, CX
+	CMPQ CX, $16
+	JGE loop2
+done3:
+	CMPQ CX, $8
+	JLT done5
+loop4:
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(DI), Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS Y2, Y1, Y3
+	VBROADCASTSS (R9), Y2
+	VMULPS Y2, Y0, Y4
+	VSUBPS Y4, Y3, Y3
+	VMOVUPS Y3, 0(DI)
+	VBROADCASTSS (R9), Y2
+	VMULPS Y2, Y1, Y1
+	VBROADCASTSS (R8), Y2
+	VFMADD231PS Y2, Y0, Y1
+	VMOVUPS Y1, 0(SI)
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $-8, CX
+	CMPQ CX, $8
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMASKMOVPS 0(SI), Y15, Y0
+	VMASKMOVPS 0(DI), Y15, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS Y2, Y1, Y3
+	VBROADCASTSS (R9), Y2
+	VMULPS Y2, Y0, Y4
+	VSUBPS Y4, Y3, Y3
+	VMASKMOVPS Y3, Y15, 0(DI)
+	VBROADCASTSS (R9), Y2
+	VMULPS Y2, Y1, Y1
+	VBROADCASTSS (R8), Y2
+	VFMADD231PS Y2, Y0, Y1
+	VMASKMOVPS Y1, Y15, 0(SI)
+next6:
+	SUBQ DX, SI
+	SUBQ DX, DI
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row1
+	VZEROUPPER
+	RET

@@ -6080,3 +6080,376 @@ next6:
 	JNE row1
 	VZEROUPPER
 	RET
+
+TEXT ·subtractRowsAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $15, CX
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+row1:
+	MOVQ (call_cols)(AX), CX
+	CMPQ CX, $64
+	JLT done3
+loop2:
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
+	VMOVUPS 0(DI), Z4
+	VMOVUPS 64(DI), Z5
+	VMOVUPS 128(DI), Z6
+	VMOVUPS 192(DI), Z7
+	VBROADCASTSS (R8), Z8
+	VMULPS Z8, Z4, Z4
+	VMULPS Z8, Z5, Z5
+	VMULPS Z8, Z6, Z6
+	VMULPS Z8, Z7, Z7
+	VSUBPS Z4, Z0, Z0
+	VSUBPS Z5, Z1, Z1
+	VSUBPS Z6, Z2, Z2
+	VSUBPS Z7, Z3, Z3
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ $256, SI
+	ADDQ $256, DI
+	ADDQ $-64, CX
+	CMPQ CX, $64
+	JGE loop2
+done3:
+	CMPQ CX, $16
+	JLT done5
+loop4:
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(DI), Z1
+	VBROADCASTSS (R8), Z2
+	VMULPS Z2, Z1, Z1
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $-16, CX
+	CMPQ CX, $16
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(DI), K1, Z1
+	VBROADCASTSS (R8), Z2
+	VMULPS Z2, Z1, Z1
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS Z0, K1, 0(SI)
+next6:
+	SUBQ DX, SI
+	SUBQ DX, DI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row1
+	VZEROUPPER
+	RET
+
+TEXT ·subtractOuterAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $15, CX
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+row1:
+	MOVQ (call_cols)(AX), CX
+	CMPQ CX, $64
+	JLT done3
+loop2:
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
+	VMOVUPS 0(R8), Z4
+	VMOVUPS 64(R8), Z5
+	VMOVUPS 128(R8), Z6
+	VMOVUPS 192(R8), Z7
+	VBROADCASTSS (DI), Z8
+	VMULPS Z4, Z8, Z4
+	VMULPS Z5, Z8, Z5
+	VMULPS Z6, Z8, Z6
+	VMULPS Z7, Z8, Z7
+	VSUBPS Z4, Z0, Z0
+	VSUBPS Z5, Z1, Z1
+	VSUBPS Z6, Z2, Z2
+	VSUBPS Z7, Z3, Z3
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ $256, SI
+	ADDQ $256, R8
+	ADDQ $-64, CX
+	CMPQ CX, $64
+	JGE loop2
+done3:
+	CMPQ CX, $16
+	JLT done5
+loop4:
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(R8), Z1
+	VBROADCASTSS (DI), Z2
+	VMULPS Z1, Z2, Z1
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, SI
+	ADDQ $64, R8
+	ADDQ $-16, CX
+	CMPQ CX, $16
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(R8), K1, Z1
+	VBROADCASTSS (DI), Z2
+	VMULPS Z1, Z2, Z1
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS Z0, K1, 0(SI)
+next6:
+	SUBQ DX, SI
+	SUBQ DX, R8
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row1
+	VZEROUPPER
+	RET
+
+TEXT ·subtractOutersAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $15, CX
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+	MOVQ (call_operands+4*operand__size+operand_data)(AX), R10
+row1:
+	MOVQ (call_cols)(AX), CX
+	CMPQ CX, $64
+	JLT done3
+loop2:
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
+	VMOVUPS 0(R8), Z4
+	VMOVUPS 64(R8), Z5
+	VMOVUPS 128(R8), Z6
+	VMOVUPS 192(R8), Z7
+	VBROADCASTSS (DI), Z8
+	VMULPS Z4, Z8, Z4
+	VMULPS Z5, Z8, Z5
+	VMULPS Z6, Z8, Z6
+	VMULPS Z7, Z8, Z7
+	VMOVUPS 0(R10), Z8
+	VMOVUPS 64(R10), Z9
+	VMOVUPS 128(R10), Z10
+	VMOVUPS 192(R10), Z11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS Z8, Z12, Z4
+	VFMADD231PS Z9, Z12, Z5
+	VFMADD231PS Z10, Z12, Z6
+	VFMADD231PS Z11, Z12, Z7
+	VSUBPS Z4, Z0, Z0
+	VSUBPS Z5, Z1, Z1
+	VSUBPS Z6, Z2, Z2
+	VSUBPS Z7, Z3, Z3
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ $256, SI
+	ADDQ $256, R8
+	ADDQ $256, R10
+	ADDQ $-64, CX
+	CMPQ CX, $64
+	JGE loop2
+done3:
+	CMPQ CX, $16
+	JLT done5
+loop4:
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(R8), Z1
+	VBROADCASTSS (DI), Z2
+	VMULPS Z1, Z2, Z1
+	VMOVUPS 0(R10), Z2
+	VBROADCASTSS (R9), Z3
+	VFMADD231PS Z2, Z3, Z1
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, SI
+	ADDQ $64, R8
+	ADDQ $64, R10
+	ADDQ $-16, CX
+	CMPQ CX, $16
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(R8), K1, Z1
+	VBROADCASTSS (DI), Z2
+	VMULPS Z1, Z2, Z1
+	VMOVUPS.Z 0(R10), K1, Z2
+	VBROADCASTSS (R9), Z3
+	VFMADD231PS Z2, Z3, Z1
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS Z0, K1, 0(SI)
+next6:
+	SUBQ DX, SI
+	SUBQ DX, R8
+	SUBQ DX, R10
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row1
+	VZEROUPPER
+	RET
+
+TEXT ·rotateAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $15, CX
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+row1:
+	MOVQ (call_cols)(AX), CX
+	CMPQ CX, $64
+	JLT done3
+loop2:
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
+	VMOVUPS 0(DI), Z4
+	VMOVUPS 64(DI), Z5
+	VMOVUPS 128(DI), Z6
+	VMOVUPS 192(DI), Z7
+	VBROADCASTSS (R8), Z8
+	VMULPS Z8, Z4, Z9
+	VMULPS Z8, Z5, Z10
+	VMULPS Z8, Z6, Z11
+	VMULPS Z8, Z7, Z12
+	VBROADCASTSS (R9), Z8
+	VMULPS Z8, Z0, Z13
+	VMULPS Z8, Z1, Z14
+	VMULPS Z8, Z2, Z15
+	VMULPS Z8, Z3, Z16
+	VSUBPS Z13, Z9, Z9
+	VSUBPS Z14, Z10, Z10
+	VSUBPS Z15, Z11, Z11
+	VSUBPS Z16, Z12, Z12
+	VMOVUPS Z9, 0(DI)
+	VMOVUPS Z10, 64(DI)
+	VMOVUPS Z11, 128(DI)
+	VMOVUPS Z12, 192(DI)
+	VBROADCASTSS (R9), Z8
+	VMULPS Z8, Z4, Z4
+	VMULPS Z8, Z5, Z5
+	VMULPS Z8, Z6, Z6
+	VMULPS Z8, Z7, Z7
+	VBROADCASTSS (R8), Z8
+	VFMADD231PS Z8, Z0, Z4
+	VFMADD231PS Z8, Z1, Z5
+	VFMADD231PS Z8, Z2, Z6
+	VFMADD231PS Z8, Z3, Z7
+	VMOVUPS Z4, 0(SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ $256, SI
+	ADDQ $256, DI
+	ADDQ $-64, CX
+	CMPQ CX, $64
+	JGE loop2
+done3:
+	CMPQ CX, $16
+	JLT done5
+loop4:
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(DI), Z1
+	VBROADCASTSS (R8), Z2
+	VMULPS Z2, Z1, Z3
+	VBROADCASTSS (R9), Z2
+	VMULPS Z2, Z0, Z4
+	VSUBPS Z4, Z3, Z3
+	VMOVUPS Z3, 0(DI)
+	VBROADCASTSS (R9), Z2
+	VMULPS Z2, Z1, Z1
+	VBROADCASTSS (R8), Z2
+	VFMADD231PS Z2, Z0, Z1
+	VMOVUPS Z1, 0(SI)
+	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $-16, CX
+	CMPQ CX, $16
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(DI), K1, Z1
+	VBROADCASTSS (R8), Z2
+	VMULPS Z2, Z1, Z3
+	VBROADCASTSS (R9), Z2
+	VMULPS Z2, Z0, Z4
+	VSUBPS Z4, Z3, Z3
+	VMOVUPS Z3, K1, 0(DI)
+	VBROADCASTSS (R9), Z2
+	VMULPS Z2, Z1, Z1
+	VBROADCASTSS (R8), Z2
+	VFMADD231PS Z2, Z0, Z1
+	VMOVUPS Z1, K1, 0(SI)
+next6:
+	SUBQ DX, SI
+	SUBQ DX, DI
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row1
+	VZEROUPPER
+	RET

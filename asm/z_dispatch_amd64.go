@@ -126,6 +126,14 @@ func (c *call) runAVX2(k kernel) {
 		addGaussianAVX2(c)
 	case signsKernel:
 		signsAVX2(c)
+	case subtractRowsKernel:
+		subtractRowsAVX2(c)
+	case subtractOuterKernel:
+		subtractOuterAVX2(c)
+	case subtractOutersKernel:
+		subtractOutersAVX2(c)
+	case rotateKernel:
+		rotateAVX2(c)
 	}
 }
 
@@ -260,6 +268,18 @@ func addGaussianAVX2(args *call)
 //go:noescape
 func signsAVX2(args *call)
 
+//go:noescape
+func subtractRowsAVX2(args *call)
+
+//go:noescape
+func subtractOuterAVX2(args *call)
+
+//go:noescape
+func subtractOutersAVX2(args *call)
+
+//go:noescape
+func rotateAVX2(args *call)
+
 func (c *call) runAVX512(k kernel) {
 	switch k {
 	case copyKernel:
@@ -332,6 +352,14 @@ func (c *call) runAVX512(k kernel) {
 		addGaussianAVX512(c)
 	case signsKernel:
 		signsAVX512(c)
+	case subtractRowsKernel:
+		subtractRowsAVX512(c)
+	case subtractOuterKernel:
+		subtractOuterAVX512(c)
+	case subtractOutersKernel:
+		subtractOutersAVX512(c)
+	case rotateKernel:
+		rotateAVX512(c)
 	}
 }
 
@@ -470,3 +498,15 @@ func addGaussianAVX512(args *call)
 
 //go:noescape
 func signsAVX512(args *call)
+
+//go:noescape
+func subtractRowsAVX512(args *call)
+
+//go:noescape
+func subtractOuterAVX512(args *call)
+
+//go:noescape
+func subtractOutersAVX512(args *call)
+
+//go:noescape
+func rotateAVX512(args *call)

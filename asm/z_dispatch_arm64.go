@@ -117,6 +117,14 @@ func (c *call) runNEON(k kernel) {
 		addGaussianNEON(c)
 	case signsKernel:
 		signsNEON(c)
+	case subtractRowsKernel:
+		subtractRowsNEON(c)
+	case subtractOuterKernel:
+		subtractOuterNEON(c)
+	case subtractOutersKernel:
+		subtractOutersNEON(c)
+	case rotateKernel:
+		rotateNEON(c)
 	}
 }
 
@@ -255,3 +263,15 @@ func addGaussianNEON(args *call)
 
 //go:noescape
 func signsNEON(args *call)
+
+//go:noescape
+func subtractRowsNEON(args *call)
+
+//go:noescape
+func subtractOuterNEON(args *call)
+
+//go:noescape
+func subtractOutersNEON(args *call)
+
+//go:noescape
+func rotateNEON(args *call)

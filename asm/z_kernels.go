@@ -38,6 +38,10 @@ const (
 	saltAndPepperKernel       kernel = 32
 	addGaussianKernel         kernel = 33
 	signsKernel               kernel = 34
+	subtractRowsKernel        kernel = 35
+	subtractOuterKernel       kernel = 36
+	subtractOutersKernel      kernel = 37
+	rotateKernel              kernel = 38
 )
 
 // Copy sets dst = x.
@@ -462,6 +466,56 @@ func Signs(dst Block, keys []uint32) {
 	c.operands[1] = perRow(keys, rows, reads)
 	c.perRow = 0b10
 	c.run(signsKernel)
+}
+
+// SubtractRows subtracts Σᵢ weights[i]·x[i,j] from dst[j], one row after another.
+func SubtractRows(dst []float32, x Block, weights []float32) {
+	rows, cols := x.Rows, x.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 3
+	c.operands[0] = perColumn(dst, cols, writes)
+	c.operands[1] = x.operand(rows, cols, reads)
+	c.operands[2] = perRow(weights, rows, reads)
+	c.perRow = 0b100
+	c.run(subtractRowsKernel)
+}
+
+// SubtractOuter subtracts u[i]·v[j] from dst[i,j].
+func SubtractOuter(dst Block, u, v []float32) {
+	rows, cols := dst.Rows, dst.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 3
+	c.operands[0] = dst.operand(rows, cols, writes)
+	c.operands[1] = perRow(u, rows, reads)
+	c.operands[2] = perColumn(v, cols, reads)
+	c.perRow = 0b10
+	c.run(subtractOuterKernel)
+}
+
+// SubtractOuters subtracts u[i]·v[j] + x[i]·y[j] from dst[i,j].
+func SubtractOuters(dst Block, u, v, x, y []float32) {
+	rows, cols := dst.Rows, dst.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 5
+	c.operands[0] = dst.operand(rows, cols, writes)
+	c.operands[1] = perRow(u, rows, reads)
+	c.operands[2] = perColumn(v, cols, reads)
+	c.operands[3] = perRow(x, rows, reads)
+	c.operands[4] = perColumn(y, cols, reads)
+	c.perRow = 0b1010
+	c.run(subtractOutersKernel)
+}
+
+func rotate(upper, lower Block, cos, sin []float32) {
+	rows, cols := upper.Rows, upper.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 4
+	c.operands[0] = upper.operand(rows, cols, writes)
+	c.operands[1] = lower.operand(rows, cols, writes)
+	c.operands[2] = perRow(cos, rows, reads)
+	c.operands[3] = perRow(sin, rows, reads)
+	c.perRow = 0b1100
+	c.run(rotateKernel)
 }
 
 //lint:ignore U1000 Assembly reads it.

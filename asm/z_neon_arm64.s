@@ -7204,3 +7204,465 @@ next6:
 	SUBS $1, R1
 	BNE row1
 	RET
+
+TEXT ·subtractRowsNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+row1:
+	MOVD (call_cols)(R0), R2
+	CMP $16, R2
+	BLT done3
+loop2:
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	VLD1R (R6), [V8.S4]
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R4), F0
+	FMOVQ 0(R5), F1
+	VLD1R (R6), [V2.S4]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 0(R4)
+	ADD $16, R4
+	ADD $16, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	FMOVS 0(R5), F1
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F1
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V1.S[2]
+	VLD1R (R6), [V2.S4]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVS F0, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V0.S[2], (R14)
+next6:
+	SUB R3, R4
+	SUB R3, R5
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row1
+	RET
+
+TEXT ·subtractOuterNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+row1:
+	MOVD (call_cols)(R0), R2
+	CMP $16, R2
+	BLT done3
+loop2:
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R4
+	ADD $64, R6
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R4), F0
+	FMOVQ 0(R6), F1
+	VLD1R (R5), [V2.S4]
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 0(R4)
+	ADD $16, R4
+	ADD $16, R6
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	FMOVS 0(R6), F1
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R6), F1
+	TBZ $0, R15, 3(PC)
+	ADD $8, R6, R14
+	VLD1 (R14), V1.S[2]
+	VLD1R (R5), [V2.S4]
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVS F0, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V0.S[2], (R14)
+next6:
+	SUB R3, R4
+	SUB R3, R6
+	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
+	ADD R14, R4
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row1
+	RET
+
+TEXT ·subtractOutersNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
+	MOVD (call_operands+4*operand__size+operand_data)(R0), R8
+row1:
+	MOVD (call_cols)(R0), R2
+	CMP $16, R2
+	BLT done3
+loop2:
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	VLD1R (R7), [V12.S4]
+	WORD $0x4e28cd84 // fmla v4.4s, v12.4s, v8.4s
+	WORD $0x4e29cd85 // fmla v5.4s, v12.4s, v9.4s
+	WORD $0x4e2acd86 // fmla v6.4s, v12.4s, v10.4s
+	WORD $0x4e2bcd87 // fmla v7.4s, v12.4s, v11.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R4
+	ADD $64, R6
+	ADD $64, R8
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R4), F0
+	FMOVQ 0(R6), F1
+	VLD1R (R5), [V2.S4]
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	FMOVQ 0(R8), F2
+	VLD1R (R7), [V3.S4]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 0(R4)
+	ADD $16, R4
+	ADD $16, R6
+	ADD $16, R8
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	FMOVS 0(R6), F1
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R6), F1
+	TBZ $0, R15, 3(PC)
+	ADD $8, R6, R14
+	VLD1 (R14), V1.S[2]
+	VLD1R (R5), [V2.S4]
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	FMOVS 0(R8), F2
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R8), F2
+	TBZ $0, R15, 3(PC)
+	ADD $8, R8, R14
+	VLD1 (R14), V2.S[2]
+	VLD1R (R7), [V3.S4]
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVS F0, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V0.S[2], (R14)
+next6:
+	SUB R3, R4
+	SUB R3, R6
+	SUB R3, R8
+	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
+	ADD R14, R4
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
+	ADD R14, R7
+	SUBS $1, R1
+	BNE row1
+	RET
+
+TEXT ·rotateNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
+row1:
+	MOVD (call_cols)(R0), R2
+	CMP $16, R2
+	BLT done3
+loop2:
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	VLD1R (R6), [V8.S4]
+	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
+	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
+	WORD $0x6e28dccb // fmul v11.4s, v6.4s, v8.4s
+	WORD $0x6e28dcec // fmul v12.4s, v7.4s, v8.4s
+	VLD1R (R7), [V8.S4]
+	WORD $0x6e28dc0d // fmul v13.4s, v0.4s, v8.4s
+	WORD $0x6e28dc2e // fmul v14.4s, v1.4s, v8.4s
+	WORD $0x6e28dc4f // fmul v15.4s, v2.4s, v8.4s
+	WORD $0x6e28dc70 // fmul v16.4s, v3.4s, v8.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	FMOVQ F9, 0(R5)
+	FMOVQ F10, 16(R5)
+	FMOVQ F11, 32(R5)
+	FMOVQ F12, 48(R5)
+	VLD1R (R7), [V8.S4]
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	VLD1R (R6), [V8.S4]
+	WORD $0x4e28cc04 // fmla v4.4s, v0.4s, v8.4s
+	WORD $0x4e28cc25 // fmla v5.4s, v1.4s, v8.4s
+	WORD $0x4e28cc46 // fmla v6.4s, v2.4s, v8.4s
+	WORD $0x4e28cc67 // fmla v7.4s, v3.4s, v8.4s
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	FMOVQ F6, 32(R4)
+	FMOVQ F7, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R4), F0
+	FMOVQ 0(R5), F1
+	VLD1R (R6), [V2.S4]
+	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
+	VLD1R (R7), [V2.S4]
+	WORD $0x6e22dc04 // fmul v4.4s, v0.4s, v2.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 0(R5)
+	VLD1R (R7), [V2.S4]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VLD1R (R6), [V2.S4]
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	FMOVQ F1, 0(R4)
+	ADD $16, R4
+	ADD $16, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	FMOVS 0(R5), F1
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F1
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V1.S[2]
+	VLD1R (R6), [V2.S4]
+	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
+	VLD1R (R7), [V2.S4]
+	WORD $0x6e22dc04 // fmul v4.4s, v0.4s, v2.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVS F3, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F3, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V3.S[2], (R14)
+	VLD1R (R7), [V2.S4]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VLD1R (R6), [V2.S4]
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	FMOVS F1, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F1, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V1.S[2], (R14)
+next6:
+	SUB R3, R4
+	SUB R3, R5
+	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
+	ADD R14, R4
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
+	ADD R14, R7
+	SUBS $1, R1
+	BNE row1
+	RET

@@ -76,6 +76,14 @@ func (c *call) runGo(k kernel) {
 		addGaussianGo(c)
 	case signsKernel:
 		signsGo(c)
+	case subtractRowsKernel:
+		subtractRowsGo(c)
+	case subtractOuterKernel:
+		subtractOuterGo(c)
+	case subtractOutersKernel:
+		subtractOutersGo(c)
+	case rotateKernel:
+		rotateGo(c)
 	}
 }
 
@@ -878,6 +886,75 @@ func signsGo(c *call) {
 			v16 := v14 & 0x80000000
 			v18 := v16 | 0x3f800000
 			dst[j] = math.Float32frombits(v18)
+		}
+	}
+}
+
+func subtractRowsGo(c *call) {
+	for i := range c.rows {
+		dst := c.operands[0].row(i, c.cols)
+		x := c.operands[1].row(i, c.cols)
+		weights := (*float32)(c.operands[2].at(i))
+		for j := range c.cols {
+			v0 := dst[j]
+			v1 := x[j]
+			v3 := float32(v1 * *weights)
+			v4 := v0 - v3
+			dst[j] = v4
+		}
+	}
+}
+
+func subtractOuterGo(c *call) {
+	for i := range c.rows {
+		dst := c.operands[0].row(i, c.cols)
+		u := (*float32)(c.operands[1].at(i))
+		v := c.operands[2].row(i, c.cols)
+		for j := range c.cols {
+			v0 := dst[j]
+			v2 := v[j]
+			v3 := float32(*u * v2)
+			v4 := v0 - v3
+			dst[j] = v4
+		}
+	}
+}
+
+func subtractOutersGo(c *call) {
+	for i := range c.rows {
+		dst := c.operands[0].row(i, c.cols)
+		u := (*float32)(c.operands[1].at(i))
+		v := c.operands[2].row(i, c.cols)
+		x := (*float32)(c.operands[3].at(i))
+		y := c.operands[4].row(i, c.cols)
+		for j := range c.cols {
+			v0 := dst[j]
+			v2 := v[j]
+			v3 := float32(*u * v2)
+			v5 := y[j]
+			v6 := *x*v5 + v3
+			v7 := v0 - v6
+			dst[j] = v7
+		}
+	}
+}
+
+func rotateGo(c *call) {
+	for i := range c.rows {
+		upper := c.operands[0].row(i, c.cols)
+		lower := c.operands[1].row(i, c.cols)
+		cos := (*float32)(c.operands[2].at(i))
+		sin := (*float32)(c.operands[3].at(i))
+		for j := range c.cols {
+			v0 := upper[j]
+			v1 := lower[j]
+			v4 := float32(v1 * *cos)
+			v5 := float32(v0 * *sin)
+			v6 := v4 - v5
+			lower[j] = v6
+			v8 := float32(v1 * *sin)
+			v9 := v0**cos + v8
+			upper[j] = v9
 		}
 	}
 }

@@ -50,6 +50,7 @@ func describeKernels() []*kernel {
 	c.losses()
 	c.optimisers()
 	c.noise()
+	c.factorisations()
 	return c
 }
 

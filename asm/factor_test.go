@@ -1,0 +1,41 @@
+package asm
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+func init() {
+	kernelCases = append(kernelCases,
+		kernelCase{"SubtractRows", "cbr", func(o []Block) { SubtractRows(o[0].Data, o[1], o[2].Data) }, func(v []float64) { v[0] -= v[1] * v[2] }},
+		kernelCase{"SubtractOuter", "brc", func(o []Block) { SubtractOuter(o[0], o[1].Data, o[2].Data) }, func(v []float64) { v[0] -= v[1] * v[2] }},
+		kernelCase{"SubtractOuters", "brcrc", func(o []Block) { SubtractOuters(o[0], o[1].Data, o[2].Data, o[3].Data, o[4].Data) },
+			func(v []float64) { v[0] -= v[1]*v[2] + v[3]*v[4] }},
+	)
+}
+
+func TestRotateChainsItsTurns(t *testing.T) {
+	arenas := newArenas(t, 3, 1024)
+	onEveryTier(t, func(t *testing.T) {
+		draw := between(rand.New(rand.NewPCG(5, 6)), -1, 1)
+		for cols := 1; cols < 6*Lanes(); cols++ {
+			rows := 1 + cols%5
+			x := arenas[0].place(againstHighGuard, rows, cols, 1, draw)
+			cos, sin := arenas[1].place(againstHighGuard, 1, rows-1, 0, draw), arenas[2].place(againstHighGuard, 1, rows-1, 0, draw)
+			want := make([]float64, rows*cols)
+			for e := range want {
+				want[e] = x.at(e/cols, e%cols)
+			}
+			for e := range (rows - 1) * cols {
+				a, b, c, s := want[e], want[e+cols], cos.at(0, e/cols), sin.at(0, e/cols)
+				want[e], want[e+cols] = c*a+s*b, c*b-s*a
+			}
+			Rotate(x, cos.Data, sin.Data)
+			for e, w := range want {
+				if got := x.at(e/cols, e%cols); !near(got, w, 1e-5) || !x.gapsIntact() {
+					t.Fatalf("%d×%d: element %d is %v, want %v", rows, cols, e, got, w)
+				}
+			}
+		}
+	})
+}
