@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -64,35 +65,48 @@ func (r *Reader) learnDecimal(cell []byte) error {
 	return nil
 }
 
-// parsePlain is the fast path, for cells like -12.5. With at most 15 digits,
-// they and the power of ten are both exact, so the quotient rounds correctly.
+// parsePlain is the fast path, for cells like -12.5 with up to 19 digits. It
+// gives the same bits as strconv.ParseFloat.
 func parsePlain(cell []byte, decimal byte) (v float64, ok bool) {
 	negative := len(cell) > 0 && cell[0] == '-'
 	if negative {
 		cell = cell[1:]
 	}
-	if len(cell) == 0 || len(cell) > 15 {
-		return 0, false
-	}
-	var digits int64
-	mark := -1
+	var digits uint64
+	places := 0
 	for i, c := range cell {
 		switch {
-		case c-'0' <= 9:
-			digits = 10*digits + int64(c-'0')
-		case c == decimal && c != 0 && mark < 0 && i < len(cell)-1:
-			mark = i
+		case c-'0' <= 9 && digits < 1e18:
+			digits = 10*digits + uint64(c-'0')
+		case c == decimal && c != 0 && places == 0 && i < len(cell)-1:
+			places = len(cell) - 1 - i
 		default:
 			return 0, false
 		}
 	}
-	if v = float64(digits); mark >= 0 {
-		v /= math.Pow10(len(cell) - 1 - mark)
+	switch {
+	case len(cell) == 0 || places > 19:
+		return 0, false
+	case places == 0:
+		v = float64(digits)
+	case digits <= 1<<53: // both operands are exact, so there is one rounding
+		v = float64(digits) / math.Pow10(places)
+	default:
+		v = divide(digits, uint64(math.Pow10(places)))
 	}
 	if negative {
 		v = -v
 	}
 	return v, true
+}
+
+// divide returns a/b, correctly rounded. Neither may be 0.
+func divide(a, b uint64) float64 {
+	aShift, bShift := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
+	a, b = a<<aShift, b<<bShift
+	quotient, remainder := bits.Div64(a>>1, a<<63, b)
+	// The quotient has 63 bits or more; its last can stand for the remainder.
+	return math.Ldexp(float64(quotient|min(remainder, 1)), bShift-aShift-63)
 }
 
 // parse reads any spelling of a number that has the given decimal mark.
@@ -172,7 +186,7 @@ const (
 
 func kindOf(cell []byte) cellKind {
 	switch string(cell) { // by exact case, since Na is sodium
-	case "", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "null", "NULL", "None", "?", "-":
+	case "", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "null", "NULL", "None", "?":
 		return gap
 	}
 	for _, decimal := range [...]byte{'.', ','} {

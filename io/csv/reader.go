@@ -122,7 +122,9 @@ func (r *Reader) Next() error {
 		if used == 0 && len(r.cells) <= MaxColumns {
 			continue
 		}
-		r.emptyRows += empty
+		if rec.line > r.firstLine {
+			r.emptyRows += empty + rec.emptyAbove
+		}
 		if used > r.width || len(r.cells) < r.width || len(r.cells) > MaxColumns {
 			return fmt.Errorf("%w: line %d has %d cells separated by %q, but line %d has %d; correct it, or set the skip, separator or decimal option",
 				ErrFormat, r.line, len(r.cells), r.separator, r.firstLine, r.width)

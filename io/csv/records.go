@@ -13,6 +13,8 @@ import (
 type record struct {
 	text []byte
 	line int // where it starts, from 1
+
+	emptyAbove int // the empty rows just above it that the survey consumed
 }
 
 // A recordScanner cuts text into records without knowing the separator. Lines
@@ -49,12 +51,15 @@ func (s *recordScanner) splitLine(data []byte, atEOF bool) (advance int, line []
 	case end < len(data):
 		s.ending, s.searched, s.unread = data[end], 0, data[end+1:]
 		return end + 1, data[start:end], nil
-	case atEOF && end > start:
-		s.searched, s.unread = 0, nil
-		return end, data[start:], nil
+	case !atEOF:
+		s.searched = end
+		return 0, nil, nil
 	}
-	s.searched = end
-	return 0, nil, nil
+	s.searched, s.unread = 0, nil
+	if end == start {
+		return end, nil, nil
+	}
+	return end, data[start:], nil
 }
 
 func (s *recordScanner) nextLine() ([]byte, error) {
@@ -76,7 +81,7 @@ func (s *recordScanner) nextLine() ([]byte, error) {
 // next returns the next record, which is valid until the following call.
 func (s *recordScanner) next() (record, error) {
 	text, err := s.nextLine()
-	rec := record{text, s.line}
+	rec := record{text: text, line: s.line}
 	if err != nil || !endsInQuotes(text, false) {
 		return rec, err
 	}

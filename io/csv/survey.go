@@ -26,7 +26,7 @@ type survey struct {
 
 func runSurvey(src *recordScanner, d Dialect) (*survey, error) {
 	s := &survey{Dialect: d}
-	for size := 0; len(s.rows) < maxSurveyRows && size < maxSurveyBytes; {
+	for size, empty := 0, 0; len(s.rows) < maxSurveyRows && size < maxSurveyBytes; {
 		rec, err := src.next()
 		if err == io.EOF {
 			break
@@ -37,9 +37,10 @@ func runSurvey(src *recordScanner, d Dialect) (*survey, error) {
 			return nil, fmt.Errorf("%w: line %d is not UTF-8 text; save the table as CSV in UTF-8", ErrFormat, rec.line)
 		}
 		if len(trimEmpty(rec.text)) == 0 || s.takeSeparatorLine(rec) {
+			empty++
 			continue
 		}
-		rec.text = bytes.Clone(rec.text)
+		rec.text, rec.emptyAbove, empty = bytes.Clone(rec.text), empty, 0
 		s.rows = append(s.rows, rec)
 		size += len(rec.text)
 		if sep, ok := s.dataSeparator(); ok {
@@ -48,7 +49,9 @@ func runSurvey(src *recordScanner, d Dialect) (*survey, error) {
 			return s, s.findHeader()
 		}
 	}
-	s.assumeText()
+	if len(s.rows) > 0 {
+		s.guess()
+	}
 	return s, nil
 }
 
@@ -111,44 +114,46 @@ func (s *survey) dataSeparator() (byte, bool) {
 // on it, which is better than losing it.
 func (s *survey) findStart() {
 	last := len(s.rows) - 1
-	if last == 0 || s.Skip > 0 {
+	switch {
+	case last == 0 || s.Skip > 0:
+		return
+	case s.Header == HeaderNo:
+		s.start = slices.IndexFunc(s.rows, func(rec record) bool { return !isComment(rec) })
 		return
 	}
 	data := s.cells(last, s.Separator)
-	s.start = last
-	if !linesUp(s.cells(last-1, s.Separator), data) && s.isTitle(last-1) {
-		return
+	stacked := func(i int) bool { // row i could be a header, with the next as a second
+		cells := s.cells(i, s.Separator)
+		return s.touchesNext(i) && linesUp(cells, data) && 2*filled(cells) > usedWidth(data)
 	}
-	s.start--
-	for s.start > 0 {
-		above := s.cells(s.start-1, s.Separator)
-		numbers, _ := tally(above)
-		stray := numbers > 0 && !s.hasNames(s.start)
-		stacked := s.touchesNext(s.start-1) && linesUp(above, data) && 2*filled(above) > usedWidth(data)
-		if isComment(s.rows[s.start-1]) || !stray && !stacked {
-			return
+	s.start = last - 1
+	for s.start > 0 && !isComment(s.rows[s.start-1]) {
+		stray := s.hasNumbers(s.start-1) && s.hasNumbers(s.start) && s.Header != HeaderYes
+		if !stray && !stacked(s.start-1) {
+			break
 		}
 		s.start--
+	}
+	if s.start == last-1 && !linesUp(s.cells(s.start, s.Separator), data) && s.isTitle(s.start) {
+		s.start = last
 	}
 }
 
 // isTitle reports whether row i, which does not line up with the data below
 // it, is a title and not a header or data of the wrong width.
 func (s *survey) isTitle(i int) bool {
-	cells := s.cells(i, s.Separator)
-	numbers, _ := tally(cells)
 	// "temp" above "1,5" may well be one column with a decimal comma.
 	_, oneNumber := parse(bytes.TrimSpace(s.rows[i+1].text), ',')
 	return isComment(s.rows[i]) ||
-		filled(cells) == 1 && numbers == 0 && !oneNumber ||
+		filled(s.cells(i, s.Separator)) == 1 && !s.hasNumbers(i) && !oneNumber ||
 		s.Separator == ' ' && !s.touchesNext(i)
 }
 
-func (s *survey) touchesNext(i int) bool { return s.rows[i].line+1 == s.rows[i+1].line }
+func (s *survey) touchesNext(i int) bool { return s.rows[i+1].emptyAbove == 0 }
 
-func (s *survey) hasNames(i int) bool {
+func (s *survey) hasNumbers(i int) bool {
 	numbers, _ := tally(s.cells(i, s.Separator))
-	return numbers == 0 || s.Header == HeaderYes
+	return numbers > 0
 }
 
 // findHeader decides whether the table's first row is names, by what it holds
@@ -179,15 +184,20 @@ func (s *survey) findHeader() error {
 	return nil
 }
 
-// assumeText settles a table in which no numbers were found.
-func (s *survey) assumeText() {
+// guess settles a table in which no row was surely data: a lone header, a
+// lone row with a label, or nothing but text.
+func (s *survey) guess() {
 	all, lone := s.candidates()
-	s.Separator = lone
-	if len(s.rows) > 0 {
-		splits := func(sep byte) bool { return sep != ' ' && len(s.cells(len(s.rows)-1, sep)) > 1 }
-		if i := slices.IndexFunc(all, splits); i >= 0 {
-			s.Separator = all[i]
-		}
+	i := slices.IndexFunc(all, func(sep byte) bool {
+		row := s.cells(len(s.rows)-1, sep)
+		numbers, _ := tally(row)
+		return len(row) > 1 && (sep != ' ' || numbers > 0)
+	})
+	if s.Separator = lone; i >= 0 {
+		s.Separator = all[i]
+	}
+	if s.hasNumbers(0) {
+		s.Header = cmp.Or(s.Header, HeaderNo)
 	}
 	s.Header = cmp.Or(s.Header, HeaderYes)
 }

@@ -119,5 +119,10 @@ func (in *input) archive() (*npz.Archive, error) {
 	if len(data) > maxHeldArchive {
 		return nil, fmt.Errorf("%w: an archive of over %d MiB must be a plain file, not piped or gzipped", ErrLimit, maxHeldArchive>>20)
 	}
-	return npz.NewReader(bytes.NewReader(data), int64(len(data)))
+	a, err := npz.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	// Two layers of compression get no more room than one.
+	return a, inflate.Check(in.raw.N, a.Size())
 }

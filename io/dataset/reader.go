@@ -203,7 +203,7 @@ func (r *Reader) expectedRows() int {
 	if r.table.rows > 0 || share == 0 {
 		return r.table.rows
 	}
-	return int(min(1.25*float64(r.rows)/share+1, math.MaxInt32))
+	return int(min(1.125*float64(r.rows)/share+1, math.MaxInt32))
 }
 
 func (r *Reader) errAt(column int, err error) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -52,6 +53,14 @@ func NewReader(src io.ReaderAt, size int64) (*Archive, error) {
 
 // Names returns the arrays' names, sorted.
 func (a *Archive) Names() []string { return slices.Sorted(maps.Keys(a.files)) }
+
+// Size returns the bytes that the arrays claim to take when unpacked.
+func (a *Archive) Size() (total uint64) {
+	for _, f := range a.files {
+		total += min(f.UncompressedSize64, math.MaxUint64-total)
+	}
+	return total
+}
 
 // Open returns the named array as an NPY file, for package npy to decode.
 func (a *Archive) Open(name string) (io.Reader, error) {
