@@ -1,0 +1,70 @@
+package fuzz
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"math"
+	"reflect"
+	"slices"
+	"testing"
+	"testing/iotest"
+
+	"github.com/pangolin-ml/pangolin/io/dataset"
+)
+
+// checkDataset holds a file in any format to what package dataset promises:
+// a named error or a consistent, finite result, however the bytes arrive.
+func checkDataset(t *testing.T, file []byte, opts dataset.Options) *dataset.Data {
+	opts.MaxValues = 1 << 16
+	if labels, err := dataset.ReadLabels(bytes.NewReader(file)); err != nil {
+		checkDatasetError(t, err)
+	} else if len(labels) == 0 || slices.Contains(labels, "") {
+		t.Fatalf("labels %q", labels)
+	}
+
+	d, err := dataset.Read(bytes.NewReader(file), opts)
+	dripped, dripErr := dataset.Read(iotest.OneByteReader(bytes.NewReader(file)), opts)
+	if !reflect.DeepEqual(d, dripped) {
+		t.Fatalf("whole: %v, %v\na byte at a time: %v, %v", d, err, dripped, dripErr)
+	}
+	if err != nil {
+		checkDatasetError(t, err)
+		return nil
+	}
+	if d.X.Rows == 0 || d.X.Cols == 0 ||
+		d.Columns != nil && len(d.Columns) != d.X.Cols ||
+		d.Origin != nil && len(d.Origin) != d.X.Cols ||
+		opts.Label != "" && len(d.Labels) != d.X.Rows ||
+		!d.Shape.IsZero() && d.Shape.Size() != d.X.Cols {
+		t.Fatalf("inconsistent: %+v", d)
+	}
+	for _, v := range d.X.Data {
+		if !(math.Abs(float64(v)) <= math.MaxFloat32) {
+			t.Fatalf("not finite: %v", d.X.Data)
+		}
+	}
+	return d
+}
+
+func checkDatasetError(t *testing.T, err error) {
+	known := []error{
+		dataset.ErrFormat, dataset.ErrType, dataset.ErrLimit, dataset.ErrAmbiguous, dataset.ErrText,
+		dataset.ErrGap, dataset.ErrRange, dataset.ErrEmpty, dataset.ErrColumn, dataset.ErrShape,
+	}
+	if !slices.ContainsFunc(known, func(kind error) bool { return errors.Is(err, kind) }) {
+		t.Fatalf("an error of no known kind: %v", err)
+	}
+}
+
+func FuzzGzip(f *testing.F) {
+	for _, file := range []string{"a,b\n1,2\n", "\x00\x00\x08\x01\x00\x00\x00\x01\x07"} {
+		var buf bytes.Buffer
+		z := gzip.NewWriter(&buf)
+		io.WriteString(z, file)
+		z.Close()
+		f.Add(buf.Bytes())
+	}
+	f.Fuzz(func(t *testing.T, file []byte) { checkDataset(t, file, dataset.Options{}) })
+}
