@@ -1,0 +1,115 @@
+package nn
+
+import (
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// A Layer computes h = s(xW + b), or s(xWᵀ + b) if it is tied to another's weights.
+type Layer struct {
+	Weights    *Weights
+	Tied       bool
+	Bias       []float32
+	Activation asm.Activation
+}
+
+// Inputs returns the width of x.
+func (l *Layer) Inputs() int {
+	rows, cols := l.Weights.packed.Dims()
+	if l.Tied {
+		return cols
+	}
+	return rows
+}
+
+// Units returns the width of h.
+func (l *Layer) Units() int { return len(l.Bias) }
+
+// Matrix returns a plain copy of the weights, with a row for each unit.
+func (l *Layer) Matrix() mat.Matrix {
+	if l.Tied {
+		return l.Weights.packed.Unpack()
+	}
+	return l.Weights.packed.T().Unpack()
+}
+
+// Apply sets h from x.
+func (l *Layer) Apply(h, x mat.Matrix) { l.forward().Affine(h, x, l.Bias, l.Activation) }
+
+func (l *Layer) forward() *mat.Packed  { return l.Weights.matrix(l.Tied) }
+func (l *Layer) backward() *mat.Packed { return l.Weights.matrix(!l.Tied) }
+
+// A Network applies its layers in order.
+type Network []Layer
+
+// Inputs returns the width of the network's input.
+func (n Network) Inputs() int { return n[0].Inputs() }
+
+// Outputs returns the width of the network's output.
+func (n Network) Outputs() int { return n[len(n)-1].Units() }
+
+// Cost returns the multiply-adds that one row takes.
+func (n Network) Cost() int {
+	cost := 0
+	for i := range n {
+		cost += n[i].Inputs() * n[i].Units()
+	}
+	return cost
+}
+
+// Buffers holds the values between layers. The zero value is ready, and grows as needed.
+type Buffers [2]mat.Matrix
+
+// Apply sets dst to the network's output for the rows x.
+func (n Network) Apply(dst, x mat.Matrix, between *Buffers) {
+	last := len(n) - 1
+	for i := range n[:last] {
+		h := &between[i%2]
+		h.Resize(x.Rows, n[i].Units())
+		n[i].Apply(*h, x)
+		x = *h
+	}
+	n[last].Apply(dst, x)
+}
+
+// Logits returns a network with the same parameters that stops before the last activation.
+func (n Network) Logits() Network {
+	logits := slices.Clone(n)
+	logits[len(n)-1].Activation = asm.Linear
+	return logits
+}
+
+// Clone returns a network with its own parameters, tied as n's are.
+func (n Network) Clone() Network {
+	clone, copies := slices.Clone(n), map[*Weights]*Weights{}
+	for i, l := range n {
+		if copies[l.Weights] == nil {
+			copies[l.Weights] = &Weights{packed: l.Weights.packed.Clone(), Gain: l.Weights.Gain}
+		}
+		clone[i].Weights, clone[i].Bias = copies[l.Weights], slices.Clone(l.Bias)
+	}
+	return clone
+}
+
+// Finite reports whether no parameter is NaN or infinite.
+func (n Network) Finite() bool {
+	for _, l := range n {
+		if !finite(mat.RowVector(l.Bias)) {
+			return false
+		}
+		for i := range l.Weights.packed.Panels() {
+			if panel, _ := l.Weights.packed.Panel(i); !finite(panel) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func finite(x mat.Matrix) bool {
+	_, _, found := check.NonFinite(x)
+	return !found
+}
