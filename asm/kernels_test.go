@@ -35,6 +35,7 @@ var kernelCases = []kernelCase{
 	{"AddWeightedSquares", "cbr", func(o []Block) { AddWeightedSquares(o[0].Data, o[1], o[2].Data) }, func(v []float64) { v[0] += v[2] * v[1] * v[1] }},
 	{"AddRowDots", "rbb", func(o []Block) { AddRowDots(o[0].Data, o[1], o[2]) }, func(v []float64) { v[0] += v[1] * v[2] }},
 	{"MarkNonFinite", "rb", func(o []Block) { MarkNonFinite(o[0].Data, o[1]) }, func(v []float64) {}},
+	{"AddExcess", "rb", func(o []Block) { AddExcess(o[0].Data, o[1], 0.25, 0.5) }, func(v []float64) { v[0] += max(0, 0.25-v[1], v[1]-0.5) }},
 	{"Exp", "bb", func(o []Block) { Exp(o[0], o[1]) }, func(v []float64) { v[0] = math.Exp(v[1]) }},
 	{"Log", "bb", func(o []Block) { Log(o[0], o[1]) }, func(v []float64) { v[0] = math.Log(v[1]) }},
 	{"Sigmoid", "bb", func(o []Block) { Sigmoid.Apply(o[0], o[1]) }, func(v []float64) { v[0] = sigmoid64(v[1]) }},

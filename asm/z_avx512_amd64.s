@@ -2822,6 +2822,105 @@ next6:
 	VZEROUPPER
 	RET
 
+TEXT ·addExcessAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $15, CX
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	VBROADCASTSS (call_scalars+0)(AX), Z4
+	VBROADCASTSS (call_scalars+4)(AX), Z5
+	VBROADCASTSS ·constants+68(SB), Z6
+row1:
+	MOVQ (call_cols)(AX), CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ CX, $64
+	JLT done3
+loop2:
+	VMOVUPS 0(DI), Z7
+	VMOVUPS 64(DI), Z8
+	VMOVUPS 128(DI), Z9
+	VMOVUPS 192(DI), Z10
+	VMAXPS Z7, Z4, Z11
+	VMAXPS Z8, Z4, Z12
+	VMAXPS Z9, Z4, Z13
+	VMAXPS Z10, Z4, Z14
+	VMINPS Z11, Z5, Z11
+	VMINPS Z12, Z5, Z12
+	VMINPS Z13, Z5, Z13
+	VMINPS Z14, Z5, Z14
+	VSUBPS Z11, Z7, Z7
+	VSUBPS Z12, Z8, Z8
+	VSUBPS Z13, Z9, Z9
+	VSUBPS Z14, Z10, Z10
+	VANDPS Z6, Z7, Z7
+	VANDPS Z6, Z8, Z8
+	VANDPS Z6, Z9, Z9
+	VANDPS Z6, Z10, Z10
+	VADDPS Z7, Z0, Z0
+	VADDPS Z8, Z1, Z1
+	VADDPS Z9, Z2, Z2
+	VADDPS Z10, Z3, Z3
+	ADDQ $256, DI
+	ADDQ $-64, CX
+	CMPQ CX, $64
+	JGE loop2
+done3:
+	CMPQ CX, $16
+	JLT done5
+loop4:
+	VMOVUPS 0(DI), Z7
+	VMAXPS Z7, Z4, Z8
+	VMINPS Z8, Z5, Z8
+	VSUBPS Z8, Z7, Z7
+	VANDPS Z6, Z7, Z7
+	VADDPS Z7, Z0, Z0
+	ADDQ $64, DI
+	ADDQ $-16, CX
+	CMPQ CX, $16
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMOVUPS.Z 0(DI), K1, Z7
+	VMAXPS Z7, Z4, Z8
+	VMINPS Z8, Z5, Z8
+	VSUBPS Z8, Z7, Z7
+	VANDPS Z6, Z7, Z7
+	VMOVAPS.Z Z7, K1, Z7
+	VADDPS Z7, Z0, Z0
+next6:
+	VADDPS Z1, Z0, Z0
+	VADDPS Z2, Z0, Z0
+	VADDPS Z3, Z0, Z0
+	VEXTRACTF32X8 $1, Z0, Y9
+	VADDPS Y9, Y0, Y0
+	VEXTRACTF32X4 $1, Y0, X9
+	VADDPS X9, X0, X0
+	VPERMILPS $0x4e, X0, X9
+	VADDPS X9, X0, X0
+	VMOVSHDUP X0, X9
+	VADDSS X9, X0, X0
+	VADDSS (SI), X0, X0
+	VMOVSS X0, (SI)
+	SUBQ DX, DI
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row1
+	VZEROUPPER
+	RET
+
 TEXT ·expAVX512(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
 	MOVQ (call_cols)(AX), CX
@@ -2835,19 +2934,19 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_rows)(AX), BX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	VBROADCASTSS ·constants+68(SB), Z0
-	VBROADCASTSS ·constants+72(SB), Z1
-	VBROADCASTSS ·constants+76(SB), Z2
-	VBROADCASTSS ·constants+80(SB), Z3
-	VBROADCASTSS ·constants+84(SB), Z4
-	VBROADCASTSS ·constants+88(SB), Z5
-	VBROADCASTSS ·constants+92(SB), Z6
-	VBROADCASTSS ·constants+96(SB), Z7
-	VBROADCASTSS ·constants+100(SB), Z8
-	VBROADCASTSS ·constants+104(SB), Z9
-	VBROADCASTSS ·constants+108(SB), Z10
-	VBROADCASTSS ·constants+112(SB), Z11
-	VBROADCASTSS ·constants+116(SB), Z12
+	VBROADCASTSS ·constants+72(SB), Z0
+	VBROADCASTSS ·constants+76(SB), Z1
+	VBROADCASTSS ·constants+80(SB), Z2
+	VBROADCASTSS ·constants+84(SB), Z3
+	VBROADCASTSS ·constants+88(SB), Z4
+	VBROADCASTSS ·constants+92(SB), Z5
+	VBROADCASTSS ·constants+96(SB), Z6
+	VBROADCASTSS ·constants+100(SB), Z7
+	VBROADCASTSS ·constants+104(SB), Z8
+	VBROADCASTSS ·constants+108(SB), Z9
+	VBROADCASTSS ·constants+112(SB), Z10
+	VBROADCASTSS ·constants+116(SB), Z11
+	VBROADCASTSS ·constants+120(SB), Z12
 row1:
 	MOVQ (call_cols)(AX), CX
 	CMPQ CX, $32
@@ -2989,26 +3088,26 @@ TEXT ·logAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_rows)(AX), BX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	VBROADCASTSS ·constants+120(SB), Z0
-	VBROADCASTSS ·constants+124(SB), Z1
-	VBROADCASTSS ·constants+128(SB), Z2
-	VBROADCASTSS ·constants+132(SB), Z3
+	VBROADCASTSS ·constants+124(SB), Z0
+	VBROADCASTSS ·constants+128(SB), Z1
+	VBROADCASTSS ·constants+132(SB), Z2
+	VBROADCASTSS ·constants+136(SB), Z3
 	VBROADCASTSS ·constants+0(SB), Z4
-	VBROADCASTSS ·constants+136(SB), Z5
-	VBROADCASTSS ·constants+140(SB), Z6
-	VBROADCASTSS ·constants+144(SB), Z7
-	VBROADCASTSS ·constants+148(SB), Z8
-	VBROADCASTSS ·constants+152(SB), Z9
-	VBROADCASTSS ·constants+156(SB), Z10
-	VBROADCASTSS ·constants+160(SB), Z11
-	VBROADCASTSS ·constants+164(SB), Z12
-	VBROADCASTSS ·constants+168(SB), Z13
-	VBROADCASTSS ·constants+172(SB), Z14
-	VBROADCASTSS ·constants+176(SB), Z15
-	VBROADCASTSS ·constants+180(SB), Z16
-	VBROADCASTSS ·constants+184(SB), Z17
+	VBROADCASTSS ·constants+140(SB), Z5
+	VBROADCASTSS ·constants+144(SB), Z6
+	VBROADCASTSS ·constants+148(SB), Z7
+	VBROADCASTSS ·constants+152(SB), Z8
+	VBROADCASTSS ·constants+156(SB), Z9
+	VBROADCASTSS ·constants+160(SB), Z10
+	VBROADCASTSS ·constants+164(SB), Z11
+	VBROADCASTSS ·constants+168(SB), Z12
+	VBROADCASTSS ·constants+172(SB), Z13
+	VBROADCASTSS ·constants+176(SB), Z14
+	VBROADCASTSS ·constants+180(SB), Z15
+	VBROADCASTSS ·constants+184(SB), Z16
+	VBROADCASTSS ·constants+188(SB), Z17
 	VBROADCASTSS ·constants+4(SB), Z18
-	VBROADCASTSS ·constants+188(SB), Z19
+	VBROADCASTSS ·constants+192(SB), Z19
 row1:
 	MOVQ (call_cols)(AX), CX
 	CMPQ CX, $32
@@ -3076,7 +3175,7 @@ loop2:
 	VBLENDMPS Z19, Z24, K2, Z23
 	VCMPPS $0x11, Z18, Z21, K2
 	VBLENDMPS Z19, Z22, K2, Z24
-	VBROADCASTSS ·constants+192(SB), Z22
+	VBROADCASTSS ·constants+196(SB), Z22
 	VCMPPS $0x11, Z4, Z20, K2
 	VBLENDMPS Z22, Z23, K2, Z25
 	VCMPPS $0x11, Z4, Z21, K2
@@ -3123,7 +3222,7 @@ loop4:
 	VBLENDMPS Z21, Z20, K2, Z22
 	VCMPPS $0x11, Z18, Z20, K2
 	VBLENDMPS Z19, Z22, K2, Z21
-	VBROADCASTSS ·constants+192(SB), Z22
+	VBROADCASTSS ·constants+196(SB), Z22
 	VCMPPS $0x11, Z4, Z20, K2
 	VBLENDMPS Z22, Z21, K2, Z23
 	VMOVUPS Z23, 0(SI)
@@ -3166,7 +3265,7 @@ done5:
 	VBLENDMPS Z21, Z20, K2, Z22
 	VCMPPS $0x11, Z18, Z20, K2
 	VBLENDMPS Z19, Z22, K2, Z21
-	VBROADCASTSS ·constants+192(SB), Z22
+	VBROADCASTSS ·constants+196(SB), Z22
 	VCMPPS $0x11, Z4, Z20, K2
 	VBLENDMPS Z22, Z21, K2, Z23
 	VMOVUPS Z23, K1, 0(SI)
@@ -3193,20 +3292,20 @@ TEXT ·sigmoidAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_rows)(AX), BX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	VBROADCASTSS ·constants+196(SB), Z0
-	VBROADCASTSS ·constants+200(SB), Z1
-	VBROADCASTSS ·constants+76(SB), Z2
-	VBROADCASTSS ·constants+80(SB), Z3
-	VBROADCASTSS ·constants+84(SB), Z4
-	VBROADCASTSS ·constants+88(SB), Z5
-	VBROADCASTSS ·constants+92(SB), Z6
-	VBROADCASTSS ·constants+96(SB), Z7
-	VBROADCASTSS ·constants+100(SB), Z8
-	VBROADCASTSS ·constants+104(SB), Z9
-	VBROADCASTSS ·constants+108(SB), Z10
-	VBROADCASTSS ·constants+112(SB), Z11
+	VBROADCASTSS ·constants+200(SB), Z0
+	VBROADCASTSS ·constants+204(SB), Z1
+	VBROADCASTSS ·constants+80(SB), Z2
+	VBROADCASTSS ·constants+84(SB), Z3
+	VBROADCASTSS ·constants+88(SB), Z4
+	VBROADCASTSS ·constants+92(SB), Z5
+	VBROADCASTSS ·constants+96(SB), Z6
+	VBROADCASTSS ·constants+100(SB), Z7
+	VBROADCASTSS ·constants+104(SB), Z8
+	VBROADCASTSS ·constants+108(SB), Z9
+	VBROADCASTSS ·constants+112(SB), Z10
+	VBROADCASTSS ·constants+116(SB), Z11
 	VBROADCASTSS ·constants+0(SB), Z12
-	VBROADCASTSS ·constants+128(SB), Z13
+	VBROADCASTSS ·constants+132(SB), Z13
 row1:
 	MOVQ (call_cols)(AX), CX
 	CMPQ CX, $64
@@ -3390,21 +3489,21 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_rows)(AX), BX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	VBROADCASTSS ·constants+196(SB), Z0
-	VBROADCASTSS ·constants+200(SB), Z1
-	VBROADCASTSS ·constants+76(SB), Z2
-	VBROADCASTSS ·constants+80(SB), Z3
-	VBROADCASTSS ·constants+84(SB), Z4
-	VBROADCASTSS ·constants+88(SB), Z5
-	VBROADCASTSS ·constants+92(SB), Z6
-	VBROADCASTSS ·constants+96(SB), Z7
-	VBROADCASTSS ·constants+100(SB), Z8
-	VBROADCASTSS ·constants+104(SB), Z9
-	VBROADCASTSS ·constants+108(SB), Z10
-	VBROADCASTSS ·constants+112(SB), Z11
-	VBROADCASTSS ·constants+128(SB), Z12
-	VBROADCASTSS ·constants+204(SB), Z13
-	VBROADCASTSS ·constants+208(SB), Z14
+	VBROADCASTSS ·constants+200(SB), Z0
+	VBROADCASTSS ·constants+204(SB), Z1
+	VBROADCASTSS ·constants+80(SB), Z2
+	VBROADCASTSS ·constants+84(SB), Z3
+	VBROADCASTSS ·constants+88(SB), Z4
+	VBROADCASTSS ·constants+92(SB), Z5
+	VBROADCASTSS ·constants+96(SB), Z6
+	VBROADCASTSS ·constants+100(SB), Z7
+	VBROADCASTSS ·constants+104(SB), Z8
+	VBROADCASTSS ·constants+108(SB), Z9
+	VBROADCASTSS ·constants+112(SB), Z10
+	VBROADCASTSS ·constants+116(SB), Z11
+	VBROADCASTSS ·constants+132(SB), Z12
+	VBROADCASTSS ·constants+208(SB), Z13
+	VBROADCASTSS ·constants+68(SB), Z14
 row1:
 	MOVQ (call_cols)(AX), CX
 	CMPQ CX, $32
@@ -3618,18 +3717,18 @@ TEXT ·softplusAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_rows)(AX), BX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	VBROADCASTSS ·constants+196(SB), Z0
-	VBROADCASTSS ·constants+200(SB), Z1
-	VBROADCASTSS ·constants+76(SB), Z2
-	VBROADCASTSS ·constants+80(SB), Z3
-	VBROADCASTSS ·constants+84(SB), Z4
-	VBROADCASTSS ·constants+88(SB), Z5
-	VBROADCASTSS ·constants+92(SB), Z6
-	VBROADCASTSS ·constants+96(SB), Z7
-	VBROADCASTSS ·constants+100(SB), Z8
-	VBROADCASTSS ·constants+104(SB), Z9
-	VBROADCASTSS ·constants+108(SB), Z10
-	VBROADCASTSS ·constants+112(SB), Z11
+	VBROADCASTSS ·constants+200(SB), Z0
+	VBROADCASTSS ·constants+204(SB), Z1
+	VBROADCASTSS ·constants+80(SB), Z2
+	VBROADCASTSS ·constants+84(SB), Z3
+	VBROADCASTSS ·constants+88(SB), Z4
+	VBROADCASTSS ·constants+92(SB), Z5
+	VBROADCASTSS ·constants+96(SB), Z6
+	VBROADCASTSS ·constants+100(SB), Z7
+	VBROADCASTSS ·constants+104(SB), Z8
+	VBROADCASTSS ·constants+108(SB), Z9
+	VBROADCASTSS ·constants+112(SB), Z10
+	VBROADCASTSS ·constants+116(SB), Z11
 	VBROADCASTSS ·constants+212(SB), Z12
 	VBROADCASTSS ·constants+216(SB), Z13
 	VBROADCASTSS ·constants+220(SB), Z14
@@ -3639,7 +3738,7 @@ TEXT ·softplusAVX512(SB), NOSPLIT, $0-8
 	VBROADCASTSS ·constants+236(SB), Z18
 	VBROADCASTSS ·constants+240(SB), Z19
 	VBROADCASTSS ·constants+244(SB), Z20
-	VBROADCASTSS ·constants+128(SB), Z21
+	VBROADCASTSS ·constants+132(SB), Z21
 row1:
 	MOVQ (call_cols)(AX), CX
 	CMPQ CX, $32
@@ -3812,7 +3911,7 @@ TEXT ·sigmoidSlopeAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_rows)(AX), BX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	VBROADCASTSS ·constants+128(SB), Z0
+	VBROADCASTSS ·constants+132(SB), Z0
 	VBROADCASTSS ·constants+248(SB), Z1
 	VBROADCASTSS ·constants+0(SB), Z2
 row1:
@@ -3896,7 +3995,7 @@ TEXT ·tanhSlopeAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_rows)(AX), BX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	VBROADCASTSS ·constants+128(SB), Z0
+	VBROADCASTSS ·constants+132(SB), Z0
 	VBROADCASTSS ·constants+248(SB), Z1
 	VBROADCASTSS ·constants+0(SB), Z2
 row1:
@@ -3986,20 +4085,20 @@ TEXT ·softplusSlopeAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_rows)(AX), BX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	VBROADCASTSS ·constants+196(SB), Z0
-	VBROADCASTSS ·constants+200(SB), Z1
-	VBROADCASTSS ·constants+76(SB), Z2
-	VBROADCASTSS ·constants+80(SB), Z3
-	VBROADCASTSS ·constants+84(SB), Z4
-	VBROADCASTSS ·constants+88(SB), Z5
-	VBROADCASTSS ·constants+92(SB), Z6
-	VBROADCASTSS ·constants+96(SB), Z7
-	VBROADCASTSS ·constants+100(SB), Z8
-	VBROADCASTSS ·constants+104(SB), Z9
-	VBROADCASTSS ·constants+108(SB), Z10
-	VBROADCASTSS ·constants+112(SB), Z11
-	VBROADCASTSS ·constants+128(SB), Z12
-	VBROADCASTSS ·constants+208(SB), Z13
+	VBROADCASTSS ·constants+200(SB), Z0
+	VBROADCASTSS ·constants+204(SB), Z1
+	VBROADCASTSS ·constants+80(SB), Z2
+	VBROADCASTSS ·constants+84(SB), Z3
+	VBROADCASTSS ·constants+88(SB), Z4
+	VBROADCASTSS ·constants+92(SB), Z5
+	VBROADCASTSS ·constants+96(SB), Z6
+	VBROADCASTSS ·constants+100(SB), Z7
+	VBROADCASTSS ·constants+104(SB), Z8
+	VBROADCASTSS ·constants+108(SB), Z9
+	VBROADCASTSS ·constants+112(SB), Z10
+	VBROADCASTSS ·constants+116(SB), Z11
+	VBROADCASTSS ·constants+132(SB), Z12
+	VBROADCASTSS ·constants+68(SB), Z13
 	VBROADCASTSS ·constants+248(SB), Z14
 	VBROADCASTSS ·constants+0(SB), Z15
 row1:
@@ -4186,7 +4285,7 @@ TEXT ·reluSlopeAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
 	VBROADCASTSS ·constants+0(SB), Z0
-	VBROADCASTSS ·constants+128(SB), Z1
+	VBROADCASTSS ·constants+132(SB), Z1
 row1:
 	MOVQ (call_cols)(AX), CX
 	CMPQ CX, $64
@@ -4256,8 +4355,8 @@ TEXT ·linearSlopeAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_rows)(AX), BX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	VBROADCASTSS ·constants+188(SB), Z0
-	VBROADCASTSS ·constants+128(SB), Z1
+	VBROADCASTSS ·constants+192(SB), Z0
+	VBROADCASTSS ·constants+132(SB), Z1
 row1:
 	MOVQ (call_cols)(AX), CX
 	CMPQ CX, $64
@@ -4333,7 +4432,7 @@ TEXT ·backwardAVX512(SB), NOSPLIT, $0-8
 	VBROADCASTSS (call_scalars+0)(AX), Z0
 	VBROADCASTSS (call_scalars+4)(AX), Z1
 	VBROADCASTSS (call_scalars+8)(AX), Z2
-	VBROADCASTSS ·constants+208(SB), Z3
+	VBROADCASTSS ·constants+68(SB), Z3
 	VBROADCASTSS ·constants+252(SB), Z4
 	VBROADCASTSS ·constants+0(SB), Z5
 row1:
@@ -4651,7 +4750,7 @@ TEXT ·squaredErrorAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
 	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
 	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
-	VBROADCASTSS ·constants+208(SB), Z4
+	VBROADCASTSS ·constants+68(SB), Z4
 	VBROADCASTSS ·constants+252(SB), Z5
 	VBROADCASTSS ·constants+0(SB), Z6
 row1:
@@ -4784,18 +4883,18 @@ TEXT ·crossEntropyAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
 	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
 	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
-	VBROADCASTSS ·constants+196(SB), Z2
-	VBROADCASTSS ·constants+200(SB), Z3
-	VBROADCASTSS ·constants+76(SB), Z4
-	VBROADCASTSS ·constants+80(SB), Z5
-	VBROADCASTSS ·constants+84(SB), Z6
-	VBROADCASTSS ·constants+88(SB), Z7
-	VBROADCASTSS ·constants+92(SB), Z8
-	VBROADCASTSS ·constants+96(SB), Z9
-	VBROADCASTSS ·constants+100(SB), Z10
-	VBROADCASTSS ·constants+104(SB), Z11
-	VBROADCASTSS ·constants+108(SB), Z12
-	VBROADCASTSS ·constants+112(SB), Z13
+	VBROADCASTSS ·constants+200(SB), Z2
+	VBROADCASTSS ·constants+204(SB), Z3
+	VBROADCASTSS ·constants+80(SB), Z4
+	VBROADCASTSS ·constants+84(SB), Z5
+	VBROADCASTSS ·constants+88(SB), Z6
+	VBROADCASTSS ·constants+92(SB), Z7
+	VBROADCASTSS ·constants+96(SB), Z8
+	VBROADCASTSS ·constants+100(SB), Z9
+	VBROADCASTSS ·constants+104(SB), Z10
+	VBROADCASTSS ·constants+108(SB), Z11
+	VBROADCASTSS ·constants+112(SB), Z12
+	VBROADCASTSS ·constants+116(SB), Z13
 	VBROADCASTSS ·constants+212(SB), Z14
 	VBROADCASTSS ·constants+216(SB), Z15
 	VBROADCASTSS ·constants+220(SB), Z16
@@ -4868,7 +4967,7 @@ loop2:
 	VBROADCASTSS ·constants+244(SB), Z27
 	VFMADD213PS Z27, Z25, Z23
 	VFMADD213PS Z27, Z26, Z24
-	VBROADCASTSS ·constants+128(SB), Z27
+	VBROADCASTSS ·constants+132(SB), Z27
 	VFMADD213PS Z27, Z25, Z23
 	VFMADD213PS Z27, Z26, Z24
 	VBROADCASTSS ·constants+0(SB), Z27
@@ -4880,13 +4979,13 @@ loop2:
 	VMULPS Z22, Z20, Z24
 	VSUBPS Z23, Z28, Z28
 	VSUBPS Z24, Z29, Z29
-	VBROADCASTSS ·constants+128(SB), Z23
+	VBROADCASTSS ·constants+132(SB), Z23
 	VBROADCASTSS ·constants+0(SB), Z24
 	VCMPPS $0x11, Z24, Z19, K2
 	VBLENDMPS Z25, Z23, K2, Z27
 	VCMPPS $0x11, Z24, Z20, K2
 	VBLENDMPS Z26, Z23, K2, Z19
-	VBROADCASTSS ·constants+128(SB), Z20
+	VBROADCASTSS ·constants+132(SB), Z20
 	VADDPS Z20, Z25, Z25
 	VADDPS Z20, Z26, Z26
 	VDIVPS Z25, Z27, Z27
@@ -4895,7 +4994,7 @@ loop2:
 	VSUBPS Z22, Z19, Z22
 	VADDPS Z28, Z0, Z0
 	VADDPS Z29, Z1, Z1
-	VBROADCASTSS ·constants+208(SB), Z19
+	VBROADCASTSS ·constants+68(SB), Z19
 	VANDPS Z19, Z21, Z20
 	VANDPS Z19, Z22, Z23
 	VBROADCASTSS ·constants+0(SB), Z19
@@ -4948,23 +5047,23 @@ loop4:
 	VFMADD213PS Z23, Z22, Z21
 	VBROADCASTSS ·constants+244(SB), Z23
 	VFMADD213PS Z23, Z22, Z21
-	VBROADCASTSS ·constants+128(SB), Z23
+	VBROADCASTSS ·constants+132(SB), Z23
 	VFMADD213PS Z23, Z22, Z21
 	VBROADCASTSS ·constants+0(SB), Z23
 	VMAXPS Z19, Z23, Z24
 	VFMADD231PS Z22, Z21, Z24
 	VMULPS Z20, Z19, Z21
 	VSUBPS Z21, Z24, Z24
-	VBROADCASTSS ·constants+128(SB), Z21
+	VBROADCASTSS ·constants+132(SB), Z21
 	VBROADCASTSS ·constants+0(SB), Z23
 	VCMPPS $0x11, Z23, Z19, K2
 	VBLENDMPS Z22, Z21, K2, Z25
-	VBROADCASTSS ·constants+128(SB), Z19
+	VBROADCASTSS ·constants+132(SB), Z19
 	VADDPS Z19, Z22, Z22
 	VDIVPS Z22, Z25, Z25
 	VSUBPS Z20, Z25, Z20
 	VADDPS Z24, Z0, Z0
-	VBROADCASTSS ·constants+208(SB), Z19
+	VBROADCASTSS ·constants+68(SB), Z19
 	VANDPS Z19, Z20, Z21
 	VBROADCASTSS ·constants+0(SB), Z19
 	VBROADCASTSS ·constants+252(SB), Z22
@@ -5012,24 +5111,24 @@ done5:
 	VFMADD213PS Z23, Z22, Z21
 	VBROADCASTSS ·constants+244(SB), Z23
 	VFMADD213PS Z23, Z22, Z21
-	VBROADCASTSS ·constants+128(SB), Z23
+	VBROADCASTSS ·constants+132(SB), Z23
 	VFMADD213PS Z23, Z22, Z21
 	VBROADCASTSS ·constants+0(SB), Z23
 	VMAXPS Z19, Z23, Z24
 	VFMADD231PS Z22, Z21, Z24
 	VMULPS Z20, Z19, Z21
 	VSUBPS Z21, Z24, Z24
-	VBROADCASTSS ·constants+128(SB), Z21
+	VBROADCASTSS ·constants+132(SB), Z21
 	VBROADCASTSS ·constants+0(SB), Z23
 	VCMPPS $0x11, Z23, Z19, K2
 	VBLENDMPS Z22, Z21, K2, Z25
-	VBROADCASTSS ·constants+128(SB), Z19
+	VBROADCASTSS ·constants+132(SB), Z19
 	VADDPS Z19, Z22, Z22
 	VDIVPS Z22, Z25, Z25
 	VSUBPS Z20, Z25, Z20
 	VMOVAPS.Z Z24, K1, Z24
 	VADDPS Z24, Z0, Z0
-	VBROADCASTSS ·constants+208(SB), Z19
+	VBROADCASTSS ·constants+68(SB), Z19
 	VANDPS Z19, Z20, Z21
 	VBROADCASTSS ·constants+0(SB), Z19
 	VBROADCASTSS ·constants+252(SB), Z22
@@ -5076,7 +5175,7 @@ TEXT ·momentumAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
 	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
 	VBROADCASTSS (call_scalars+0)(AX), Z0
-	VBROADCASTSS ·constants+208(SB), Z1
+	VBROADCASTSS ·constants+68(SB), Z1
 	VBROADCASTSS ·constants+252(SB), Z2
 	VBROADCASTSS ·constants+0(SB), Z3
 	VBROADCASTSS (call_scalars+4)(AX), Z4
@@ -5240,7 +5339,7 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-8
 	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
 	MOVQ (call_operands+4*operand__size+operand_data)(AX), R10
 	VBROADCASTSS (call_scalars+0)(AX), Z0
-	VBROADCASTSS ·constants+208(SB), Z1
+	VBROADCASTSS ·constants+68(SB), Z1
 	VBROADCASTSS ·constants+252(SB), Z2
 	VBROADCASTSS ·constants+0(SB), Z3
 	VBROADCASTSS (call_scalars+4)(AX), Z4
@@ -5756,21 +5855,21 @@ TEXT ·addGaussianAVX512(SB), NOSPLIT, $0-8
 	VBROADCASTSS ·constants+272(SB), Z4
 	VBROADCASTSS ·constants+4(SB), Z5
 	VBROADCASTSS ·constants+280(SB), Z6
-	VBROADCASTSS ·constants+128(SB), Z7
-	VBROADCASTSS ·constants+136(SB), Z8
-	VBROADCASTSS ·constants+140(SB), Z9
-	VBROADCASTSS ·constants+144(SB), Z10
-	VBROADCASTSS ·constants+148(SB), Z11
-	VBROADCASTSS ·constants+152(SB), Z12
-	VBROADCASTSS ·constants+156(SB), Z13
-	VBROADCASTSS ·constants+160(SB), Z14
-	VBROADCASTSS ·constants+164(SB), Z15
-	VBROADCASTSS ·constants+168(SB), Z16
-	VBROADCASTSS ·constants+172(SB), Z17
-	VBROADCASTSS ·constants+176(SB), Z18
-	VBROADCASTSS ·constants+180(SB), Z19
-	VBROADCASTSS ·constants+208(SB), Z20
-	VBROADCASTSS ·constants+204(SB), Z21
+	VBROADCASTSS ·constants+132(SB), Z7
+	VBROADCASTSS ·constants+140(SB), Z8
+	VBROADCASTSS ·constants+144(SB), Z9
+	VBROADCASTSS ·constants+148(SB), Z10
+	VBROADCASTSS ·constants+152(SB), Z11
+	VBROADCASTSS ·constants+156(SB), Z12
+	VBROADCASTSS ·constants+160(SB), Z13
+	VBROADCASTSS ·constants+164(SB), Z14
+	VBROADCASTSS ·constants+168(SB), Z15
+	VBROADCASTSS ·constants+172(SB), Z16
+	VBROADCASTSS ·constants+176(SB), Z17
+	VBROADCASTSS ·constants+180(SB), Z18
+	VBROADCASTSS ·constants+184(SB), Z19
+	VBROADCASTSS ·constants+68(SB), Z20
+	VBROADCASTSS ·constants+208(SB), Z21
 	VBROADCASTSS ·constants+284(SB), Z22
 	VBROADCASTSS ·constants+288(SB), Z23
 row1:
@@ -5953,8 +6052,8 @@ TEXT ·signsAVX512(SB), NOSPLIT, $0-8
 	VBROADCASTSS ·constants+264(SB), Z2
 	VBROADCASTSS ·constants+268(SB), Z3
 	VBROADCASTSS ·constants+272(SB), Z4
-	VBROADCASTSS ·constants+196(SB), Z5
-	VBROADCASTSS ·constants+128(SB), Z6
+	VBROADCASTSS ·constants+200(SB), Z5
+	VBROADCASTSS ·constants+132(SB), Z6
 row1:
 	MOVQ (call_cols)(AX), CX
 	VMOVUPS ·constants(SB), Z0

@@ -82,6 +82,8 @@ func (c *call) runAVX2(k kernel) {
 		addRowDotsAVX2(c)
 	case markNonFiniteKernel:
 		markNonFiniteAVX2(c)
+	case addExcessKernel:
+		addExcessAVX2(c)
 	case expKernel:
 		expAVX2(c)
 	case logKernel:
@@ -203,6 +205,9 @@ func addRowDotsAVX2(args *call)
 func markNonFiniteAVX2(args *call)
 
 //go:noescape
+func addExcessAVX2(args *call)
+
+//go:noescape
 func expAVX2(args *call)
 
 //go:noescape
@@ -308,6 +313,8 @@ func (c *call) runAVX512(k kernel) {
 		addRowDotsAVX512(c)
 	case markNonFiniteKernel:
 		markNonFiniteAVX512(c)
+	case addExcessKernel:
+		addExcessAVX512(c)
 	case expKernel:
 		expAVX512(c)
 	case logKernel:
@@ -432,6 +439,9 @@ func addRowDotsAVX512(args *call)
 
 //go:noescape
 func markNonFiniteAVX512(args *call)
+
+//go:noescape
+func addExcessAVX512(args *call)
 
 //go:noescape
 func expAVX512(args *call)

@@ -73,6 +73,8 @@ func (c *call) runNEON(k kernel) {
 		addRowDotsNEON(c)
 	case markNonFiniteKernel:
 		markNonFiniteNEON(c)
+	case addExcessKernel:
+		addExcessNEON(c)
 	case expKernel:
 		expNEON(c)
 	case logKernel:
@@ -197,6 +199,9 @@ func addRowDotsNEON(args *call)
 
 //go:noescape
 func markNonFiniteNEON(args *call)
+
+//go:noescape
+func addExcessNEON(args *call)
 
 //go:noescape
 func expNEON(args *call)

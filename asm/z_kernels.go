@@ -16,32 +16,33 @@ const (
 	addWeightedSquaresKernel  kernel = 10
 	addRowDotsKernel          kernel = 11
 	markNonFiniteKernel       kernel = 12
-	expKernel                 kernel = 13
-	logKernel                 kernel = 14
-	sigmoidKernel             kernel = 15
-	tanhKernel                kernel = 16
-	reluKernel                kernel = 17
-	softplusKernel            kernel = 18
-	sigmoidSlopeKernel        kernel = 19
-	tanhSlopeKernel           kernel = 20
-	softplusSlopeKernel       kernel = 21
-	reluSlopeKernel           kernel = 22
-	linearSlopeKernel         kernel = 23
-	backwardKernel            kernel = 24
-	addJacobianNormsKernel    kernel = 25
-	addJacobianGradientKernel kernel = 26
-	squaredErrorKernel        kernel = 27
-	crossEntropyKernel        kernel = 28
-	momentumKernel            kernel = 29
-	adamKernel                kernel = 30
-	maskKernel                kernel = 31
-	saltAndPepperKernel       kernel = 32
-	addGaussianKernel         kernel = 33
-	signsKernel               kernel = 34
-	subtractRowsKernel        kernel = 35
-	subtractOuterKernel       kernel = 36
-	subtractOutersKernel      kernel = 37
-	rotateKernel              kernel = 38
+	addExcessKernel           kernel = 13
+	expKernel                 kernel = 14
+	logKernel                 kernel = 15
+	sigmoidKernel             kernel = 16
+	tanhKernel                kernel = 17
+	reluKernel                kernel = 18
+	softplusKernel            kernel = 19
+	sigmoidSlopeKernel        kernel = 20
+	tanhSlopeKernel           kernel = 21
+	softplusSlopeKernel       kernel = 22
+	reluSlopeKernel           kernel = 23
+	linearSlopeKernel         kernel = 24
+	backwardKernel            kernel = 25
+	addJacobianNormsKernel    kernel = 26
+	addJacobianGradientKernel kernel = 27
+	squaredErrorKernel        kernel = 28
+	crossEntropyKernel        kernel = 29
+	momentumKernel            kernel = 30
+	adamKernel                kernel = 31
+	maskKernel                kernel = 32
+	saltAndPepperKernel       kernel = 33
+	addGaussianKernel         kernel = 34
+	signsKernel               kernel = 35
+	subtractRowsKernel        kernel = 36
+	subtractOuterKernel       kernel = 37
+	subtractOutersKernel      kernel = 38
+	rotateKernel              kernel = 39
 )
 
 // Copy sets dst = x.
@@ -193,6 +194,19 @@ func MarkNonFinite(dst []float32, x Block) {
 	c.operands[1] = x.operand(rows, cols, reads)
 	c.perRow = 0b1
 	c.run(markNonFiniteKernel)
+}
+
+// AddExcess adds to dst[i] how far row i's elements lie outside [low, high], in all.
+func AddExcess(dst []float32, x Block, low, high float32) {
+	rows, cols := x.Rows, x.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 2
+	c.operands[0] = perRow(dst, rows, writes)
+	c.operands[1] = x.operand(rows, cols, reads)
+	c.scalars[0] = low
+	c.scalars[1] = high
+	c.perRow = 0b1
+	c.run(addExcessKernel)
 }
 
 // Exp sets dst = eˣ, within 2 ulp. It gives 0 for −Inf and +Inf on overflow.
@@ -522,11 +536,11 @@ func rotate(upper, lower Block, cos, sin []float32) {
 var constants = [...]uint32{
 	0x00000000, 0x00000001, 0x00000002, 0x00000003, 0x00000004, 0x00000005, 0x00000006, 0x00000007,
 	0x00000008, 0x00000009, 0x0000000a, 0x0000000b, 0x0000000c, 0x0000000d, 0x0000000e, 0x0000000f,
-	0x00000010, 0xc2d00000, 0x42b20000, 0x3fb8aa3b, 0x4b40007f, 0xbf318000, 0x395e8083, 0x39509272,
-	0x3ab6a18b, 0x3c088870, 0x3d2aaa75, 0x3e2aaaab, 0x3f000000, 0x4b3fff81, 0x00800000, 0x4b000000,
-	0x3f800000, 0xc1b80000, 0x3f3504f3, 0xbd9d27fb, 0x3e0247b9, 0xbe066d19, 0x3e11752d, 0xbe2a41c1,
-	0x3e4cd009, 0xbe800106, 0x3eaaaaaa, 0xbeffffff, 0xb95e8083, 0x3f318000, 0x7f800000, 0xff800000,
-	0x7fc00000, 0x80000000, 0xc2b00000, 0x40000000, 0x7fffffff, 0xbb502565, 0x3ca017a6, 0xbd66e804,
+	0x00000010, 0x7fffffff, 0xc2d00000, 0x42b20000, 0x3fb8aa3b, 0x4b40007f, 0xbf318000, 0x395e8083,
+	0x39509272, 0x3ab6a18b, 0x3c088870, 0x3d2aaa75, 0x3e2aaaab, 0x3f000000, 0x4b3fff81, 0x00800000,
+	0x4b000000, 0x3f800000, 0xc1b80000, 0x3f3504f3, 0xbd9d27fb, 0x3e0247b9, 0xbe066d19, 0x3e11752d,
+	0xbe2a41c1, 0x3e4cd009, 0xbe800106, 0x3eaaaaaa, 0xbeffffff, 0xb95e8083, 0x3f318000, 0x7f800000,
+	0xff800000, 0x7fc00000, 0x80000000, 0xc2b00000, 0x40000000, 0xbb502565, 0x3ca017a6, 0xbd66e804,
 	0x3dd7eef4, 0xbe1c5c84, 0x3e495a18, 0xbe7f812a, 0x3eaaa5eb, 0xbeffffdc, 0x2b800000, 0x26800000,
 	0x21800000, 0x0d800000, 0x9e3779b9, 0x85ebca6b, 0xc2b2ae35, 0x33800000, 0x34000000, 0xb8bd2a2e,
 	0x39050794, 0x3a9f3334, 0xbb05f243, 0xbbd76683, 0x3c7cfc67, 0x3c8d21b6, 0xbdcac294, 0x3e23b73f,

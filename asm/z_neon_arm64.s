@@ -3045,6 +3045,112 @@ next6:
 	BNE row1
 	RET
 
+TEXT ·addExcessNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD $(call_scalars+0), R0, R14
+	VLD1R (R14), [V4.S4]
+	ADD $(call_scalars+4), R0, R14
+	VLD1R (R14), [V5.S4]
+	ADD $68, R16, R14
+	VLD1R (R14), [V6.S4]
+row1:
+	MOVD (call_cols)(R0), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $16, R2
+	BLT done3
+loop2:
+	FMOVQ 0(R5), F7
+	FMOVQ 16(R5), F8
+	FMOVQ 32(R5), F9
+	FMOVQ 48(R5), F10
+	WORD $0x4e24f4eb // fmax v11.4s, v7.4s, v4.4s
+	WORD $0x4e24f50c // fmax v12.4s, v8.4s, v4.4s
+	WORD $0x4e24f52d // fmax v13.4s, v9.4s, v4.4s
+	WORD $0x4e24f54e // fmax v14.4s, v10.4s, v4.4s
+	WORD $0x4ea5f56b // fmin v11.4s, v11.4s, v5.4s
+	WORD $0x4ea5f58c // fmin v12.4s, v12.4s, v5.4s
+	WORD $0x4ea5f5ad // fmin v13.4s, v13.4s, v5.4s
+	WORD $0x4ea5f5ce // fmin v14.4s, v14.4s, v5.4s
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
+	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
+	WORD $0x4e261d29 // and v9.16b, v9.16b, v6.16b
+	WORD $0x4e261d4a // and v10.16b, v10.16b, v6.16b
+	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R5), F7
+	WORD $0x4e24f4e8 // fmax v8.4s, v7.4s, v4.4s
+	WORD $0x4ea5f508 // fmin v8.4s, v8.4s, v5.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
+	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+	ADD $16, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R5), F7
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F7
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V7.S[2]
+	WORD $0x4e24f4e8 // fmax v8.4s, v7.4s, v4.4s
+	WORD $0x4ea5f508 // fmin v8.4s, v8.4s, v5.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
+	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+next6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	FMOVS (R4), F9
+	FADDS F9, F0
+	FMOVS F0, (R4)
+	SUB R3, R5
+	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
+	ADD R14, R4
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row1
+	RET
+
 TEXT ·expNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16
@@ -3061,31 +3167,31 @@ TEXT ·expNEON(SB), NOSPLIT, $0-8
 	MOVD (call_rows)(R0), R1
 	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	ADD $68, R16, R14
-	VLD1R (R14), [V0.S4]
 	ADD $72, R16, R14
-	VLD1R (R14), [V1.S4]
+	VLD1R (R14), [V0.S4]
 	ADD $76, R16, R14
-	VLD1R (R14), [V2.S4]
+	VLD1R (R14), [V1.S4]
 	ADD $80, R16, R14
-	VLD1R (R14), [V3.S4]
+	VLD1R (R14), [V2.S4]
 	ADD $84, R16, R14
-	VLD1R (R14), [V4.S4]
+	VLD1R (R14), [V3.S4]
 	ADD $88, R16, R14
-	VLD1R (R14), [V5.S4]
+	VLD1R (R14), [V4.S4]
 	ADD $92, R16, R14
-	VLD1R (R14), [V6.S4]
+	VLD1R (R14), [V5.S4]
 	ADD $96, R16, R14
-	VLD1R (R14), [V7.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $100, R16, R14
-	VLD1R (R14), [V8.S4]
+	VLD1R (R14), [V7.S4]
 	ADD $104, R16, R14
-	VLD1R (R14), [V9.S4]
+	VLD1R (R14), [V8.S4]
 	ADD $108, R16, R14
-	VLD1R (R14), [V10.S4]
+	VLD1R (R14), [V9.S4]
 	ADD $112, R16, R14
-	VLD1R (R14), [V11.S4]
+	VLD1R (R14), [V10.S4]
 	ADD $116, R16, R14
+	VLD1R (R14), [V11.S4]
+	ADD $120, R16, R14
 	VLD1R (R14), [V12.S4]
 row1:
 	MOVD (call_cols)(R0), R2
@@ -3258,45 +3364,45 @@ TEXT ·logNEON(SB), NOSPLIT, $0-8
 	MOVD (call_rows)(R0), R1
 	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	ADD $120, R16, R14
-	VLD1R (R14), [V0.S4]
 	ADD $124, R16, R14
-	VLD1R (R14), [V1.S4]
+	VLD1R (R14), [V0.S4]
 	ADD $128, R16, R14
-	VLD1R (R14), [V2.S4]
+	VLD1R (R14), [V1.S4]
 	ADD $132, R16, R14
+	VLD1R (R14), [V2.S4]
+	ADD $136, R16, R14
 	VLD1R (R14), [V3.S4]
 	ADD $0, R16, R14
 	VLD1R (R14), [V4.S4]
-	ADD $136, R16, R14
-	VLD1R (R14), [V5.S4]
 	ADD $140, R16, R14
-	VLD1R (R14), [V6.S4]
+	VLD1R (R14), [V5.S4]
 	ADD $144, R16, R14
-	VLD1R (R14), [V7.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $148, R16, R14
-	VLD1R (R14), [V8.S4]
+	VLD1R (R14), [V7.S4]
 	ADD $152, R16, R14
-	VLD1R (R14), [V9.S4]
+	VLD1R (R14), [V8.S4]
 	ADD $156, R16, R14
-	VLD1R (R14), [V10.S4]
+	VLD1R (R14), [V9.S4]
 	ADD $160, R16, R14
-	VLD1R (R14), [V11.S4]
+	VLD1R (R14), [V10.S4]
 	ADD $164, R16, R14
-	VLD1R (R14), [V12.S4]
+	VLD1R (R14), [V11.S4]
 	ADD $168, R16, R14
-	VLD1R (R14), [V13.S4]
+	VLD1R (R14), [V12.S4]
 	ADD $172, R16, R14
-	VLD1R (R14), [V14.S4]
+	VLD1R (R14), [V13.S4]
 	ADD $176, R16, R14
-	VLD1R (R14), [V15.S4]
+	VLD1R (R14), [V14.S4]
 	ADD $180, R16, R14
-	VLD1R (R14), [V16.S4]
+	VLD1R (R14), [V15.S4]
 	ADD $184, R16, R14
+	VLD1R (R14), [V16.S4]
+	ADD $188, R16, R14
 	VLD1R (R14), [V17.S4]
 	ADD $4, R16, R14
 	VLD1R (R14), [V18.S4]
-	ADD $188, R16, R14
+	ADD $192, R16, R14
 	VLD1R (R14), [V19.S4]
 row1:
 	MOVD (call_cols)(R0), R2
@@ -3379,7 +3485,7 @@ loop2:
 	WORD $0x6e781e77 // bsl v23.16b, v19.16b, v24.16b
 	WORD $0x6eb5e658 // fcmgt v24.4s, v18.4s, v21.4s
 	WORD $0x6e761e78 // bsl v24.16b, v19.16b, v22.16b
-	ADD $192, R16, R14
+	ADD $196, R16, R14
 	VLD1R (R14), [V22.S4]
 	WORD $0x6eb4e499 // fcmgt v25.4s, v4.4s, v20.4s
 	WORD $0x6e771ed9 // bsl v25.16b, v22.16b, v23.16b
@@ -3434,7 +3540,7 @@ loop4:
 	WORD $0x6e741eb6 // bsl v22.16b, v21.16b, v20.16b
 	WORD $0x6eb4e655 // fcmgt v21.4s, v18.4s, v20.4s
 	WORD $0x6e761e75 // bsl v21.16b, v19.16b, v22.16b
-	ADD $192, R16, R14
+	ADD $196, R16, R14
 	VLD1R (R14), [V22.S4]
 	WORD $0x6eb4e497 // fcmgt v23.4s, v4.4s, v20.4s
 	WORD $0x6e751ed7 // bsl v23.16b, v22.16b, v21.16b
@@ -3490,7 +3596,7 @@ done5:
 	WORD $0x6e741eb6 // bsl v22.16b, v21.16b, v20.16b
 	WORD $0x6eb4e655 // fcmgt v21.4s, v18.4s, v20.4s
 	WORD $0x6e761e75 // bsl v21.16b, v19.16b, v22.16b
-	ADD $192, R16, R14
+	ADD $196, R16, R14
 	VLD1R (R14), [V22.S4]
 	WORD $0x6eb4e497 // fcmgt v23.4s, v4.4s, v20.4s
 	WORD $0x6e751ed7 // bsl v23.16b, v22.16b, v21.16b
@@ -3527,33 +3633,33 @@ TEXT ·sigmoidNEON(SB), NOSPLIT, $0-8
 	MOVD (call_rows)(R0), R1
 	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	ADD $196, R16, R14
-	VLD1R (R14), [V0.S4]
 	ADD $200, R16, R14
+	VLD1R (R14), [V0.S4]
+	ADD $204, R16, R14
 	VLD1R (R14), [V1.S4]
-	ADD $76, R16, R14
-	VLD1R (R14), [V2.S4]
 	ADD $80, R16, R14
-	VLD1R (R14), [V3.S4]
+	VLD1R (R14), [V2.S4]
 	ADD $84, R16, R14
-	VLD1R (R14), [V4.S4]
+	VLD1R (R14), [V3.S4]
 	ADD $88, R16, R14
-	VLD1R (R14), [V5.S4]
+	VLD1R (R14), [V4.S4]
 	ADD $92, R16, R14
-	VLD1R (R14), [V6.S4]
+	VLD1R (R14), [V5.S4]
 	ADD $96, R16, R14
-	VLD1R (R14), [V7.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $100, R16, R14
-	VLD1R (R14), [V8.S4]
+	VLD1R (R14), [V7.S4]
 	ADD $104, R16, R14
-	VLD1R (R14), [V9.S4]
+	VLD1R (R14), [V8.S4]
 	ADD $108, R16, R14
-	VLD1R (R14), [V10.S4]
+	VLD1R (R14), [V9.S4]
 	ADD $112, R16, R14
+	VLD1R (R14), [V10.S4]
+	ADD $116, R16, R14
 	VLD1R (R14), [V11.S4]
 	ADD $0, R16, R14
 	VLD1R (R14), [V12.S4]
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V13.S4]
 row1:
 	MOVD (call_cols)(R0), R2
@@ -3776,35 +3882,35 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-8
 	MOVD (call_rows)(R0), R1
 	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	ADD $196, R16, R14
-	VLD1R (R14), [V0.S4]
 	ADD $200, R16, R14
-	VLD1R (R14), [V1.S4]
-	ADD $76, R16, R14
-	VLD1R (R14), [V2.S4]
-	ADD $80, R16, R14
-	VLD1R (R14), [V3.S4]
-	ADD $84, R16, R14
-	VLD1R (R14), [V4.S4]
-	ADD $88, R16, R14
-	VLD1R (R14), [V5.S4]
-	ADD $92, R16, R14
-	VLD1R (R14), [V6.S4]
-	ADD $96, R16, R14
-	VLD1R (R14), [V7.S4]
-	ADD $100, R16, R14
-	VLD1R (R14), [V8.S4]
-	ADD $104, R16, R14
-	VLD1R (R14), [V9.S4]
-	ADD $108, R16, R14
-	VLD1R (R14), [V10.S4]
-	ADD $112, R16, R14
-	VLD1R (R14), [V11.S4]
-	ADD $128, R16, R14
-	VLD1R (R14), [V12.S4]
+	VLD1R (R14), [V0.S4]
 	ADD $204, R16, R14
-	VLD1R (R14), [V13.S4]
+	VLD1R (R14), [V1.S4]
+	ADD $80, R16, R14
+	VLD1R (R14), [V2.S4]
+	ADD $84, R16, R14
+	VLD1R (R14), [V3.S4]
+	ADD $88, R16, R14
+	VLD1R (R14), [V4.S4]
+	ADD $92, R16, R14
+	VLD1R (R14), [V5.S4]
+	ADD $96, R16, R14
+	VLD1R (R14), [V6.S4]
+	ADD $100, R16, R14
+	VLD1R (R14), [V7.S4]
+	ADD $104, R16, R14
+	VLD1R (R14), [V8.S4]
+	ADD $108, R16, R14
+	VLD1R (R14), [V9.S4]
+	ADD $112, R16, R14
+	VLD1R (R14), [V10.S4]
+	ADD $116, R16, R14
+	VLD1R (R14), [V11.S4]
+	ADD $132, R16, R14
+	VLD1R (R14), [V12.S4]
 	ADD $208, R16, R14
+	VLD1R (R14), [V13.S4]
+	ADD $68, R16, R14
 	VLD1R (R14), [V14.S4]
 row1:
 	MOVD (call_cols)(R0), R2
@@ -4064,29 +4170,29 @@ TEXT ·softplusNEON(SB), NOSPLIT, $0-8
 	MOVD (call_rows)(R0), R1
 	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	ADD $196, R16, R14
-	VLD1R (R14), [V0.S4]
 	ADD $200, R16, R14
+	VLD1R (R14), [V0.S4]
+	ADD $204, R16, R14
 	VLD1R (R14), [V1.S4]
-	ADD $76, R16, R14
-	VLD1R (R14), [V2.S4]
 	ADD $80, R16, R14
-	VLD1R (R14), [V3.S4]
+	VLD1R (R14), [V2.S4]
 	ADD $84, R16, R14
-	VLD1R (R14), [V4.S4]
+	VLD1R (R14), [V3.S4]
 	ADD $88, R16, R14
-	VLD1R (R14), [V5.S4]
+	VLD1R (R14), [V4.S4]
 	ADD $92, R16, R14
-	VLD1R (R14), [V6.S4]
+	VLD1R (R14), [V5.S4]
 	ADD $96, R16, R14
-	VLD1R (R14), [V7.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $100, R16, R14
-	VLD1R (R14), [V8.S4]
+	VLD1R (R14), [V7.S4]
 	ADD $104, R16, R14
-	VLD1R (R14), [V9.S4]
+	VLD1R (R14), [V8.S4]
 	ADD $108, R16, R14
-	VLD1R (R14), [V10.S4]
+	VLD1R (R14), [V9.S4]
 	ADD $112, R16, R14
+	VLD1R (R14), [V10.S4]
+	ADD $116, R16, R14
 	VLD1R (R14), [V11.S4]
 	ADD $212, R16, R14
 	VLD1R (R14), [V12.S4]
@@ -4106,7 +4212,7 @@ TEXT ·softplusNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V19.S4]
 	ADD $244, R16, R14
 	VLD1R (R14), [V20.S4]
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V21.S4]
 row1:
 	MOVD (call_cols)(R0), R2
@@ -4345,7 +4451,7 @@ TEXT ·sigmoidSlopeNEON(SB), NOSPLIT, $0-8
 	MOVD (call_rows)(R0), R1
 	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V0.S4]
 	ADD $248, R16, R14
 	VLD1R (R14), [V1.S4]
@@ -4446,7 +4552,7 @@ TEXT ·tanhSlopeNEON(SB), NOSPLIT, $0-8
 	MOVD (call_rows)(R0), R1
 	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V0.S4]
 	ADD $248, R16, R14
 	VLD1R (R14), [V1.S4]
@@ -4553,33 +4659,33 @@ TEXT ·softplusSlopeNEON(SB), NOSPLIT, $0-8
 	MOVD (call_rows)(R0), R1
 	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	ADD $196, R16, R14
-	VLD1R (R14), [V0.S4]
 	ADD $200, R16, R14
+	VLD1R (R14), [V0.S4]
+	ADD $204, R16, R14
 	VLD1R (R14), [V1.S4]
-	ADD $76, R16, R14
-	VLD1R (R14), [V2.S4]
 	ADD $80, R16, R14
-	VLD1R (R14), [V3.S4]
+	VLD1R (R14), [V2.S4]
 	ADD $84, R16, R14
-	VLD1R (R14), [V4.S4]
+	VLD1R (R14), [V3.S4]
 	ADD $88, R16, R14
-	VLD1R (R14), [V5.S4]
+	VLD1R (R14), [V4.S4]
 	ADD $92, R16, R14
-	VLD1R (R14), [V6.S4]
+	VLD1R (R14), [V5.S4]
 	ADD $96, R16, R14
-	VLD1R (R14), [V7.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $100, R16, R14
-	VLD1R (R14), [V8.S4]
+	VLD1R (R14), [V7.S4]
 	ADD $104, R16, R14
-	VLD1R (R14), [V9.S4]
+	VLD1R (R14), [V8.S4]
 	ADD $108, R16, R14
-	VLD1R (R14), [V10.S4]
+	VLD1R (R14), [V9.S4]
 	ADD $112, R16, R14
+	VLD1R (R14), [V10.S4]
+	ADD $116, R16, R14
 	VLD1R (R14), [V11.S4]
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V12.S4]
-	ADD $208, R16, R14
+	ADD $68, R16, R14
 	VLD1R (R14), [V13.S4]
 	ADD $248, R16, R14
 	VLD1R (R14), [V14.S4]
@@ -4808,7 +4914,7 @@ TEXT ·reluSlopeNEON(SB), NOSPLIT, $0-8
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
 	ADD $0, R16, R14
 	VLD1R (R14), [V0.S4]
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V1.S4]
 row1:
 	MOVD (call_cols)(R0), R2
@@ -4893,9 +4999,9 @@ TEXT ·linearSlopeNEON(SB), NOSPLIT, $0-8
 	MOVD (call_rows)(R0), R1
 	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	ADD $188, R16, R14
+	ADD $192, R16, R14
 	VLD1R (R14), [V0.S4]
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V1.S4]
 row1:
 	MOVD (call_cols)(R0), R2
@@ -4989,7 +5095,7 @@ TEXT ·backwardNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V1.S4]
 	ADD $(call_scalars+8), R0, R14
 	VLD1R (R14), [V2.S4]
-	ADD $208, R16, R14
+	ADD $68, R16, R14
 	VLD1R (R14), [V3.S4]
 	ADD $252, R16, R14
 	VLD1R (R14), [V4.S4]
@@ -5382,7 +5488,7 @@ TEXT ·squaredErrorNEON(SB), NOSPLIT, $0-8
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
 	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
 	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
-	ADD $208, R16, R14
+	ADD $68, R16, R14
 	VLD1R (R14), [V4.S4]
 	ADD $252, R16, R14
 	VLD1R (R14), [V5.S4]
@@ -5534,29 +5640,29 @@ TEXT ·crossEntropyNEON(SB), NOSPLIT, $0-8
 	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
 	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
 	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
-	ADD $196, R16, R14
-	VLD1R (R14), [V2.S4]
 	ADD $200, R16, R14
+	VLD1R (R14), [V2.S4]
+	ADD $204, R16, R14
 	VLD1R (R14), [V3.S4]
-	ADD $76, R16, R14
-	VLD1R (R14), [V4.S4]
 	ADD $80, R16, R14
-	VLD1R (R14), [V5.S4]
+	VLD1R (R14), [V4.S4]
 	ADD $84, R16, R14
-	VLD1R (R14), [V6.S4]
+	VLD1R (R14), [V5.S4]
 	ADD $88, R16, R14
-	VLD1R (R14), [V7.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $92, R16, R14
-	VLD1R (R14), [V8.S4]
+	VLD1R (R14), [V7.S4]
 	ADD $96, R16, R14
-	VLD1R (R14), [V9.S4]
+	VLD1R (R14), [V8.S4]
 	ADD $100, R16, R14
-	VLD1R (R14), [V10.S4]
+	VLD1R (R14), [V9.S4]
 	ADD $104, R16, R14
-	VLD1R (R14), [V11.S4]
+	VLD1R (R14), [V10.S4]
 	ADD $108, R16, R14
-	VLD1R (R14), [V12.S4]
+	VLD1R (R14), [V11.S4]
 	ADD $112, R16, R14
+	VLD1R (R14), [V12.S4]
+	ADD $116, R16, R14
 	VLD1R (R14), [V13.S4]
 	ADD $212, R16, R14
 	VLD1R (R14), [V14.S4]
@@ -5661,7 +5767,7 @@ loop2:
 	WORD $0x4e39cf1c // fmla v28.4s, v24.4s, v25.4s
 	VMOV V23.B16, V24.B16
 	WORD $0x4e3acf78 // fmla v24.4s, v27.4s, v26.4s
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V23.S4]
 	VMOV V23.B16, V27.B16
 	WORD $0x4e39cf9b // fmla v27.4s, v28.4s, v25.4s
@@ -5677,7 +5783,7 @@ loop2:
 	WORD $0x6e36de9b // fmul v27.4s, v20.4s, v22.4s
 	WORD $0x4eb7d718 // fsub v24.4s, v24.4s, v23.4s
 	WORD $0x4ebbd7bd // fsub v29.4s, v29.4s, v27.4s
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V23.S4]
 	ADD $0, R16, R14
 	VLD1R (R14), [V27.S4]
@@ -5685,7 +5791,7 @@ loop2:
 	WORD $0x6e771f3c // bsl v28.16b, v25.16b, v23.16b
 	WORD $0x6eb4e773 // fcmgt v19.4s, v27.4s, v20.4s
 	WORD $0x6e771f53 // bsl v19.16b, v26.16b, v23.16b
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V20.S4]
 	WORD $0x4e34d739 // fadd v25.4s, v25.4s, v20.4s
 	WORD $0x4e34d75a // fadd v26.4s, v26.4s, v20.4s
@@ -5695,7 +5801,7 @@ loop2:
 	WORD $0x4eb6d676 // fsub v22.4s, v19.4s, v22.4s
 	WORD $0x4e38d400 // fadd v0.4s, v0.4s, v24.4s
 	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
-	ADD $208, R16, R14
+	ADD $68, R16, R14
 	VLD1R (R14), [V19.S4]
 	WORD $0x4e331eb4 // and v20.16b, v21.16b, v19.16b
 	WORD $0x4e331ed7 // and v23.16b, v22.16b, v19.16b
@@ -5766,7 +5872,7 @@ loop4:
 	VLD1R (R14), [V21.S4]
 	VMOV V21.B16, V23.B16
 	WORD $0x4e36cf17 // fmla v23.4s, v24.4s, v22.4s
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V21.S4]
 	VMOV V21.B16, V24.B16
 	WORD $0x4e36cef8 // fmla v24.4s, v23.4s, v22.4s
@@ -5776,19 +5882,19 @@ loop4:
 	WORD $0x4e36cf17 // fmla v23.4s, v24.4s, v22.4s
 	WORD $0x6e34de75 // fmul v21.4s, v19.4s, v20.4s
 	WORD $0x4eb5d6f7 // fsub v23.4s, v23.4s, v21.4s
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V21.S4]
 	ADD $0, R16, R14
 	VLD1R (R14), [V24.S4]
 	WORD $0x6eb3e719 // fcmgt v25.4s, v24.4s, v19.4s
 	WORD $0x6e751ed9 // bsl v25.16b, v22.16b, v21.16b
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V19.S4]
 	WORD $0x4e33d6d6 // fadd v22.4s, v22.4s, v19.4s
 	WORD $0x6e36ff39 // fdiv v25.4s, v25.4s, v22.4s
 	WORD $0x4eb4d734 // fsub v20.4s, v25.4s, v20.4s
 	WORD $0x4e37d400 // fadd v0.4s, v0.4s, v23.4s
-	ADD $208, R16, R14
+	ADD $68, R16, R14
 	VLD1R (R14), [V19.S4]
 	WORD $0x4e331e95 // and v21.16b, v20.16b, v19.16b
 	ADD $0, R16, R14
@@ -5864,7 +5970,7 @@ done5:
 	VLD1R (R14), [V21.S4]
 	VMOV V21.B16, V23.B16
 	WORD $0x4e36cf17 // fmla v23.4s, v24.4s, v22.4s
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V21.S4]
 	VMOV V21.B16, V24.B16
 	WORD $0x4e36cef8 // fmla v24.4s, v23.4s, v22.4s
@@ -5874,20 +5980,20 @@ done5:
 	WORD $0x4e36cf17 // fmla v23.4s, v24.4s, v22.4s
 	WORD $0x6e34de75 // fmul v21.4s, v19.4s, v20.4s
 	WORD $0x4eb5d6f7 // fsub v23.4s, v23.4s, v21.4s
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V21.S4]
 	ADD $0, R16, R14
 	VLD1R (R14), [V24.S4]
 	WORD $0x6eb3e719 // fcmgt v25.4s, v24.4s, v19.4s
 	WORD $0x6e751ed9 // bsl v25.16b, v22.16b, v21.16b
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V19.S4]
 	WORD $0x4e33d6d6 // fadd v22.4s, v22.4s, v19.4s
 	WORD $0x6e36ff39 // fdiv v25.4s, v25.4s, v22.4s
 	WORD $0x4eb4d734 // fsub v20.4s, v25.4s, v20.4s
 	WORD $0x4e3f1ef7 // and v23.16b, v23.16b, v31.16b
 	WORD $0x4e37d400 // fadd v0.4s, v0.4s, v23.4s
-	ADD $208, R16, R14
+	ADD $68, R16, R14
 	VLD1R (R14), [V19.S4]
 	WORD $0x4e331e95 // and v21.16b, v20.16b, v19.16b
 	ADD $0, R16, R14
@@ -5944,7 +6050,7 @@ TEXT ·momentumNEON(SB), NOSPLIT, $0-8
 	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
 	ADD $(call_scalars+0), R0, R14
 	VLD1R (R14), [V0.S4]
-	ADD $208, R16, R14
+	ADD $68, R16, R14
 	VLD1R (R14), [V1.S4]
 	ADD $252, R16, R14
 	VLD1R (R14), [V2.S4]
@@ -6150,7 +6256,7 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-8
 	MOVD (call_operands+4*operand__size+operand_data)(R0), R8
 	ADD $(call_scalars+0), R0, R14
 	VLD1R (R14), [V0.S4]
-	ADD $208, R16, R14
+	ADD $68, R16, R14
 	VLD1R (R14), [V1.S4]
 	ADD $252, R16, R14
 	VLD1R (R14), [V2.S4]
@@ -6781,35 +6887,35 @@ TEXT ·addGaussianNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V5.S4]
 	ADD $280, R16, R14
 	VLD1R (R14), [V6.S4]
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V7.S4]
-	ADD $136, R16, R14
-	VLD1R (R14), [V8.S4]
 	ADD $140, R16, R14
-	VLD1R (R14), [V9.S4]
+	VLD1R (R14), [V8.S4]
 	ADD $144, R16, R14
-	VLD1R (R14), [V10.S4]
+	VLD1R (R14), [V9.S4]
 	ADD $148, R16, R14
-	VLD1R (R14), [V11.S4]
+	VLD1R (R14), [V10.S4]
 	ADD $152, R16, R14
-	VLD1R (R14), [V12.S4]
+	VLD1R (R14), [V11.S4]
 	ADD $156, R16, R14
-	VLD1R (R14), [V13.S4]
+	VLD1R (R14), [V12.S4]
 	ADD $160, R16, R14
-	VLD1R (R14), [V14.S4]
+	VLD1R (R14), [V13.S4]
 	ADD $164, R16, R14
-	VLD1R (R14), [V15.S4]
+	VLD1R (R14), [V14.S4]
 	ADD $168, R16, R14
-	VLD1R (R14), [V16.S4]
+	VLD1R (R14), [V15.S4]
 	ADD $172, R16, R14
-	VLD1R (R14), [V17.S4]
+	VLD1R (R14), [V16.S4]
 	ADD $176, R16, R14
-	VLD1R (R14), [V18.S4]
+	VLD1R (R14), [V17.S4]
 	ADD $180, R16, R14
+	VLD1R (R14), [V18.S4]
+	ADD $184, R16, R14
 	VLD1R (R14), [V19.S4]
-	ADD $208, R16, R14
+	ADD $68, R16, R14
 	VLD1R (R14), [V20.S4]
-	ADD $204, R16, R14
+	ADD $208, R16, R14
 	VLD1R (R14), [V21.S4]
 	ADD $284, R16, R14
 	VLD1R (R14), [V22.S4]
@@ -7067,9 +7173,9 @@ TEXT ·signsNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V3.S4]
 	ADD $272, R16, R14
 	VLD1R (R14), [V4.S4]
-	ADD $196, R16, R14
+	ADD $200, R16, R14
 	VLD1R (R14), [V5.S4]
-	ADD $128, R16, R14
+	ADD $132, R16, R14
 	VLD1R (R14), [V6.S4]
 row1:
 	MOVD (call_cols)(R0), R2

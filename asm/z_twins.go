@@ -32,6 +32,8 @@ func (c *call) runGo(k kernel) {
 		addRowDotsGo(c)
 	case markNonFiniteKernel:
 		markNonFiniteGo(c)
+	case addExcessKernel:
+		addExcessGo(c)
 	case expKernel:
 		expGo(c)
 	case logKernel:
@@ -270,6 +272,25 @@ func markNonFiniteGo(c *call) {
 			v0 := x[j]
 			v2 := float32(v0 * 0)
 			sum += float64(v2)
+		}
+		*dst += float32(sum)
+	}
+}
+
+func addExcessGo(c *call) {
+	for i := range c.rows {
+		dst := (*float32)(c.operands[0].at(i))
+		x := c.operands[1].row(i, c.cols)
+		low := c.scalars[0]
+		high := c.scalars[1]
+		var sum float64
+		for j := range c.cols {
+			v0 := x[j]
+			v2 := atLeast(v0, low)
+			v4 := atMost(v2, high)
+			v5 := v0 - v4
+			v7 := math.Float32bits(v5) & 0x7fffffff
+			sum += float64(math.Float32frombits(v7))
 		}
 		*dst += float32(sum)
 	}

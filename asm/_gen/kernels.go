@@ -95,6 +95,10 @@ func (c *catalogue) arithmetic() {
 	c.reduce("MarkNonFinite", "sets dst[i] to NaN if row i holds an infinity or a NaN.", func(k *kernel) *value {
 		return mul(k.input("x", block), 0)
 	})
+	c.reduce("AddExcess", "adds to dst[i] how far row i's elements lie outside [low, high], in all.", func(k *kernel) *value {
+		x := k.input("x", block)
+		return abs(sub(x, atMost(atLeast(x, k.input("low", scalar)), k.input("high", scalar))))
+	})
 }
 
 func (c *catalogue) functions() {

@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"internal/atlas"},
 	{"knn", "internal/nn"},
 	{"internal/enum", "internal/modelfile"},
-	{"io", "internal/check"},
+	{"io", "internal/check", "internal/surface"},
 	{"mat"},
 	{"asm", "internal/atomicfile", "internal/par", "internal/scratch", "internal/sharedtest"},
 }

@@ -1,0 +1,155 @@
+package ae
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Off sets a number to none, where 0 would leave the choice to the package.
+const Off = -1
+
+// A Config holds the settings of training. Every zero field is chosen from the
+// data and the kind, and [Model.Config] tells what was chosen.
+type Config struct {
+	Kind Kind `json:"kind"`
+
+	// Hidden lists the encoder's widths, of which the last is the code's. The decoder mirrors them.
+	Hidden []int `json:"hidden"`
+	// Activation is that of the hidden layers, Code that of the encoder's last,
+	// and Output that of the decoder's last.
+	Activation Activation `json:"activation"`
+	Code       Activation `json:"code"`
+	Output     Activation `json:"output"`
+	Weights    Weights    `json:"weights"`
+	Stacking   Stacking   `json:"stacking"`
+	Loss       Loss       `json:"loss"`
+
+	// NoiseLevel is the share of the input that Noise corrupts, or the Gaussian's deviation.
+	Noise      Noise   `json:"noise"`
+	NoiseLevel float64 `json:"noise_level"`
+	// CodeNoise is the deviation of Gaussian noise on the code, before decoding.
+	CodeNoise float64 `json:"code_noise"`
+	// Contraction is λ in λ‖J‖².
+	Contraction float64 `json:"contraction"`
+	// Smoothness is γ in γ‖J(x) − J(x+ε)‖², and SmoothnessNoise is the deviation of ε.
+	Smoothness      float64 `json:"smoothness"`
+	SmoothnessNoise float64 `json:"smoothness_noise"`
+	// Rank and Isometry are γ₁ and γ₂ in γ₁(‖J‖² − Dim)² + γ₂‖JJᵀJ − J‖².
+	Rank     float64 `json:"rank"`
+	Isometry float64 `json:"isometry"`
+	Dim      int     `json:"dim"`
+	// Onset is the share of training over which Rank and Isometry grow to their full weight.
+	Onset     float64   `json:"onset"`
+	Estimator Estimator `json:"estimator"`
+	// WeightDecay adds ½·WeightDecay·‖W‖², which reported losses leave out.
+	WeightDecay float64 `json:"weight_decay"`
+
+	Optimizer Optimizer `json:"optimizer"`
+	Rate      float64   `json:"rate"`
+	Momentum  float64   `json:"momentum"` // β₁, for Adam
+	Schedule  Schedule  `json:"schedule"`
+	Batch     int       `json:"batch"`
+	// Epochs is the exact number of passes over all rows, for each stage of a
+	// stack. If it is 0, some rows are held out, and training stops when their loss does.
+	Epochs int    `json:"epochs"`
+	Seed   uint64 `json:"seed"`
+
+	// Workers caps the threads; 0 means GOMAXPROCS. It never changes the result.
+	Workers int `json:"-"`
+	// Progress, if set, is called after every step, on the goroutine that called Fit.
+	Progress func(Progress) `json:"-"`
+}
+
+// Limits, beyond which a setting is refused before any memory is taken.
+const (
+	maxLayers = 32
+	// maxValues bounds the weights, and also the values that one batch keeps.
+	maxValues = 1 << 28
+)
+
+func configError(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrConfig, fmt.Sprintf(format, args...))
+}
+
+// checkRanges checks each setting by itself, before or after the defaults are in.
+func (c *Config) checkRanges() error {
+	for _, s := range []struct {
+		name         string
+		value, limit float64
+	}{
+		{"NoiseLevel", c.NoiseLevel, math.MaxFloat32}, {"CodeNoise", c.CodeNoise, math.MaxFloat32},
+		{"Contraction", c.Contraction, math.MaxFloat32}, {"Smoothness", c.Smoothness, math.MaxFloat32},
+		{"SmoothnessNoise", c.SmoothnessNoise, math.MaxFloat32}, {"Rank", c.Rank, math.MaxFloat32},
+		{"Isometry", c.Isometry, math.MaxFloat32}, {"WeightDecay", c.WeightDecay, math.MaxFloat32},
+		{"Onset", c.Onset, 1}, {"Momentum", c.Momentum, 1},
+	} {
+		if s.value != Off && !(s.value >= 0 && s.value < s.limit) {
+			return configError("%s is %v, and must be at least 0 and below %.3g", s.name, s.value, s.limit)
+		}
+	}
+	if !(c.Rate >= 0 && c.Rate < math.MaxFloat32) {
+		return configError("Rate is %v, and must be positive and finite", c.Rate)
+	}
+	for _, s := range []struct {
+		name  string
+		value int
+	}{{"Dim", c.Dim}, {"Batch", c.Batch}, {"Epochs", c.Epochs}, {"Workers", c.Workers}} {
+		if s.value < 0 {
+			return configError("%s is %d, and cannot be negative", s.name, s.value)
+		}
+	}
+	if len(c.Hidden) > maxLayers {
+		return configError("Hidden has %d layers, and the limit is %d", len(c.Hidden), maxLayers)
+	}
+	for _, width := range c.Hidden {
+		if width < 1 {
+			return configError("Hidden has a layer of %d units", width)
+		}
+	}
+	return cmp.Or(
+		kindNames.Check(c.Kind), activationNames.Check(c.Activation), activationNames.Check(c.Code),
+		activationNames.Check(c.Output), weightsNames.Check(c.Weights), stackingNames.Check(c.Stacking),
+		lossNames.Check(c.Loss), noiseNames.Check(c.Noise), estimatorNames.Check(c.Estimator),
+		optimizerNames.Check(c.Optimizer), scheduleNames.Check(c.Schedule),
+	)
+}
+
+// checkFit checks that complete settings suit each other and the data.
+func (c *Config) checkFit(p *profile) error {
+	narrowest := min(p.cols, slices.Min(c.Hidden))
+	switch {
+	case c.Loss == CrossEntropy && c.Output != Sigmoid:
+		return configError("cross-entropy needs a sigmoid Output, not %v", c.Output)
+	case c.Loss == CrossEntropy && !p.inUnitRange():
+		return p.outlier.notAProbability()
+	case c.Noise != Gaussian && c.NoiseLevel >= 1:
+		return configError("NoiseLevel is %v, but %v noise takes a share below 1", c.NoiseLevel, c.Noise)
+	case c.Smoothness > 0 && c.SmoothnessNoise <= 0:
+		return configError("Smoothness needs a SmoothnessNoise above 0")
+	case c.Schedule == Cosine && c.Epochs == 0:
+		return configError("the cosine Schedule needs Epochs")
+	case c.Dim > narrowest:
+		return configError("Dim is %d, but the data or a layer is only %d wide", c.Dim, narrowest)
+	}
+	return c.checkSize(p.cols)
+}
+
+func (c *Config) checkSize(cols int) error {
+	weights, units, inputs := 0.0, float64(cols), cols
+	for _, width := range c.Hidden {
+		weights, units, inputs = weights+float64(inputs)*float64(width), units+float64(width), width
+	}
+	if weights > maxValues {
+		return configError("Hidden makes %.0f weights, and the limit is %d", weights, maxValues)
+	}
+	if units*float64(c.Batch) > maxValues {
+		return configError("a Batch of %d rows has over %d values across the layers", c.Batch, maxValues)
+	}
+	// Each vector of a basis passes through about sixteen buffers.
+	if c.Estimator == Exact && 16*units*float64(c.Batch)*float64(min(cols, inputs)) > maxValues {
+		return configError("the exact Estimator needs over %d values for layers this wide; use a smaller Batch, or probes", maxValues)
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package ae
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// complete fills in every setting left at zero, but for Dim, which the caller has estimated.
+func (c Config) complete(p *profile) (Config, error) {
+	c.Hidden = slices.Clone(c.Hidden)
+	c.chooseNetwork(p)
+	c.chooseTerms(p)
+	c.chooseOptimisation(p)
+	return c, c.checkFit(p)
+}
+
+// needsDim reports whether the objective has a Rank term but no dimension for it.
+func (c *Config) needsDim() bool {
+	return c.Dim == 0 && (c.Rank > 0 || c.Rank == 0 && c.Kind == Manifold)
+}
+
+// choose sets a setting that is still zero.
+func choose[T comparable](setting *T, value T) { *setting = cmp.Or(*setting, value) }
+
+func (c *Config) chooseNetwork(p *profile) {
+	images := p.intensities()
+	if len(c.Hidden) == 0 {
+		c.Hidden = c.defaultHidden(p)
+	}
+	if c.Loss == CrossEntropy || images && c.Activation != Linear {
+		choose(&c.Output, Sigmoid)
+	}
+	choose(&c.Output, Linear)
+	if c.Output == Sigmoid && p.inUnitRange() {
+		choose(&c.Loss, CrossEntropy)
+	}
+	choose(&c.Loss, SquaredError)
+
+	deepManifold := c.Kind == Manifold && len(c.Hidden) > 1 && cmp.Or(c.Stacking, Joint) == Joint
+	if deepManifold {
+		// An isometry must be free to spread the code as far as the data spreads.
+		choose(&c.Code, Linear)
+		choose(&c.Activation, Tanh)
+		choose(&c.Weights, Untied)
+	}
+	// A free decoder would undo a contraction by growing.
+	if images || c.Kind == Contractive || c.Kind == HigherOrder {
+		choose(&c.Weights, Tied)
+	}
+	choose(&c.Weights, Untied)
+	if images {
+		choose(&c.Activation, Sigmoid)
+	}
+	choose(&c.Activation, Tanh)
+	choose(&c.Code, c.Activation)
+	if len(c.Hidden) > 1 && c.Kind != Plain && c.Kind != Manifold {
+		choose(&c.Stacking, Greedy)
+	}
+	choose(&c.Stacking, Joint)
+}
+
+func (c *Config) defaultHidden(p *profile) []int {
+	switch {
+	case c.Kind == Plain:
+		// Only a bottleneck keeps it from learning the identity.
+		return []int{max(1, c.Dim, min(p.cols/2, 128))}
+	case c.Kind == Manifold && !p.intensities():
+		width := max(128, 2*c.Dim)
+		return []int{width, width, max(32, 2*c.Dim)}
+	}
+	return []int{max(32, c.Dim, min(2*p.cols, 1000))}
+}
+
+// chooseTerms sets the terms of the objective. Their sizes follow the data's
+// unit, so that the same balance holds at any scale.
+func (c *Config) chooseTerms(p *profile) {
+	images, unit := p.intensities(), p.unit()
+	if c.Kind == Manifold {
+		c.chooseManifoldTerms(p)
+	}
+	if c.Kind == Denoising || c.Noise != 0 || c.NoiseLevel > 0 {
+		if images {
+			choose(&c.Noise, Masking)
+		}
+		if choose(&c.Noise, Gaussian); c.Noise == Gaussian {
+			choose(&c.NoiseLevel, 0.3*unit)
+		}
+		choose(&c.NoiseLevel, 0.3)
+	}
+	// The loss grows as unit², and a bounded code's ‖J‖² falls as fast.
+	if c.Kind == Contractive || c.Kind == HigherOrder {
+		choose(&c.Contraction, 0.3*math.Pow(unit, 4))
+	}
+	if c.Kind == HigherOrder {
+		choose(&c.Smoothness, math.Pow(unit, 4))
+	}
+	if c.Smoothness > 0 {
+		choose(&c.SmoothnessNoise, 0.3*unit)
+	}
+}
+
+func (c *Config) chooseManifoldTerms(p *profile) {
+	unit := p.unit()
+	choose(&c.Onset, 0.5)
+	if p.intensities() {
+		choose(&c.Rank, 5)
+		choose(&c.Isometry, 20)
+		return
+	}
+	choose(&c.Rank, 0.02*unit*unit)
+	choose(&c.Isometry, 0.3*unit*unit)
+	choose(&c.CodeNoise, 0.3*unit)
+	choose(&c.NoiseLevel, 0.1*unit)
+}
+
+func (c *Config) chooseOptimisation(p *profile) {
+	// Small data needs small batches to get steps enough.
+	choose(&c.Batch, max(16, min(128, p.rows/16)))
+	choose(&c.Momentum, 0.9)
+	if c.Optimizer == SGD {
+		// The loss is a sum over the columns.
+		choose(&c.Rate, 0.02/math.Sqrt(float64(p.cols)))
+	}
+	// Adam moves every weight by about the rate, so wide layers need a lower one.
+	choose(&c.Rate, min(0.01, 0.06/math.Sqrt(float64(max(p.cols, slices.Max(c.Hidden))))))
+}
+
+// amount returns a complete setting's value, with Off as 0.
+func amount(setting float64) float64 { return max(setting, 0) }

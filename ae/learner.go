@@ -1,0 +1,100 @@
+package ae
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/internal/nn"
+)
+
+// A learner takes steps on the rows in its objective's batch, and watches for divergence.
+type learner struct {
+	*objective
+	steps int
+	// usual is the highest loss that can be put down to the data or the initial weights.
+	usual float64
+}
+
+func newLearner(c *Config, p *profile, below nn.Network, net network, seed uint64) *learner {
+	return &learner{objective: newObjective(c, p, below, net, seed)}
+}
+
+// A pace says how one step differs from the settings.
+type pace struct {
+	rate  float64 // as a share of Config.Rate
+	onset float64 // as a share of the gradual terms' weights
+}
+
+// warmUpSteps lets Adam's estimates settle before its steps reach their full size.
+const warmUpSteps = 20
+
+// divergenceFactor is how far above the usual a batch's loss must be to count as divergence.
+const divergenceFactor = 1e4
+
+// step learns from the batch's first rows, and returns their mean loss. After an
+// error the parameters are as they were.
+func (l *learner) step(rows int, p pace) (float64, error) {
+	c := l.config
+	l.graph.Draw, l.onset = uint64(l.steps), float32(p.onset)
+	loss := l.graph.Evaluate(l.objective, rows)
+	if l.steps == 0 {
+		if !(math.Abs(loss) <= math.MaxFloat32) {
+			return 0, fmt.Errorf("%w: the loss overflows before any training; scale the data down", ErrValue)
+		}
+		l.usual = loss + (amount(c.Rank)*float64(c.Dim)+amount(c.Isometry))*float64(1+c.Dim)
+	}
+	// A batch of outliers has a high loss too, but so it would under the mean.
+	if limit := divergenceFactor * l.usual; !(loss <= limit) && !(loss <= limit+divergenceFactor*l.deviation(rows)) {
+		return 0, l.diverged(fmt.Sprintf("the loss is %.3g", loss))
+	}
+	l.steps++
+	l.graph.Update(nn.Optimiser{
+		Adam: c.Optimizer == Adam, Momentum: amount(c.Momentum), WeightDecay: amount(c.WeightDecay),
+		Rate: c.Rate * p.rate * min(1, float64(l.steps)/warmUpSteps),
+	})
+	return loss, nil
+}
+
+// deviation returns the mean squared distance of the batch's first rows from the data's mean.
+func (l *learner) deviation(rows int) (mean float64) {
+	for i := range rows {
+		for j, v := range l.x.Row(i) {
+			d := float64(v) - float64(l.profile.mean[j])
+			mean += d * d / float64(rows)
+		}
+	}
+	return mean
+}
+
+func (l *learner) diverged(symptom string) error {
+	return fmt.Errorf("%w: %s after %d steps; try a rate below %g", ErrDiverged, symptom, l.steps, l.config.Rate)
+}
+
+// evaluate returns the whole objective's mean over some rows. Its noise is the
+// same at every call, so that calls can be compared.
+func (l *learner) evaluate(ctx context.Context, src Source, rows []int) (mean float64, err error) {
+	l.graph.Draw, l.onset = math.MaxUint64, 1
+	for part := range slices.Chunk(rows, l.config.Batch) {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		src.Gather(l.batch.Slice(0, len(part)), part)
+		mean += l.graph.Evaluate(l.objective, len(part)) * float64(len(part)) / float64(len(rows))
+		l.graph.Draw--
+	}
+	return mean, nil
+}
+
+// checkOutcome refuses parameters that are not finite, or clearly worse than the
+// initial ones. Saturated units can hide a wild rate from step, since they bound the loss.
+func (l *learner) checkOutcome(net network, initialLoss, loss float64) error {
+	if !nn.Network(net).Finite() {
+		return l.diverged("some weights are not finite")
+	}
+	if p := l.profile; !(loss <= 1.5*math.Abs(initialLoss)+0.1*p.spread*p.spread*float64(p.cols)) {
+		return l.diverged(fmt.Sprintf("the loss has risen from %.3g to %.3g", initialLoss, loss))
+	}
+	return nil
+}

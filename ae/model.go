@@ -1,0 +1,126 @@
+package ae
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/nn"
+	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// A Model is a trained auto-encoder. It is immutable, and safe to share between goroutines.
+//
+// Each query has a form for one row, which allocates nothing after its first
+// call and starts no goroutine, and a form for a batch, which uses threads and gives
+// the same bits. The destination must not overlap the input, except that a row can
+// be reconstructed in place.
+type Model struct {
+	config  Config
+	net     network
+	history []Epoch
+	codes   codeStatistics
+	buffers *scratch.Pool[nn.Buffers]
+}
+
+func newModel(c Config, net network, history []Epoch, codes codeStatistics) *Model {
+	c.Progress = nil
+	return &Model{config: c, net: net, history: history, codes: codes, buffers: new(scratch.Pool[nn.Buffers])}
+}
+
+// Config returns the settings of training, with the automatic ones filled in.
+// In a greedy stack, automatic terms and rates are given as for the first layer.
+func (m *Model) Config() Config {
+	c := m.config
+	c.Hidden = slices.Clone(c.Hidden)
+	return c
+}
+
+// History returns a record of each epoch. A Trainer's snapshots have none.
+func (m *Model) History() []Epoch { return slices.Clone(m.history) }
+
+// InputWidth returns the number of columns of the data.
+func (m *Model) InputWidth() int { return m.net[0].Inputs() }
+
+// CodeWidth returns the number of columns of a code.
+func (m *Model) CodeWidth() int { return m.net.encoder().Outputs() }
+
+// Dim returns the manifold's dimension as given or estimated for training, or 0 if it needed none.
+func (m *Model) Dim() int { return m.config.Dim }
+
+// Filters returns a copy of the first layer's weights, with a row for each unit.
+func (m *Model) Filters() mat.Matrix { return m.net[0].Matrix() }
+
+// WithWorkers returns the same model with another cap on the threads of batch queries; 0 means GOMAXPROCS.
+func (m *Model) WithWorkers(workers int) *Model {
+	other := *m
+	other.config.Workers = workers
+	return &other
+}
+
+// Encode sets dst to the code of x.
+func (m *Model) Encode(dst, x []float32) error { return m.applyRow(m.net.encoder(), dst, x) }
+
+// Decode sets dst to the row that a code stands for.
+func (m *Model) Decode(dst, code []float32) error { return m.applyRow(m.net.decoder(), dst, code) }
+
+// Reconstruct sets dst to the decoding of x's code: x, denoised.
+func (m *Model) Reconstruct(dst, x []float32) error { return m.applyRow(nn.Network(m.net), dst, x) }
+
+// EncodeBatch is Encode for each row of x.
+func (m *Model) EncodeBatch(ctx context.Context, dst, x mat.Matrix) error {
+	return m.applyBatch(ctx, m.net.encoder(), dst, x)
+}
+
+// DecodeBatch is Decode for each row of codes.
+func (m *Model) DecodeBatch(ctx context.Context, dst, codes mat.Matrix) error {
+	return m.applyBatch(ctx, m.net.decoder(), dst, codes)
+}
+
+// ReconstructBatch is Reconstruct for each row of x.
+func (m *Model) ReconstructBatch(ctx context.Context, dst, x mat.Matrix) error {
+	return m.applyBatch(ctx, nn.Network(m.net), dst, x)
+}
+
+func (m *Model) applyRow(net nn.Network, dst, x []float32) error {
+	if len(x) != net.Inputs() || len(dst) != net.Outputs() {
+		return cmp.Or(check.Width("the input", len(x), net.Inputs()), check.Width("the destination", len(dst), net.Outputs()))
+	}
+	return m.applyPart(net, mat.RowVector(dst), mat.RowVector(x), 0)
+}
+
+const (
+	// A task has up to taskRows rows, over which it spreads the cost of reading the weights.
+	taskRows = 192
+	// costPerWorker is the number of multiply-adds that repay waking a thread.
+	costPerWorker = 1 << 22
+)
+
+func (m *Model) applyBatch(ctx context.Context, net nn.Network, dst, x mat.Matrix) error {
+	if err := cmp.Or(check.Shape("the input", x, x.Rows, net.Inputs()), check.Shape("the destination", dst, x.Rows, net.Outputs())); err != nil {
+		return err
+	}
+	workers := int(min(int64(par.Workers(m.config.Workers)), 1+int64(x.Rows)*int64(net.Cost())/costPerWorker))
+	tasks := min(x.Rows, workers*(1+x.Rows/(workers*taskRows)))
+	return par.Each(ctx, workers, tasks, func(task, _ int) error {
+		lo, hi := par.Split(x.Rows, tasks, task)
+		return m.applyPart(net, dst.Slice(lo, hi), x.Slice(lo, hi), lo)
+	})
+}
+
+func (m *Model) applyPart(net nn.Network, dst, x mat.Matrix, firstRow int) error {
+	if err := check.FiniteFrom(x, firstRow); err != nil {
+		return err
+	}
+	buffers := m.buffers.Get()
+	net.Apply(dst, x, buffers)
+	m.buffers.Put(buffers)
+	if row, _, found := check.NonFinite(dst); found {
+		return fmt.Errorf("%w: row %d is so large that its result overflows", ErrValue, firstRow+row)
+	}
+	return nil
+}

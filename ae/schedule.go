@@ -1,0 +1,88 @@
+package ae
+
+import "math"
+
+// A schedule paces one stage of training, and decides when it ends. Without
+// Epochs the rate holds until the held-out loss stops falling, and then cools down.
+type schedule struct {
+	config        *Config
+	stepsPerEpoch float64
+	// epochs is the stage's length: until settled, only the most that it may be.
+	epochs  int
+	settled bool
+	// Gradual terms reach their full weight at onsetEnd, and the rate falls from coolDownStart, in steps.
+	onsetEnd, coolDownStart float64
+
+	// The held-out loss last fell by a worthwhile share to lastGain, at lastGainStep.
+	lastGain, lastGainStep float64
+}
+
+const (
+	coolDownShare = 0.3
+	// worthwhileGain is the fall in the held-out loss that earns more patience.
+	worthwhileGain = 0.01
+	// Patience lasts for this many epochs and steps, and this share of the training so far.
+	patienceEpochs, patienceSteps, patienceShare = 2, 400, 0.25
+	// An open-ended stage stops at this many steps, or epochs if that is later.
+	mostSteps, mostEpochs = 20000, 50
+	// Where training's length is unknown, Onset is a share of nominalSteps.
+	nominalSteps = 8000
+)
+
+func newSchedule(c *Config, rows int) *schedule {
+	s := &schedule{config: c, stepsPerEpoch: math.Ceil(float64(rows) / float64(c.Batch)), lastGain: math.Inf(1)}
+	s.epochs, s.settled = c.Epochs, c.Epochs > 0
+	s.onsetEnd = amount(c.Onset) * s.steps(s.epochs)
+	if !s.settled {
+		s.epochs = max(mostEpochs, int(mostSteps/s.stepsPerEpoch))
+		s.onsetEnd = amount(c.Onset) * nominalSteps
+	}
+	s.coolDownStart = (1 - coolDownShare) * s.steps(s.epochs)
+	return s
+}
+
+func (s *schedule) steps(epochs int) float64 { return float64(epochs) * s.stepsPerEpoch }
+
+// pace returns the pace of a step, counted from 0.
+func (s *schedule) pace(step int) pace {
+	now, end := float64(step), s.steps(s.epochs)
+	p := pace{rate: 1, onset: onsetAt(now, s.onsetEnd)}
+	switch s.config.Schedule {
+	case CoolDown:
+		p.rate = min(1, (end-now)/(end-s.coolDownStart))
+	case Cosine:
+		p.rate = (1 + math.Cos(math.Pi*now/end)) / 2
+	}
+	return p
+}
+
+// onsetAt returns the gradual terms' share at a step. It stays low for long,
+// while reconstruction turns the Jacobian towards the data's tangents.
+func onsetAt(step, end float64) float64 {
+	if step >= end {
+		return 1
+	}
+	return math.Pow(step/end, 3)
+}
+
+// observe takes the held-out loss after some epochs, and may bring the end forward.
+func (s *schedule) observe(epochs int, loss float64) {
+	now := s.steps(epochs)
+	if s.settled || now < s.onsetEnd {
+		return
+	}
+	if clearlyBelow(loss, s.lastGain) {
+		s.lastGain, s.lastGainStep = loss, now
+	}
+	patience := max(s.steps(patienceEpochs), patienceSteps, patienceShare*now)
+	if s.settled = now >= s.coolDownStart; s.settled || now-s.lastGainStep < patience {
+		return
+	}
+	s.settled, s.coolDownStart = true, now
+	if s.config.Schedule == CoolDown {
+		epochs = int(math.Ceil(float64(epochs) / (1 - coolDownShare)))
+	}
+	s.epochs = min(s.epochs, epochs)
+}
+
+func clearlyBelow(loss, other float64) bool { return loss+worthwhileGain*math.Abs(loss) < other }
