@@ -1,0 +1,159 @@
+package knn
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// ClassifierConfig holds a classifier's settings. The zero value gives a
+// uniform vote among a number of neighbours chosen by leave-one-out.
+type ClassifierConfig struct {
+	Config
+	Rule
+}
+
+// A Classifier gives a query the class that its nearest rows vote for. It never
+// changes, and is safe to share between goroutines.
+type Classifier struct {
+	index   *Index
+	labels  []int
+	classes int
+	rule    Rule
+	ballots scratch.Pool[ballot]
+}
+
+// A ballot is the working memory of one call.
+type ballot struct {
+	voters []Neighbor
+	shares []float64
+}
+
+const (
+	// MaxClasses bounds the labels, which run from 0.
+	MaxClasses = 1 << 24
+	// Leave-one-out tries at most maxLeftOut rows, each against all the others.
+	maxLeftOut = 10_000
+)
+
+// FitClassifier returns a classifier for rows whose classes are numbered from 0.
+func FitClassifier(ctx context.Context, rows mat.Matrix, labels []int, config ClassifierConfig) (*Classifier, error) {
+	if err := cmp.Or(config.Rule.Check(), checkLabels(labels, rows.Rows)); err != nil {
+		return nil, err
+	}
+	index, err := Fit(ctx, rows, config.Config)
+	if err != nil {
+		return nil, err
+	}
+	rule := config.Rule
+	if !rule.Complete() {
+		ids := spread(rows.Rows, maxLeftOut)
+		lists, err := index.SearchSelf(ctx, nil, ids, cmp.Or(rule.K, MaxChosenK))
+		if err != nil {
+			return nil, err
+		}
+		rule, _ = rule.Choose(lists, ids, labels)
+	}
+	return newClassifier(index, slices.Clone(labels), rule), nil
+}
+
+func newClassifier(index *Index, labels []int, rule Rule) *Classifier {
+	return &Classifier{index: index, labels: labels, classes: slices.Max(labels) + 1, rule: rule}
+}
+
+func checkLabels(labels []int, rows int) error {
+	if rows < 1 || len(labels) != rows {
+		return fmt.Errorf("%w: there are %d labels for %d rows, and a classifier needs one for each of at least one row", ErrShape, len(labels), rows)
+	}
+	for i, label := range labels {
+		if label < 0 || label >= MaxClasses {
+			return fmt.Errorf("%w: row %d has the label %d, and labels run from 0 to %d", ErrValue, i, label, MaxClasses-1)
+		}
+	}
+	return nil
+}
+
+// Rule returns the rule in use, with whatever leave-one-out chose.
+func (c *Classifier) Rule() Rule { return c.rule }
+
+// Classes returns one more than the greatest label.
+func (c *Classifier) Classes() int { return c.classes }
+
+// Len returns the number of training rows.
+func (c *Classifier) Len() int { return len(c.labels) }
+
+// Cols returns the number of columns.
+func (c *Classifier) Cols() int { return c.index.cols }
+
+// Metric returns the measure of distance.
+func (c *Classifier) Metric() Metric { return c.index.Metric() }
+
+// Search is [Index.Search] among the training rows.
+func (c *Classifier) Search(dst []Neighbor, query []float32, k int) ([]Neighbor, error) {
+	return c.index.Search(dst, query, k)
+}
+
+// SearchBatch is [Index.SearchBatch] among the training rows.
+func (c *Classifier) SearchBatch(ctx context.Context, dst [][]Neighbor, queries mat.Matrix, k int) ([][]Neighbor, error) {
+	return c.index.SearchBatch(ctx, dst, queries, k)
+}
+
+// Classify returns the query's class. Unless probabilities is nil, it receives one for each class.
+func (c *Classifier) Classify(probabilities, query []float32) (class int, err error) {
+	if probabilities != nil {
+		if err := check.Width("the probabilities", len(probabilities), c.classes); err != nil {
+			return 0, err
+		}
+	}
+	b := c.ballots.Get()
+	defer c.ballots.Put(b)
+	if b.voters, err = c.index.Search(b.voters, query, c.rule.K); err != nil {
+		return 0, err
+	}
+	return c.tally(probabilities, b), nil
+}
+
+// ClassifyBatch is Classify for each row of queries. The probabilities may be the zero Matrix.
+func (c *Classifier) ClassifyBatch(ctx context.Context, classes []int, probabilities, queries mat.Matrix) error {
+	if len(classes) != queries.Rows {
+		return fmt.Errorf("%w: there is room for %d classes, and %d queries", ErrShape, len(classes), queries.Rows)
+	}
+	wanted := probabilities.Rows != 0 || probabilities.Cols != 0
+	if wanted {
+		if err := check.Shape("the probabilities", probabilities, queries.Rows, c.classes); err != nil {
+			return err
+		}
+	}
+	if err := c.index.checkQueries(queries); err != nil {
+		return err
+	}
+	return c.index.serve(ctx, request{
+		snap: c.index.current.Load(), count: queries.Rows, queries: queries, goal: nearest(c.rule.K),
+		deliver: func(first int, lists []shortlist) {
+			b := c.ballots.Get()
+			defer c.ballots.Put(b)
+			for i := range lists {
+				var row []float32
+				if wanted {
+					row = probabilities.Row(first + i)
+				}
+				b.voters = lists[i].result(b.voters, c.Metric(), unlimited)
+				classes[first+i] = c.tally(row, b)
+			}
+		},
+	})
+}
+
+func (c *Classifier) tally(probabilities []float32, b *ballot) (class int) {
+	b.shares = resize(b.shares, c.classes)
+	class = c.rule.Tally(b.shares, b.voters, c.labels)
+	for i := range probabilities {
+		probabilities[i] = float32(b.shares[i])
+	}
+	return class
+}

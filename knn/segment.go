@@ -1,0 +1,71 @@
+package knn
+
+import (
+	"context"
+
+	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// A segment is a set of rows with the means to search them. Once prepared, it never changes.
+type segment struct {
+	rows   mat.Matrix
+	ids    idList
+	metric Metric
+	scales []float64 // the metric's factor for each row, or nil if all are 1
+	finder finder
+}
+
+// A finder offers each probe every row of a part that may lie within its limit.
+type finder interface {
+	find(s *searcher, p *part, probes []probe)
+	strategy() Strategy
+}
+
+// valuesPerTask is the size of the pieces in which threads share a pass over rows.
+const valuesPerTask = 1 << 18
+
+// eachRun calls do, in parallel, for runs of rows that start on multiples of step.
+func eachRun(ctx context.Context, workers int, x mat.Matrix, step int, do func(lo, hi, worker int)) error {
+	run := step * max(1, valuesPerTask/step/x.Cols)
+	return par.Each(ctx, workers, ceilDiv(x.Rows, run), func(task, worker int) error {
+		do(task*run, min((task+1)*run, x.Rows), worker)
+		return nil
+	})
+}
+
+// gather copies the live rows of parts into a segment that is not yet prepared.
+func gather(parts []part, workers int) *segment {
+	all, ids := snapshot{parts: parts}, liveIDs(parts)
+	rows := mat.New(len(ids), parts[0].rows.Cols)
+	_ = eachRun(context.Background(), workers, rows, 1, func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			copy(rows.Row(i), all.row(ids[i]))
+		}
+	})
+	return &segment{rows: rows, ids: listIDs(ids)}
+}
+
+func (g *segment) prepare(ctx context.Context, config Config) (err error) {
+	if g.metric = config.Metric; g.metric != Euclidean {
+		g.scales = make([]float64, g.rows.Rows)
+		err = eachRun(ctx, config.Workers, g.rows, 1, func(lo, hi, _ int) {
+			for i := lo; i < hi; i++ {
+				g.scales[i] = g.metric.scale(g.rows.Row(i))
+			}
+		})
+	}
+	if err == nil {
+		g.finder, err = chooseFinder(ctx, g, config)
+	}
+	return err
+}
+
+func (g *segment) scale(row int) float64 {
+	if g.scales == nil {
+		return 1
+	}
+	return g.scales[row]
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
