@@ -1,0 +1,155 @@
+package plot
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// This file holds the figures of rows in the data's own space, each of which
+// has one form for images and another for tables.
+
+// stripColumns is how many stacks of images stand side by side.
+const stripColumns = 16
+
+// Filters shows weights, which hold one unit in each row: as a [Grid] for
+// images, and as a [Heatmap] of the first 120 columns for a table.
+func Filters(weights mat.Matrix, f Features) (Figure, error) {
+	if err := f.check(weights); err != nil {
+		return nil, err
+	}
+	if f.images() {
+		return Grid{Shape: f.Shape, Layers: []Layer{{Images: weights}}}, nil
+	}
+	cols, note := firstColumns(weights, 120)
+	// Names read best down the side, so units run across.
+	h := Heatmap{Title: "Weight of each column in each unit" + note, Values: mat.New(cols, weights.Rows), XLabel: "unit"}
+	for j := range cols {
+		h.Rows = append(h.Rows, f.label(j))
+		for i := range weights.Rows {
+			h.Values.Set(j, i, weights.At(i, j))
+		}
+	}
+	return h, nil
+}
+
+// firstColumns returns how many of m's columns to show, and words for a title
+// if that is not all of them.
+func firstColumns(m mat.Matrix, most int) (n int, note string) {
+	if m.Cols <= most {
+		return m.Cols, ""
+	}
+	return most, fmt.Sprintf(", first %d of %d columns", most, m.Cols)
+}
+
+// Reconstructions compares inputs with outputs of the same size. Images make a
+// [Grid], with each input above its output and in the inputs' range of shades.
+// A table makes [Panels] that plot output against input for each of its first
+// 30 columns.
+func Reconstructions(inputs, outputs mat.Matrix, f Features) (Figure, error) {
+	if err := f.check(inputs); err != nil {
+		return nil, err
+	}
+	if inputs.Rows != outputs.Rows || inputs.Cols != outputs.Cols {
+		return nil, fmt.Errorf("%w: %d×%d inputs and %d×%d outputs", ErrFigure, inputs.Rows, inputs.Cols, outputs.Rows, outputs.Cols)
+	}
+	if f.images() {
+		layers := []Layer{shadedLike(inputs, inputs), shadedLike(outputs, inputs)}
+		return Grid{Shape: f.Shape, Layers: layers, Columns: stripColumns}, nil
+	}
+	cols, note := firstColumns(inputs, 30)
+	p := Panels{Title: "Reconstruction against input" + note}
+	for j := range cols {
+		x, y := f.column(inputs, j), f.column(outputs, j)
+		s := spanOf(x)
+		diagonal := []float64{s.lo, s.hi}
+		p.Charts = append(p.Charts, Chart{
+			X:      Axis{Label: f.label(j)},
+			Series: []Series{{X: diagonal, Y: diagonal, Muted: true}, {X: x, Y: y, Mark: Points}},
+		})
+	}
+	return p, nil
+}
+
+// Samples shows rows that a model made up. Images make a [Grid]. A table makes
+// a [Chart] of points, on the plane described at [Tangents], with data behind
+// them in grey. The data may have no rows.
+func Samples(samples, data mat.Matrix, f Features) (Figure, error) {
+	if err := f.check(samples); err != nil {
+		return nil, err
+	}
+	reference := samples
+	if data.Rows > 0 {
+		reference = data
+	}
+	if reference.Cols != samples.Cols {
+		return nil, fmt.Errorf("%w: samples of %d columns and data of %d", ErrFigure, samples.Cols, data.Cols)
+	}
+	if f.images() {
+		return Grid{Shape: f.Shape, Layers: []Layer{shadedLike(samples, reference)}}, nil
+	}
+	p, err := tablePlane(reference, f)
+	if err != nil {
+		return nil, err
+	}
+	c := p.chart("Samples")
+	if data.Rows > 0 {
+		x, y := p.project(data)
+		c.Series = append(c.Series, Series{Name: "data", X: x, Y: y, Mark: Points, Muted: true})
+	}
+	x, y := p.project(samples)
+	c.Series = append(c.Series, Series{Name: "samples", X: x, Y: y, Mark: Points})
+	return c, nil
+}
+
+// Tangents shows directions at points. With k of them for each point, those of
+// point i are rows i·k to i·k+k−1 of tangents.
+//
+// Images make a [Grid], with each point above its tangents. A table makes a
+// [Chart] of the points, with a stroke along each of the first three tangents
+// at up to 150 of them. Its axes are the columns if there are one or two, and
+// otherwise the first two principal components of the standardised columns.
+// A stroke looks short where its tangent leaves that plane.
+func Tangents(points, tangents mat.Matrix, f Features) (Figure, error) {
+	if err := f.check(points); err != nil {
+		return nil, err
+	}
+	k := tangents.Rows / points.Rows
+	if k == 0 || tangents.Rows != k*points.Rows || tangents.Cols != points.Cols {
+		return nil, fmt.Errorf("%w: %d×%d tangents do not go with %d×%d points", ErrFigure, tangents.Rows, tangents.Cols, points.Rows, points.Cols)
+	}
+	// nth views tangent j of every point.
+	nth := func(j int) mat.Matrix {
+		m := tangents.Slice(j, j+(points.Rows-1)*k+1)
+		m.Rows, m.Stride = points.Rows, k*m.Stride
+		return m
+	}
+	if f.images() {
+		g := Grid{Shape: f.Shape, Layers: []Layer{shadedLike(points, points)}, Columns: stripColumns}
+		for j := range k {
+			g.Layers = append(g.Layers, Layer{Images: nth(j)})
+		}
+		return g, nil
+	}
+
+	p, err := tablePlane(points, f)
+	if err != nil {
+		return nil, err
+	}
+	const mostTangents, mostStrokes = 3, 150
+	const reach = 0.13 // from a point to either end of its stroke, in the plane's deviations
+	x, y := p.project(points)
+	c := p.chart("Tangents")
+	c.Series = []Series{{X: x, Y: y, Mark: Points, Muted: true}}
+	for j := range min(k, mostTangents) {
+		s := Series{Name: fmt.Sprint("tangent ", j+1)}
+		for i := 0; i < points.Rows; i += (points.Rows + mostStrokes - 1) / mostStrokes {
+			d := p.step(nth(j).Row(i), reach)
+			s.X = append(s.X, x[i]-d.x, x[i]+d.x, math.NaN())
+			s.Y = append(s.Y, y[i]-d.y, y[i]+d.y, math.NaN())
+		}
+		c.Series = append(c.Series, s)
+	}
+	return c, nil
+}
