@@ -25,11 +25,12 @@ type Model struct {
 	history []Epoch
 	codes   codeStatistics
 	buffers *scratch.Pool[nn.Buffers]
+	solvers *scratch.Pool[rowSolver]
 }
 
 func newModel(c Config, net network, history []Epoch, codes codeStatistics) *Model {
 	c.Progress = nil
-	return &Model{config: c, net: net, history: history, codes: codes, buffers: new(scratch.Pool[nn.Buffers])}
+	return &Model{config: c, net: net, history: history, codes: codes, buffers: new(scratch.Pool[nn.Buffers]), solvers: new(scratch.Pool[rowSolver])}
 }
 
 // Config returns the settings of training, with the automatic ones filled in.
