@@ -37,6 +37,39 @@ func (c *call) transpose() {
 	}
 }
 
+func (c *distanceCall) dispatch() {
+	switch active {
+	case AVX2:
+		distanceAVX2(c)
+	case AVX512:
+		distanceAVX512(c)
+	default:
+		distanceGo(c)
+	}
+}
+
+func (c *blockCall) points() {
+	switch active {
+	case AVX2:
+		pointsAVX2(c)
+	case AVX512:
+		pointsAVX512(c)
+	default:
+		blockGo(c, 1)
+	}
+}
+
+func (c *blockCall) boxes() {
+	switch active {
+	case AVX2:
+		boxesAVX2(c)
+	case AVX512:
+		boxesAVX512(c)
+	default:
+		blockGo(c, 2)
+	}
+}
+
 func (c *call) peak() {
 	switch active {
 	case AVX2:
@@ -164,6 +197,18 @@ func transposeAVX2(args *call)
 
 //go:noescape
 func peakAVX2(args *call)
+
+//go:noescape
+func distanceAVX2(args *distanceCall)
+
+//go:noescape
+func pointsAVX2(args *blockCall)
+
+//go:noescape
+func boxesAVX2(args *blockCall)
+
+//go:noescape
+func filterAVX2(args *filterCall)
 
 //go:noescape
 func copyAVX2(args *call)
@@ -400,6 +445,18 @@ func transposeAVX512(args *call)
 
 //go:noescape
 func peakAVX512(args *call)
+
+//go:noescape
+func distanceAVX512(args *distanceCall)
+
+//go:noescape
+func pointsAVX512(args *blockCall)
+
+//go:noescape
+func boxesAVX512(args *blockCall)
+
+//go:noescape
+func filterVNNI(args *filterCall)
 
 //go:noescape
 func copyAVX512(args *call)

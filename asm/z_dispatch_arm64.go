@@ -31,6 +31,33 @@ func (c *call) transpose() {
 	}
 }
 
+func (c *distanceCall) dispatch() {
+	switch active {
+	case NEON:
+		distanceNEON(c)
+	default:
+		distanceGo(c)
+	}
+}
+
+func (c *blockCall) points() {
+	switch active {
+	case NEON:
+		pointsNEON(c)
+	default:
+		blockGo(c, 1)
+	}
+}
+
+func (c *blockCall) boxes() {
+	switch active {
+	case NEON:
+		boxesNEON(c)
+	default:
+		blockGo(c, 2)
+	}
+}
+
 func (c *call) peak() {
 	switch active {
 	case NEON:
@@ -160,6 +187,21 @@ func transposeNEON(args *call)
 
 //go:noescape
 func peakNEON(args *call)
+
+//go:noescape
+func distanceNEON(args *distanceCall)
+
+//go:noescape
+func pointsNEON(args *blockCall)
+
+//go:noescape
+func boxesNEON(args *blockCall)
+
+//go:noescape
+func filterSDOT(args *filterCall)
+
+//go:noescape
+func filterNEON(args *filterCall)
 
 //go:noescape
 func copyNEON(args *call)

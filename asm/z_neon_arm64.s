@@ -1823,6 +1823,1647 @@ round1:
 	BNE round1
 	RET
 
+TEXT ·distanceNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (distanceCall_x)(R0), R1
+	MOVD (distanceCall_y)(R0), R2
+	MOVD (distanceCall_next)(R0), R3
+	MOVD (distanceCall_groups)(R0), R4
+	MOVD (distanceCall_scaled)(R0), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	CMP $1, R5
+	BGE scaled1
+	PCALIGN $16
+group3:
+	PRFM 0(R3), PLDL2KEEP
+	FMOVD 0(R1), F8
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	FMOVD 0(R2), F16
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	FMOVD 8(R1), F9
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	FMOVD 8(R2), F17
+	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
+	FMOVD 16(R1), F10
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	FMOVD 16(R2), F18
+	WORD $0x0e617a52 // fcvtl v18.2d, v18.2s
+	FMOVD 24(R1), F11
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	FMOVD 24(R2), F19
+	WORD $0x0e617a73 // fcvtl v19.2d, v19.2s
+	FMOVD 32(R1), F12
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	FMOVD 32(R2), F20
+	WORD $0x0e617a94 // fcvtl v20.2d, v20.2s
+	FMOVD 40(R1), F13
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	FMOVD 40(R2), F21
+	WORD $0x0e617ab5 // fcvtl v21.2d, v21.2s
+	FMOVD 48(R1), F14
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	FMOVD 48(R2), F22
+	WORD $0x0e617ad6 // fcvtl v22.2d, v22.2s
+	FMOVD 56(R1), F15
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	FMOVD 56(R2), F23
+	WORD $0x0e617af7 // fcvtl v23.2d, v23.2s
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
+	WORD $0x4ef5d5ad // fsub v13.2d, v13.2d, v21.2d
+	WORD $0x4ef6d5ce // fsub v14.2d, v14.2d, v22.2d
+	WORD $0x4ef7d5ef // fsub v15.2d, v15.2d, v23.2d
+	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $1, R4
+	BNE group3
+	B done2
+scaled1:
+	ADD $(distanceCall_a), R0, R14
+	VLD1R (R14), [V24.D2]
+	ADD $(distanceCall_b), R0, R14
+	VLD1R (R14), [V25.D2]
+	PCALIGN $16
+group4:
+	PRFM 0(R3), PLDL2KEEP
+	FMOVD 0(R1), F8
+	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
+	FMOVD 0(R2), F16
+	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
+	FMOVD 8(R1), F9
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	FMOVD 8(R2), F17
+	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
+	FMOVD 16(R1), F10
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	FMOVD 16(R2), F18
+	WORD $0x0e617a52 // fcvtl v18.2d, v18.2s
+	FMOVD 24(R1), F11
+	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
+	FMOVD 24(R2), F19
+	WORD $0x0e617a73 // fcvtl v19.2d, v19.2s
+	FMOVD 32(R1), F12
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	FMOVD 32(R2), F20
+	WORD $0x0e617a94 // fcvtl v20.2d, v20.2s
+	FMOVD 40(R1), F13
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	FMOVD 40(R2), F21
+	WORD $0x0e617ab5 // fcvtl v21.2d, v21.2s
+	FMOVD 48(R1), F14
+	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	FMOVD 48(R2), F22
+	WORD $0x0e617ad6 // fcvtl v22.2d, v22.2s
+	FMOVD 56(R1), F15
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	FMOVD 56(R2), F23
+	WORD $0x0e617af7 // fcvtl v23.2d, v23.2s
+	WORD $0x6e78dd08 // fmul v8.2d, v8.2d, v24.2d
+	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
+	WORD $0x6e78dd4a // fmul v10.2d, v10.2d, v24.2d
+	WORD $0x6e78dd6b // fmul v11.2d, v11.2d, v24.2d
+	WORD $0x6e78dd8c // fmul v12.2d, v12.2d, v24.2d
+	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
+	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
+	WORD $0x6e78ddef // fmul v15.2d, v15.2d, v24.2d
+	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
+	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
+	WORD $0x6e79de52 // fmul v18.2d, v18.2d, v25.2d
+	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
+	WORD $0x6e79de94 // fmul v20.2d, v20.2d, v25.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e79ded6 // fmul v22.2d, v22.2d, v25.2d
+	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
+	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
+	WORD $0x4ef5d5ad // fsub v13.2d, v13.2d, v21.2d
+	WORD $0x4ef6d5ce // fsub v14.2d, v14.2d, v22.2d
+	WORD $0x4ef7d5ef // fsub v15.2d, v15.2d, v23.2d
+	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $1, R4
+	BNE group4
+done2:
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	RET
+
+TEXT ·pointsNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (blockCall_block)(R0), R1
+	MOVD (blockCall_query)(R0), R2
+	MOVD (blockCall_cols)(R0), R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+column1:
+	VLD1R (R2), [V24.S4]
+	FMOVQ 0(R1), F8
+	WORD $0x4eb8d508 // fsub v8.4s, v8.4s, v24.4s
+	FMOVQ 16(R1), F9
+	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
+	FMOVQ 32(R1), F10
+	WORD $0x4eb8d54a // fsub v10.4s, v10.4s, v24.4s
+	FMOVQ 48(R1), F11
+	WORD $0x4eb8d56b // fsub v11.4s, v11.4s, v24.4s
+	FMOVQ 64(R1), F12
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	FMOVQ 80(R1), F13
+	WORD $0x4eb8d5ad // fsub v13.4s, v13.4s, v24.4s
+	FMOVQ 96(R1), F14
+	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
+	FMOVQ 112(R1), F15
+	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
+	WORD $0x4e29cd21 // fmla v1.4s, v9.4s, v9.4s
+	WORD $0x4e2acd42 // fmla v2.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd63 // fmla v3.4s, v11.4s, v11.4s
+	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
+	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
+	ADD $128, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BNE column1
+	MOVD (blockCall_squares)(R0), R4
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	FMOVQ F4, 64(R4)
+	FMOVQ F5, 80(R4)
+	FMOVQ F6, 96(R4)
+	FMOVQ F7, 112(R4)
+	MOVD $0x8040201008040201, R14
+	VDUP R14, V31.D2
+	ADD $(blockCall_limit), R0, R14
+	VLD1R (R14), [V24.S4]
+	WORD $0x6e20e700 // fcmge v0.4s, v24.4s, v0.4s
+	WORD $0x6e21e701 // fcmge v1.4s, v24.4s, v1.4s
+	WORD $0x6e22e702 // fcmge v2.4s, v24.4s, v2.4s
+	WORD $0x6e23e703 // fcmge v3.4s, v24.4s, v3.4s
+	WORD $0x6e24e704 // fcmge v4.4s, v24.4s, v4.4s
+	WORD $0x6e25e705 // fcmge v5.4s, v24.4s, v5.4s
+	WORD $0x6e26e706 // fcmge v6.4s, v24.4s, v6.4s
+	WORD $0x6e27e707 // fcmge v7.4s, v24.4s, v7.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e021800 // uzp1 v0.16b, v0.16b, v2.16b
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	WORD $0x4e061884 // uzp1 v4.16b, v4.16b, v6.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x4e24bc00 // addp v0.16b, v0.16b, v4.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	VMOV V0.S[0], R14
+	MOVW R14, 0(R0)
+	RET
+
+TEXT ·boxesNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (blockCall_block)(R0), R1
+	MOVD (blockCall_query)(R0), R2
+	MOVD (blockCall_cols)(R0), R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+column1:
+	VLD1R (R2), [V24.S4]
+	FMOVQ 0(R1), F8
+	FMOVQ 128(R1), F16
+	WORD $0x4e38f508 // fmax v8.4s, v8.4s, v24.4s
+	WORD $0x4eb0f508 // fmin v8.4s, v8.4s, v16.4s
+	WORD $0x4eb8d508 // fsub v8.4s, v8.4s, v24.4s
+	FMOVQ 16(R1), F9
+	FMOVQ 144(R1), F17
+	WORD $0x4e38f529 // fmax v9.4s, v9.4s, v24.4s
+	WORD $0x4eb1f529 // fmin v9.4s, v9.4s, v17.4s
+	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
+	FMOVQ 32(R1), F10
+	FMOVQ 160(R1), F18
+	WORD $0x4e38f54a // fmax v10.4s, v10.4s, v24.4s
+	WORD $0x4eb2f54a // fmin v10.4s, v10.4s, v18.4s
+	WORD $0x4eb8d54a // fsub v10.4s, v10.4s, v24.4s
+	FMOVQ 48(R1), F11
+	FMOVQ 176(R1), F19
+	WORD $0x4e38f56b // fmax v11.4s, v11.4s, v24.4s
+	WORD $0x4eb3f56b // fmin v11.4s, v11.4s, v19.4s
+	WORD $0x4eb8d56b // fsub v11.4s, v11.4s, v24.4s
+	FMOVQ 64(R1), F12
+	FMOVQ 192(R1), F20
+	WORD $0x4e38f58c // fmax v12.4s, v12.4s, v24.4s
+	WORD $0x4eb4f58c // fmin v12.4s, v12.4s, v20.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	FMOVQ 80(R1), F13
+	FMOVQ 208(R1), F21
+	WORD $0x4e38f5ad // fmax v13.4s, v13.4s, v24.4s
+	WORD $0x4eb5f5ad // fmin v13.4s, v13.4s, v21.4s
+	WORD $0x4eb8d5ad // fsub v13.4s, v13.4s, v24.4s
+	FMOVQ 96(R1), F14
+	FMOVQ 224(R1), F22
+	WORD $0x4e38f5ce // fmax v14.4s, v14.4s, v24.4s
+	WORD $0x4eb6f5ce // fmin v14.4s, v14.4s, v22.4s
+	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
+	FMOVQ 112(R1), F15
+	FMOVQ 240(R1), F23
+	WORD $0x4e38f5ef // fmax v15.4s, v15.4s, v24.4s
+	WORD $0x4eb7f5ef // fmin v15.4s, v15.4s, v23.4s
+	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
+	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
+	WORD $0x4e29cd21 // fmla v1.4s, v9.4s, v9.4s
+	WORD $0x4e2acd42 // fmla v2.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd63 // fmla v3.4s, v11.4s, v11.4s
+	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
+	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
+	ADD $256, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BNE column1
+	MOVD (blockCall_squares)(R0), R4
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	FMOVQ F4, 64(R4)
+	FMOVQ F5, 80(R4)
+	FMOVQ F6, 96(R4)
+	FMOVQ F7, 112(R4)
+	MOVD $0x8040201008040201, R14
+	VDUP R14, V31.D2
+	ADD $(blockCall_limit), R0, R14
+	VLD1R (R14), [V24.S4]
+	WORD $0x6e20e700 // fcmge v0.4s, v24.4s, v0.4s
+	WORD $0x6e21e701 // fcmge v1.4s, v24.4s, v1.4s
+	WORD $0x6e22e702 // fcmge v2.4s, v24.4s, v2.4s
+	WORD $0x6e23e703 // fcmge v3.4s, v24.4s, v3.4s
+	WORD $0x6e24e704 // fcmge v4.4s, v24.4s, v4.4s
+	WORD $0x6e25e705 // fcmge v5.4s, v24.4s, v5.4s
+	WORD $0x6e26e706 // fcmge v6.4s, v24.4s, v6.4s
+	WORD $0x6e27e707 // fcmge v7.4s, v24.4s, v7.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e021800 // uzp1 v0.16b, v0.16b, v2.16b
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	WORD $0x4e061884 // uzp1 v4.16b, v4.16b, v6.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x4e24bc00 // addp v0.16b, v0.16b, v4.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	VMOV V0.S[0], R14
+	MOVW R14, 0(R0)
+	RET
+
+TEXT ·filterSDOT(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (filterCall_panel)(R0), R1
+	MOVD (filterCall_panels)(R0), R2
+	MOVD (filterCall_squares)(R0), R5
+	MOVD (filterCall_flags)(R0), R6
+	MOVD (filterCall_count)(R0), R4
+	MOVD $0x8040201008040201, R14
+	VDUP R14, V31.D2
+	CMP $4, R4
+	BLT lower1
+	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
+	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
+	MOVD (filterCall_queries+2*filterQuery__size+filterQuery_code)(R0), R9
+	MOVD (filterCall_queries+3*filterQuery__size+filterQuery_code)(R0), R10
+	MOVD (filterCall_queries+4*filterQuery__size+filterQuery_code)(R0), R11
+	MOVD (filterCall_queries+5*filterQuery__size+filterQuery_code)(R0), R12
+panel2:
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VMOV V8.B16, V10.B16
+	VMOV V8.B16, V11.B16
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V13.B16
+	VMOV V12.B16, V14.B16
+	VMOV V12.B16, V15.B16
+	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V16.S4]
+	VMOV V16.B16, V17.B16
+	VMOV V16.B16, V18.B16
+	VMOV V16.B16, V19.B16
+	ADD $(filterCall_queries+4*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V20.S4]
+	VMOV V20.B16, V21.B16
+	VMOV V20.B16, V22.B16
+	VMOV V20.B16, V23.B16
+	ADD $(filterCall_queries+5*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V24.S4]
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	MOVD $0, R3
+	MOVD (filterCall_words)(R0), R4
+	PCALIGN $16
+word3:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVS (R7)(R3), F28
+	WORD $0x4f9ce004 // sdot v4.4s, v0.16b, v28.4b[0]
+	WORD $0x4f9ce025 // sdot v5.4s, v1.16b, v28.4b[0]
+	WORD $0x4f9ce046 // sdot v6.4s, v2.16b, v28.4b[0]
+	WORD $0x4f9ce067 // sdot v7.4s, v3.16b, v28.4b[0]
+	FMOVS (R8)(R3), F29
+	WORD $0x4f9de008 // sdot v8.4s, v0.16b, v29.4b[0]
+	WORD $0x4f9de029 // sdot v9.4s, v1.16b, v29.4b[0]
+	WORD $0x4f9de04a // sdot v10.4s, v2.16b, v29.4b[0]
+	WORD $0x4f9de06b // sdot v11.4s, v3.16b, v29.4b[0]
+	FMOVS (R9)(R3), F30
+	WORD $0x4f9ee00c // sdot v12.4s, v0.16b, v30.4b[0]
+	WORD $0x4f9ee02d // sdot v13.4s, v1.16b, v30.4b[0]
+	WORD $0x4f9ee04e // sdot v14.4s, v2.16b, v30.4b[0]
+	WORD $0x4f9ee06f // sdot v15.4s, v3.16b, v30.4b[0]
+	FMOVS (R10)(R3), F28
+	WORD $0x4f9ce010 // sdot v16.4s, v0.16b, v28.4b[0]
+	WORD $0x4f9ce031 // sdot v17.4s, v1.16b, v28.4b[0]
+	WORD $0x4f9ce052 // sdot v18.4s, v2.16b, v28.4b[0]
+	WORD $0x4f9ce073 // sdot v19.4s, v3.16b, v28.4b[0]
+	FMOVS (R11)(R3), F29
+	WORD $0x4f9de014 // sdot v20.4s, v0.16b, v29.4b[0]
+	WORD $0x4f9de035 // sdot v21.4s, v1.16b, v29.4b[0]
+	WORD $0x4f9de056 // sdot v22.4s, v2.16b, v29.4b[0]
+	WORD $0x4f9de077 // sdot v23.4s, v3.16b, v29.4b[0]
+	FMOVS (R12)(R3), F30
+	WORD $0x4f9ee018 // sdot v24.4s, v0.16b, v30.4b[0]
+	WORD $0x4f9ee039 // sdot v25.4s, v1.16b, v30.4b[0]
+	WORD $0x4f9ee05a // sdot v26.4s, v2.16b, v30.4b[0]
+	WORD $0x4f9ee07b // sdot v27.4s, v3.16b, v30.4b[0]
+	ADD $64, R1
+	ADD $4, R3
+	SUBS $1, R4
+	BNE word3
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
+	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
+	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x6e22ded6 // fmul v22.4s, v22.4s, v2.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e23def7 // fmul v23.4s, v23.4s, v3.4s
+	WORD $0x4e21db18 // scvtf v24.4s, v24.4s
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x4e21db39 // scvtf v25.4s, v25.4s
+	WORD $0x6e21df39 // fmul v25.4s, v25.4s, v1.4s
+	WORD $0x4e21db5a // scvtf v26.4s, v26.4s
+	WORD $0x6e22df5a // fmul v26.4s, v26.4s, v2.4s
+	WORD $0x4e21db7b // scvtf v27.4s, v27.4s
+	WORD $0x6e23df7b // fmul v27.4s, v27.4s, v3.4s
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V28.S4]
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V29.S4]
+	WORD $0x4e3dd41e // fadd v30.4s, v0.4s, v29.4s
+	WORD $0x4e3ccc9e // fmla v30.4s, v4.4s, v28.4s
+	FMOVQ F30, 0(R5)
+	WORD $0x4e3dd424 // fadd v4.4s, v1.4s, v29.4s
+	WORD $0x4e3ccca4 // fmla v4.4s, v5.4s, v28.4s
+	FMOVQ F4, 16(R5)
+	WORD $0x4e3dd445 // fadd v5.4s, v2.4s, v29.4s
+	WORD $0x4e3cccc5 // fmla v5.4s, v6.4s, v28.4s
+	FMOVQ F5, 32(R5)
+	WORD $0x4e3dd466 // fadd v6.4s, v3.4s, v29.4s
+	WORD $0x4e3ccce6 // fmla v6.4s, v7.4s, v28.4s
+	FMOVQ F6, 48(R5)
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V28.S4]
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V29.S4]
+	WORD $0x4e3dd407 // fadd v7.4s, v0.4s, v29.4s
+	WORD $0x4e3ccd07 // fmla v7.4s, v8.4s, v28.4s
+	FMOVQ F7, 2048(R5)
+	WORD $0x4e3dd428 // fadd v8.4s, v1.4s, v29.4s
+	WORD $0x4e3ccd28 // fmla v8.4s, v9.4s, v28.4s
+	FMOVQ F8, 2064(R5)
+	WORD $0x4e3dd449 // fadd v9.4s, v2.4s, v29.4s
+	WORD $0x4e3ccd49 // fmla v9.4s, v10.4s, v28.4s
+	FMOVQ F9, 2080(R5)
+	WORD $0x4e3dd46a // fadd v10.4s, v3.4s, v29.4s
+	WORD $0x4e3ccd6a // fmla v10.4s, v11.4s, v28.4s
+	FMOVQ F10, 2096(R5)
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V28.S4]
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V29.S4]
+	WORD $0x4e3dd40b // fadd v11.4s, v0.4s, v29.4s
+	WORD $0x4e3ccd8b // fmla v11.4s, v12.4s, v28.4s
+	FMOVQ F11, 4096(R5)
+	WORD $0x4e3dd42c // fadd v12.4s, v1.4s, v29.4s
+	WORD $0x4e3ccdac // fmla v12.4s, v13.4s, v28.4s
+	FMOVQ F12, 4112(R5)
+	WORD $0x4e3dd44d // fadd v13.4s, v2.4s, v29.4s
+	WORD $0x4e3ccdcd // fmla v13.4s, v14.4s, v28.4s
+	FMOVQ F13, 4128(R5)
+	WORD $0x4e3dd46e // fadd v14.4s, v3.4s, v29.4s
+	WORD $0x4e3ccdee // fmla v14.4s, v15.4s, v28.4s
+	FMOVQ F14, 4144(R5)
+	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V28.S4]
+	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V29.S4]
+	WORD $0x4e3dd40f // fadd v15.4s, v0.4s, v29.4s
+	WORD $0x4e3cce0f // fmla v15.4s, v16.4s, v28.4s
+	FMOVQ F15, 6144(R5)
+	WORD $0x4e3dd430 // fadd v16.4s, v1.4s, v29.4s
+	WORD $0x4e3cce30 // fmla v16.4s, v17.4s, v28.4s
+	FMOVQ F16, 6160(R5)
+	WORD $0x4e3dd451 // fadd v17.4s, v2.4s, v29.4s
+	WORD $0x4e3cce51 // fmla v17.4s, v18.4s, v28.4s
+	FMOVQ F17, 6176(R5)
+	WORD $0x4e3dd472 // fadd v18.4s, v3.4s, v29.4s
+	WORD $0x4e3cce72 // fmla v18.4s, v19.4s, v28.4s
+	FMOVQ F18, 6192(R5)
+	ADD $(filterCall_queries+4*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V28.S4]
+	ADD $(filterCall_queries+4*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V29.S4]
+	WORD $0x4e3dd413 // fadd v19.4s, v0.4s, v29.4s
+	WORD $0x4e3cce93 // fmla v19.4s, v20.4s, v28.4s
+	FMOVQ F19, 8192(R5)
+	WORD $0x4e3dd434 // fadd v20.4s, v1.4s, v29.4s
+	WORD $0x4e3cceb4 // fmla v20.4s, v21.4s, v28.4s
+	FMOVQ F20, 8208(R5)
+	WORD $0x4e3dd455 // fadd v21.4s, v2.4s, v29.4s
+	WORD $0x4e3cced5 // fmla v21.4s, v22.4s, v28.4s
+	FMOVQ F21, 8224(R5)
+	WORD $0x4e3dd476 // fadd v22.4s, v3.4s, v29.4s
+	WORD $0x4e3ccef6 // fmla v22.4s, v23.4s, v28.4s
+	FMOVQ F22, 8240(R5)
+	ADD $(filterCall_queries+5*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V28.S4]
+	ADD $(filterCall_queries+5*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V29.S4]
+	WORD $0x4e3dd417 // fadd v23.4s, v0.4s, v29.4s
+	WORD $0x4e3ccf17 // fmla v23.4s, v24.4s, v28.4s
+	FMOVQ F23, 10240(R5)
+	WORD $0x4e3dd438 // fadd v24.4s, v1.4s, v29.4s
+	WORD $0x4e3ccf38 // fmla v24.4s, v25.4s, v28.4s
+	FMOVQ F24, 10256(R5)
+	WORD $0x4e3dd459 // fadd v25.4s, v2.4s, v29.4s
+	WORD $0x4e3ccf59 // fmla v25.4s, v26.4s, v28.4s
+	FMOVQ F25, 10272(R5)
+	WORD $0x4e3dd47a // fadd v26.4s, v3.4s, v29.4s
+	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
+	FMOVQ F26, 10288(R5)
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V28.S4]
+	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e3ee7be // fcmge v30.4s, v29.4s, v30.4s
+	WORD $0x4e3cd43b // fadd v27.4s, v1.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e24e764 // fcmge v4.4s, v27.4s, v4.4s
+	WORD $0x4e3cd45d // fadd v29.4s, v2.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e25e7a5 // fcmge v5.4s, v29.4s, v5.4s
+	WORD $0x4e3cd47b // fadd v27.4s, v3.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e26e766 // fcmge v6.4s, v27.4s, v6.4s
+	WORD $0x4e441bde // uzp1 v30.8h, v30.8h, v4.8h
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e051bde // uzp1 v30.16b, v30.16b, v5.16b
+	WORD $0x4e3f1fde // and v30.16b, v30.16b, v31.16b
+	WORD $0x4e3ebfde // addp v30.16b, v30.16b, v30.16b
+	WORD $0x4e3ebfde // addp v30.16b, v30.16b, v30.16b
+	WORD $0x4e3ebfde // addp v30.16b, v30.16b, v30.16b
+	VMOV V30.S[0], R14
+	MOVH R14, 0(R6)
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V28.S4]
+	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e27e7a7 // fcmge v7.4s, v29.4s, v7.4s
+	WORD $0x4e3cd43b // fadd v27.4s, v1.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e28e768 // fcmge v8.4s, v27.4s, v8.4s
+	WORD $0x4e3cd45d // fadd v29.4s, v2.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e29e7a9 // fcmge v9.4s, v29.4s, v9.4s
+	WORD $0x4e3cd47b // fadd v27.4s, v3.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e2ae76a // fcmge v10.4s, v27.4s, v10.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e0918e7 // uzp1 v7.16b, v7.16b, v9.16b
+	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R14
+	MOVH R14, 64(R6)
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V28.S4]
+	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e2be7ab // fcmge v11.4s, v29.4s, v11.4s
+	WORD $0x4e3cd43b // fadd v27.4s, v1.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e2ce76c // fcmge v12.4s, v27.4s, v12.4s
+	WORD $0x4e3cd45d // fadd v29.4s, v2.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e2de7ad // fcmge v13.4s, v29.4s, v13.4s
+	WORD $0x4e3cd47b // fadd v27.4s, v3.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e2ee76e // fcmge v14.4s, v27.4s, v14.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
+	WORD $0x4e0d196b // uzp1 v11.16b, v11.16b, v13.16b
+	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
+	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
+	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
+	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R14
+	MOVH R14, 128(R6)
+	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V28.S4]
+	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e2fe7af // fcmge v15.4s, v29.4s, v15.4s
+	WORD $0x4e3cd43b // fadd v27.4s, v1.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e30e770 // fcmge v16.4s, v27.4s, v16.4s
+	WORD $0x4e3cd45d // fadd v29.4s, v2.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e31e7b1 // fcmge v17.4s, v29.4s, v17.4s
+	WORD $0x4e3cd47b // fadd v27.4s, v3.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e32e772 // fcmge v18.4s, v27.4s, v18.4s
+	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e1119ef // uzp1 v15.16b, v15.16b, v17.16b
+	WORD $0x4e3f1def // and v15.16b, v15.16b, v31.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R14
+	MOVH R14, 192(R6)
+	ADD $(filterCall_queries+4*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V28.S4]
+	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e33e7b3 // fcmge v19.4s, v29.4s, v19.4s
+	WORD $0x4e3cd43b // fadd v27.4s, v1.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e34e774 // fcmge v20.4s, v27.4s, v20.4s
+	WORD $0x4e3cd45d // fadd v29.4s, v2.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e35e7b5 // fcmge v21.4s, v29.4s, v21.4s
+	WORD $0x4e3cd47b // fadd v27.4s, v3.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e36e776 // fcmge v22.4s, v27.4s, v22.4s
+	WORD $0x4e541a73 // uzp1 v19.8h, v19.8h, v20.8h
+	WORD $0x4e561ab5 // uzp1 v21.8h, v21.8h, v22.8h
+	WORD $0x4e151a73 // uzp1 v19.16b, v19.16b, v21.16b
+	WORD $0x4e3f1e73 // and v19.16b, v19.16b, v31.16b
+	WORD $0x4e33be73 // addp v19.16b, v19.16b, v19.16b
+	WORD $0x4e33be73 // addp v19.16b, v19.16b, v19.16b
+	WORD $0x4e33be73 // addp v19.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R14
+	MOVH R14, 256(R6)
+	ADD $(filterCall_queries+5*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V28.S4]
+	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e37e7b7 // fcmge v23.4s, v29.4s, v23.4s
+	WORD $0x4e3cd43b // fadd v27.4s, v1.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e38e778 // fcmge v24.4s, v27.4s, v24.4s
+	WORD $0x4e3cd45d // fadd v29.4s, v2.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e39e7b9 // fcmge v25.4s, v29.4s, v25.4s
+	WORD $0x4e3cd47b // fadd v27.4s, v3.4s, v28.4s
+	WORD $0x6e3bdf7b // fmul v27.4s, v27.4s, v27.4s
+	WORD $0x6e3ae77a // fcmge v26.4s, v27.4s, v26.4s
+	WORD $0x4e581af7 // uzp1 v23.8h, v23.8h, v24.8h
+	WORD $0x4e5a1b39 // uzp1 v25.8h, v25.8h, v26.8h
+	WORD $0x4e191af7 // uzp1 v23.16b, v23.16b, v25.16b
+	WORD $0x4e3f1ef7 // and v23.16b, v23.16b, v31.16b
+	WORD $0x4e37bef7 // addp v23.16b, v23.16b, v23.16b
+	WORD $0x4e37bef7 // addp v23.16b, v23.16b, v23.16b
+	WORD $0x4e37bef7 // addp v23.16b, v23.16b, v23.16b
+	VMOV V23.S[0], R14
+	MOVH R14, 320(R6)
+	ADD $64, R5
+	ADD $2, R6
+	SUBS $1, R2
+	BNE panel2
+	RET
+lower1:
+	CMP $2, R4
+	BLT lower4
+	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
+	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
+	MOVD (filterCall_queries+2*filterQuery__size+filterQuery_code)(R0), R9
+panel5:
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VMOV V8.B16, V10.B16
+	VMOV V8.B16, V11.B16
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V13.B16
+	VMOV V12.B16, V14.B16
+	VMOV V12.B16, V15.B16
+	MOVD $0, R3
+	MOVD (filterCall_words)(R0), R4
+	PCALIGN $16
+word6:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVS (R7)(R3), F16
+	WORD $0x4f90e004 // sdot v4.4s, v0.16b, v16.4b[0]
+	WORD $0x4f90e025 // sdot v5.4s, v1.16b, v16.4b[0]
+	WORD $0x4f90e046 // sdot v6.4s, v2.16b, v16.4b[0]
+	WORD $0x4f90e067 // sdot v7.4s, v3.16b, v16.4b[0]
+	FMOVS (R8)(R3), F17
+	WORD $0x4f91e008 // sdot v8.4s, v0.16b, v17.4b[0]
+	WORD $0x4f91e029 // sdot v9.4s, v1.16b, v17.4b[0]
+	WORD $0x4f91e04a // sdot v10.4s, v2.16b, v17.4b[0]
+	WORD $0x4f91e06b // sdot v11.4s, v3.16b, v17.4b[0]
+	FMOVS (R9)(R3), F18
+	WORD $0x4f92e00c // sdot v12.4s, v0.16b, v18.4b[0]
+	WORD $0x4f92e02d // sdot v13.4s, v1.16b, v18.4b[0]
+	WORD $0x4f92e04e // sdot v14.4s, v2.16b, v18.4b[0]
+	WORD $0x4f92e06f // sdot v15.4s, v3.16b, v18.4b[0]
+	ADD $64, R1
+	ADD $4, R3
+	SUBS $1, R4
+	BNE word6
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V16.S4]
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V17.S4]
+	WORD $0x4e31d412 // fadd v18.4s, v0.4s, v17.4s
+	WORD $0x4e30cc92 // fmla v18.4s, v4.4s, v16.4s
+	FMOVQ F18, 0(R5)
+	WORD $0x4e31d424 // fadd v4.4s, v1.4s, v17.4s
+	WORD $0x4e30cca4 // fmla v4.4s, v5.4s, v16.4s
+	FMOVQ F4, 16(R5)
+	WORD $0x4e31d445 // fadd v5.4s, v2.4s, v17.4s
+	WORD $0x4e30ccc5 // fmla v5.4s, v6.4s, v16.4s
+	FMOVQ F5, 32(R5)
+	WORD $0x4e31d466 // fadd v6.4s, v3.4s, v17.4s
+	WORD $0x4e30cce6 // fmla v6.4s, v7.4s, v16.4s
+	FMOVQ F6, 48(R5)
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V16.S4]
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V17.S4]
+	WORD $0x4e31d407 // fadd v7.4s, v0.4s, v17.4s
+	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
+	FMOVQ F7, 2048(R5)
+	WORD $0x4e31d428 // fadd v8.4s, v1.4s, v17.4s
+	WORD $0x4e30cd28 // fmla v8.4s, v9.4s, v16.4s
+	FMOVQ F8, 2064(R5)
+	WORD $0x4e31d449 // fadd v9.4s, v2.4s, v17.4s
+	WORD $0x4e30cd49 // fmla v9.4s, v10.4s, v16.4s
+	FMOVQ F9, 2080(R5)
+	WORD $0x4e31d46a // fadd v10.4s, v3.4s, v17.4s
+	WORD $0x4e30cd6a // fmla v10.4s, v11.4s, v16.4s
+	FMOVQ F10, 2096(R5)
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V16.S4]
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V17.S4]
+	WORD $0x4e31d40b // fadd v11.4s, v0.4s, v17.4s
+	WORD $0x4e30cd8b // fmla v11.4s, v12.4s, v16.4s
+	FMOVQ F11, 4096(R5)
+	WORD $0x4e31d42c // fadd v12.4s, v1.4s, v17.4s
+	WORD $0x4e30cdac // fmla v12.4s, v13.4s, v16.4s
+	FMOVQ F12, 4112(R5)
+	WORD $0x4e31d44d // fadd v13.4s, v2.4s, v17.4s
+	WORD $0x4e30cdcd // fmla v13.4s, v14.4s, v16.4s
+	FMOVQ F13, 4128(R5)
+	WORD $0x4e31d46e // fadd v14.4s, v3.4s, v17.4s
+	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
+	FMOVQ F14, 4144(R5)
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V16.S4]
+	WORD $0x4e30d411 // fadd v17.4s, v0.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32e632 // fcmge v18.4s, v17.4s, v18.4s
+	WORD $0x4e30d42f // fadd v15.4s, v1.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e24e5e4 // fcmge v4.4s, v15.4s, v4.4s
+	WORD $0x4e30d451 // fadd v17.4s, v2.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e25e625 // fcmge v5.4s, v17.4s, v5.4s
+	WORD $0x4e30d46f // fadd v15.4s, v3.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e26e5e6 // fcmge v6.4s, v15.4s, v6.4s
+	WORD $0x4e441a52 // uzp1 v18.8h, v18.8h, v4.8h
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e051a52 // uzp1 v18.16b, v18.16b, v5.16b
+	WORD $0x4e3f1e52 // and v18.16b, v18.16b, v31.16b
+	WORD $0x4e32be52 // addp v18.16b, v18.16b, v18.16b
+	WORD $0x4e32be52 // addp v18.16b, v18.16b, v18.16b
+	WORD $0x4e32be52 // addp v18.16b, v18.16b, v18.16b
+	VMOV V18.S[0], R14
+	MOVH R14, 0(R6)
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V16.S4]
+	WORD $0x4e30d411 // fadd v17.4s, v0.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e27e627 // fcmge v7.4s, v17.4s, v7.4s
+	WORD $0x4e30d42f // fadd v15.4s, v1.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e28e5e8 // fcmge v8.4s, v15.4s, v8.4s
+	WORD $0x4e30d451 // fadd v17.4s, v2.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e29e629 // fcmge v9.4s, v17.4s, v9.4s
+	WORD $0x4e30d46f // fadd v15.4s, v3.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e2ae5ea // fcmge v10.4s, v15.4s, v10.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e0918e7 // uzp1 v7.16b, v7.16b, v9.16b
+	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R14
+	MOVH R14, 64(R6)
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V16.S4]
+	WORD $0x4e30d411 // fadd v17.4s, v0.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e2be62b // fcmge v11.4s, v17.4s, v11.4s
+	WORD $0x4e30d42f // fadd v15.4s, v1.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e2ce5ec // fcmge v12.4s, v15.4s, v12.4s
+	WORD $0x4e30d451 // fadd v17.4s, v2.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e2de62d // fcmge v13.4s, v17.4s, v13.4s
+	WORD $0x4e30d46f // fadd v15.4s, v3.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e2ee5ee // fcmge v14.4s, v15.4s, v14.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
+	WORD $0x4e0d196b // uzp1 v11.16b, v11.16b, v13.16b
+	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
+	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
+	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
+	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R14
+	MOVH R14, 128(R6)
+	ADD $64, R5
+	ADD $2, R6
+	SUBS $1, R2
+	BNE panel5
+	RET
+lower4:
+	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
+panel8:
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	MOVD $0, R3
+	MOVD (filterCall_words)(R0), R4
+	PCALIGN $16
+word9:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVS (R7)(R3), F8
+	WORD $0x4f88e004 // sdot v4.4s, v0.16b, v8.4b[0]
+	WORD $0x4f88e025 // sdot v5.4s, v1.16b, v8.4b[0]
+	WORD $0x4f88e046 // sdot v6.4s, v2.16b, v8.4b[0]
+	WORD $0x4f88e067 // sdot v7.4s, v3.16b, v8.4b[0]
+	ADD $64, R1
+	ADD $4, R3
+	SUBS $1, R4
+	BNE word9
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V8.S4]
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V9.S4]
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e28cc8a // fmla v10.4s, v4.4s, v8.4s
+	FMOVQ F10, 0(R5)
+	WORD $0x4e29d424 // fadd v4.4s, v1.4s, v9.4s
+	WORD $0x4e28cca4 // fmla v4.4s, v5.4s, v8.4s
+	FMOVQ F4, 16(R5)
+	WORD $0x4e29d445 // fadd v5.4s, v2.4s, v9.4s
+	WORD $0x4e28ccc5 // fmla v5.4s, v6.4s, v8.4s
+	FMOVQ F5, 32(R5)
+	WORD $0x4e29d466 // fadd v6.4s, v3.4s, v9.4s
+	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
+	FMOVQ F6, 48(R5)
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V8.S4]
+	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e2ae52a // fcmge v10.4s, v9.4s, v10.4s
+	WORD $0x4e28d427 // fadd v7.4s, v1.4s, v8.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e24e4e4 // fcmge v4.4s, v7.4s, v4.4s
+	WORD $0x4e28d449 // fadd v9.4s, v2.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e25e525 // fcmge v5.4s, v9.4s, v5.4s
+	WORD $0x4e28d467 // fadd v7.4s, v3.4s, v8.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e26e4e6 // fcmge v6.4s, v7.4s, v6.4s
+	WORD $0x4e44194a // uzp1 v10.8h, v10.8h, v4.8h
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e05194a // uzp1 v10.16b, v10.16b, v5.16b
+	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
+	WORD $0x4e2abd4a // addp v10.16b, v10.16b, v10.16b
+	WORD $0x4e2abd4a // addp v10.16b, v10.16b, v10.16b
+	WORD $0x4e2abd4a // addp v10.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R14
+	MOVH R14, 0(R6)
+	ADD $64, R5
+	ADD $2, R6
+	SUBS $1, R2
+	BNE panel8
+	RET
+
+TEXT ·filterNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (filterCall_panel)(R0), R1
+	MOVD (filterCall_panels)(R0), R2
+	MOVD (filterCall_squares)(R0), R5
+	MOVD (filterCall_flags)(R0), R6
+	MOVD (filterCall_count)(R0), R4
+	MOVD $0x8040201008040201, R14
+	VDUP R14, V31.D2
+	CMP $3, R4
+	BLT lower1
+	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
+	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
+	MOVD (filterCall_queries+2*filterQuery__size+filterQuery_code)(R0), R9
+	MOVD (filterCall_queries+3*filterQuery__size+filterQuery_code)(R0), R10
+panel2:
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VMOV V8.B16, V10.B16
+	VMOV V8.B16, V11.B16
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V13.B16
+	VMOV V12.B16, V14.B16
+	VMOV V12.B16, V15.B16
+	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V16.S4]
+	VMOV V16.B16, V17.B16
+	VMOV V16.B16, V18.B16
+	VMOV V16.B16, V19.B16
+	MOVD $0, R3
+	MOVD (filterCall_words)(R0), R4
+	PCALIGN $16
+word3:
+	ADD $32, R1, R14
+	VLD2 (R1), [V0.H8, V1.H8]
+	VLD2 (R14), [V2.H8, V3.H8]
+	ADD R3, R7, R14
+	VLD2R (R14), [V20.H8, V21.H8]
+	WORD $0x0e34c018 // smull v24.8h, v0.8b, v20.8b
+	WORD $0x4e34c019 // smull2 v25.8h, v0.16b, v20.16b
+	WORD $0x0e34c05a // smull v26.8h, v2.8b, v20.8b
+	WORD $0x4e34c05b // smull2 v27.8h, v2.16b, v20.16b
+	WORD $0x0e358038 // smlal v24.8h, v1.8b, v21.8b
+	WORD $0x4e358039 // smlal2 v25.8h, v1.16b, v21.16b
+	WORD $0x0e35807a // smlal v26.8h, v3.8b, v21.8b
+	WORD $0x4e35807b // smlal2 v27.8h, v3.16b, v21.16b
+	WORD $0x4e606b04 // sadalp v4.4s, v24.8h
+	WORD $0x4e606b25 // sadalp v5.4s, v25.8h
+	WORD $0x4e606b46 // sadalp v6.4s, v26.8h
+	WORD $0x4e606b67 // sadalp v7.4s, v27.8h
+	ADD R3, R8, R14
+	VLD2R (R14), [V22.H8, V23.H8]
+	WORD $0x0e36c018 // smull v24.8h, v0.8b, v22.8b
+	WORD $0x4e36c019 // smull2 v25.8h, v0.16b, v22.16b
+	WORD $0x0e36c05a // smull v26.8h, v2.8b, v22.8b
+	WORD $0x4e36c05b // smull2 v27.8h, v2.16b, v22.16b
+	WORD $0x0e378038 // smlal v24.8h, v1.8b, v23.8b
+	WORD $0x4e378039 // smlal2 v25.8h, v1.16b, v23.16b
+	WORD $0x0e37807a // smlal v26.8h, v3.8b, v23.8b
+	WORD $0x4e37807b // smlal2 v27.8h, v3.16b, v23.16b
+	WORD $0x4e606b08 // sadalp v8.4s, v24.8h
+	WORD $0x4e606b29 // sadalp v9.4s, v25.8h
+	WORD $0x4e606b4a // sadalp v10.4s, v26.8h
+	WORD $0x4e606b6b // sadalp v11.4s, v27.8h
+	ADD R3, R9, R14
+	VLD2R (R14), [V20.H8, V21.H8]
+	WORD $0x0e34c018 // smull v24.8h, v0.8b, v20.8b
+	WORD $0x4e34c019 // smull2 v25.8h, v0.16b, v20.16b
+	WORD $0x0e34c05a // smull v26.8h, v2.8b, v20.8b
+	WORD $0x4e34c05b // smull2 v27.8h, v2.16b, v20.16b
+	WORD $0x0e358038 // smlal v24.8h, v1.8b, v21.8b
+	WORD $0x4e358039 // smlal2 v25.8h, v1.16b, v21.16b
+	WORD $0x0e35807a // smlal v26.8h, v3.8b, v21.8b
+	WORD $0x4e35807b // smlal2 v27.8h, v3.16b, v21.16b
+	WORD $0x4e606b0c // sadalp v12.4s, v24.8h
+	WORD $0x4e606b2d // sadalp v13.4s, v25.8h
+	WORD $0x4e606b4e // sadalp v14.4s, v26.8h
+	WORD $0x4e606b6f // sadalp v15.4s, v27.8h
+	ADD R3, R10, R14
+	VLD2R (R14), [V22.H8, V23.H8]
+	WORD $0x0e36c018 // smull v24.8h, v0.8b, v22.8b
+	WORD $0x4e36c019 // smull2 v25.8h, v0.16b, v22.16b
+	WORD $0x0e36c05a // smull v26.8h, v2.8b, v22.8b
+	WORD $0x4e36c05b // smull2 v27.8h, v2.16b, v22.16b
+	WORD $0x0e378038 // smlal v24.8h, v1.8b, v23.8b
+	WORD $0x4e378039 // smlal2 v25.8h, v1.16b, v23.16b
+	WORD $0x0e37807a // smlal v26.8h, v3.8b, v23.8b
+	WORD $0x4e37807b // smlal2 v27.8h, v3.16b, v23.16b
+	WORD $0x4e606b10 // sadalp v16.4s, v24.8h
+	WORD $0x4e606b31 // sadalp v17.4s, v25.8h
+	WORD $0x4e606b52 // sadalp v18.4s, v26.8h
+	WORD $0x4e606b73 // sadalp v19.4s, v27.8h
+	ADD $64, R1
+	ADD $4, R3
+	SUBS $1, R4
+	BNE word3
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V20.S4]
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V21.S4]
+	WORD $0x4e35d416 // fadd v22.4s, v0.4s, v21.4s
+	WORD $0x4e34cc96 // fmla v22.4s, v4.4s, v20.4s
+	FMOVQ F22, 0(R5)
+	WORD $0x4e35d424 // fadd v4.4s, v1.4s, v21.4s
+	WORD $0x4e34cca4 // fmla v4.4s, v5.4s, v20.4s
+	FMOVQ F4, 16(R5)
+	WORD $0x4e35d445 // fadd v5.4s, v2.4s, v21.4s
+	WORD $0x4e34ccc5 // fmla v5.4s, v6.4s, v20.4s
+	FMOVQ F5, 32(R5)
+	WORD $0x4e35d466 // fadd v6.4s, v3.4s, v21.4s
+	WORD $0x4e34cce6 // fmla v6.4s, v7.4s, v20.4s
+	FMOVQ F6, 48(R5)
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V20.S4]
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V21.S4]
+	WORD $0x4e35d407 // fadd v7.4s, v0.4s, v21.4s
+	WORD $0x4e34cd07 // fmla v7.4s, v8.4s, v20.4s
+	FMOVQ F7, 2048(R5)
+	WORD $0x4e35d428 // fadd v8.4s, v1.4s, v21.4s
+	WORD $0x4e34cd28 // fmla v8.4s, v9.4s, v20.4s
+	FMOVQ F8, 2064(R5)
+	WORD $0x4e35d449 // fadd v9.4s, v2.4s, v21.4s
+	WORD $0x4e34cd49 // fmla v9.4s, v10.4s, v20.4s
+	FMOVQ F9, 2080(R5)
+	WORD $0x4e35d46a // fadd v10.4s, v3.4s, v21.4s
+	WORD $0x4e34cd6a // fmla v10.4s, v11.4s, v20.4s
+	FMOVQ F10, 2096(R5)
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V20.S4]
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V21.S4]
+	WORD $0x4e35d40b // fadd v11.4s, v0.4s, v21.4s
+	WORD $0x4e34cd8b // fmla v11.4s, v12.4s, v20.4s
+	FMOVQ F11, 4096(R5)
+	WORD $0x4e35d42c // fadd v12.4s, v1.4s, v21.4s
+	WORD $0x4e34cdac // fmla v12.4s, v13.4s, v20.4s
+	FMOVQ F12, 4112(R5)
+	WORD $0x4e35d44d // fadd v13.4s, v2.4s, v21.4s
+	WORD $0x4e34cdcd // fmla v13.4s, v14.4s, v20.4s
+	FMOVQ F13, 4128(R5)
+	WORD $0x4e35d46e // fadd v14.4s, v3.4s, v21.4s
+	WORD $0x4e34cdee // fmla v14.4s, v15.4s, v20.4s
+	FMOVQ F14, 4144(R5)
+	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V20.S4]
+	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V21.S4]
+	WORD $0x4e35d40f // fadd v15.4s, v0.4s, v21.4s
+	WORD $0x4e34ce0f // fmla v15.4s, v16.4s, v20.4s
+	FMOVQ F15, 6144(R5)
+	WORD $0x4e35d430 // fadd v16.4s, v1.4s, v21.4s
+	WORD $0x4e34ce30 // fmla v16.4s, v17.4s, v20.4s
+	FMOVQ F16, 6160(R5)
+	WORD $0x4e35d451 // fadd v17.4s, v2.4s, v21.4s
+	WORD $0x4e34ce51 // fmla v17.4s, v18.4s, v20.4s
+	FMOVQ F17, 6176(R5)
+	WORD $0x4e35d472 // fadd v18.4s, v3.4s, v21.4s
+	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
+	FMOVQ F18, 6192(R5)
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V20.S4]
+	WORD $0x4e34d415 // fadd v21.4s, v0.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e36e6b6 // fcmge v22.4s, v21.4s, v22.4s
+	WORD $0x4e34d433 // fadd v19.4s, v1.4s, v20.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e24e664 // fcmge v4.4s, v19.4s, v4.4s
+	WORD $0x4e34d455 // fadd v21.4s, v2.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e25e6a5 // fcmge v5.4s, v21.4s, v5.4s
+	WORD $0x4e34d473 // fadd v19.4s, v3.4s, v20.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e26e666 // fcmge v6.4s, v19.4s, v6.4s
+	WORD $0x4e441ad6 // uzp1 v22.8h, v22.8h, v4.8h
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e051ad6 // uzp1 v22.16b, v22.16b, v5.16b
+	WORD $0x4e3f1ed6 // and v22.16b, v22.16b, v31.16b
+	WORD $0x4e36bed6 // addp v22.16b, v22.16b, v22.16b
+	WORD $0x4e36bed6 // addp v22.16b, v22.16b, v22.16b
+	WORD $0x4e36bed6 // addp v22.16b, v22.16b, v22.16b
+	VMOV V22.S[0], R14
+	MOVH R14, 0(R6)
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V20.S4]
+	WORD $0x4e34d415 // fadd v21.4s, v0.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e27e6a7 // fcmge v7.4s, v21.4s, v7.4s
+	WORD $0x4e34d433 // fadd v19.4s, v1.4s, v20.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e28e668 // fcmge v8.4s, v19.4s, v8.4s
+	WORD $0x4e34d455 // fadd v21.4s, v2.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e29e6a9 // fcmge v9.4s, v21.4s, v9.4s
+	WORD $0x4e34d473 // fadd v19.4s, v3.4s, v20.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e2ae66a // fcmge v10.4s, v19.4s, v10.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e0918e7 // uzp1 v7.16b, v7.16b, v9.16b
+	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R14
+	MOVH R14, 64(R6)
+	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V20.S4]
+	WORD $0x4e34d415 // fadd v21.4s, v0.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e2be6ab // fcmge v11.4s, v21.4s, v11.4s
+	WORD $0x4e34d433 // fadd v19.4s, v1.4s, v20.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e2ce66c // fcmge v12.4s, v19.4s, v12.4s
+	WORD $0x4e34d455 // fadd v21.4s, v2.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e2de6ad // fcmge v13.4s, v21.4s, v13.4s
+	WORD $0x4e34d473 // fadd v19.4s, v3.4s, v20.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e2ee66e // fcmge v14.4s, v19.4s, v14.4s
+	WORD $0x4e4c196b // uzp1 v11.8h, v11.8h, v12.8h
+	WORD $0x4e4e19ad // uzp1 v13.8h, v13.8h, v14.8h
+	WORD $0x4e0d196b // uzp1 v11.16b, v11.16b, v13.16b
+	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
+	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
+	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
+	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R14
+	MOVH R14, 128(R6)
+	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V20.S4]
+	WORD $0x4e34d415 // fadd v21.4s, v0.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e2fe6af // fcmge v15.4s, v21.4s, v15.4s
+	WORD $0x4e34d433 // fadd v19.4s, v1.4s, v20.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e30e670 // fcmge v16.4s, v19.4s, v16.4s
+	WORD $0x4e34d455 // fadd v21.4s, v2.4s, v20.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e31e6b1 // fcmge v17.4s, v21.4s, v17.4s
+	WORD $0x4e34d473 // fadd v19.4s, v3.4s, v20.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e32e672 // fcmge v18.4s, v19.4s, v18.4s
+	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
+	WORD $0x4e521a31 // uzp1 v17.8h, v17.8h, v18.8h
+	WORD $0x4e1119ef // uzp1 v15.16b, v15.16b, v17.16b
+	WORD $0x4e3f1def // and v15.16b, v15.16b, v31.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R14
+	MOVH R14, 192(R6)
+	ADD $64, R5
+	ADD $2, R6
+	SUBS $1, R2
+	BNE panel2
+	RET
+lower1:
+	CMP $2, R4
+	BLT lower4
+	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
+	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
+panel5:
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	VMOV V8.B16, V10.B16
+	VMOV V8.B16, V11.B16
+	MOVD $0, R3
+	MOVD (filterCall_words)(R0), R4
+	PCALIGN $16
+word6:
+	ADD $32, R1, R14
+	VLD2 (R1), [V0.H8, V1.H8]
+	VLD2 (R14), [V2.H8, V3.H8]
+	ADD R3, R7, R14
+	VLD2R (R14), [V12.H8, V13.H8]
+	WORD $0x0e2cc010 // smull v16.8h, v0.8b, v12.8b
+	WORD $0x4e2cc011 // smull2 v17.8h, v0.16b, v12.16b
+	WORD $0x0e2cc052 // smull v18.8h, v2.8b, v12.8b
+	WORD $0x4e2cc053 // smull2 v19.8h, v2.16b, v12.16b
+	WORD $0x0e2d8030 // smlal v16.8h, v1.8b, v13.8b
+	WORD $0x4e2d8031 // smlal2 v17.8h, v1.16b, v13.16b
+	WORD $0x0e2d8072 // smlal v18.8h, v3.8b, v13.8b
+	WORD $0x4e2d8073 // smlal2 v19.8h, v3.16b, v13.16b
+	WORD $0x4e606a04 // sadalp v4.4s, v16.8h
+	WORD $0x4e606a25 // sadalp v5.4s, v17.8h
+	WORD $0x4e606a46 // sadalp v6.4s, v18.8h
+	WORD $0x4e606a67 // sadalp v7.4s, v19.8h
+	ADD R3, R8, R14
+	VLD2R (R14), [V14.H8, V15.H8]
+	WORD $0x0e2ec010 // smull v16.8h, v0.8b, v14.8b
+	WORD $0x4e2ec011 // smull2 v17.8h, v0.16b, v14.16b
+	WORD $0x0e2ec052 // smull v18.8h, v2.8b, v14.8b
+	WORD $0x4e2ec053 // smull2 v19.8h, v2.16b, v14.16b
+	WORD $0x0e2f8030 // smlal v16.8h, v1.8b, v15.8b
+	WORD $0x4e2f8031 // smlal2 v17.8h, v1.16b, v15.16b
+	WORD $0x0e2f8072 // smlal v18.8h, v3.8b, v15.8b
+	WORD $0x4e2f8073 // smlal2 v19.8h, v3.16b, v15.16b
+	WORD $0x4e606a08 // sadalp v8.4s, v16.8h
+	WORD $0x4e606a29 // sadalp v9.4s, v17.8h
+	WORD $0x4e606a4a // sadalp v10.4s, v18.8h
+	WORD $0x4e606a6b // sadalp v11.4s, v19.8h
+	ADD $64, R1
+	ADD $4, R3
+	SUBS $1, R4
+	BNE word6
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V12.S4]
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4e2dd40e // fadd v14.4s, v0.4s, v13.4s
+	WORD $0x4e2ccc8e // fmla v14.4s, v4.4s, v12.4s
+	FMOVQ F14, 0(R5)
+	WORD $0x4e2dd424 // fadd v4.4s, v1.4s, v13.4s
+	WORD $0x4e2ccca4 // fmla v4.4s, v5.4s, v12.4s
+	FMOVQ F4, 16(R5)
+	WORD $0x4e2dd445 // fadd v5.4s, v2.4s, v13.4s
+	WORD $0x4e2cccc5 // fmla v5.4s, v6.4s, v12.4s
+	FMOVQ F5, 32(R5)
+	WORD $0x4e2dd466 // fadd v6.4s, v3.4s, v13.4s
+	WORD $0x4e2ccce6 // fmla v6.4s, v7.4s, v12.4s
+	FMOVQ F6, 48(R5)
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V12.S4]
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4e2dd407 // fadd v7.4s, v0.4s, v13.4s
+	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
+	FMOVQ F7, 2048(R5)
+	WORD $0x4e2dd428 // fadd v8.4s, v1.4s, v13.4s
+	WORD $0x4e2ccd28 // fmla v8.4s, v9.4s, v12.4s
+	FMOVQ F8, 2064(R5)
+	WORD $0x4e2dd449 // fadd v9.4s, v2.4s, v13.4s
+	WORD $0x4e2ccd49 // fmla v9.4s, v10.4s, v12.4s
+	FMOVQ F9, 2080(R5)
+	WORD $0x4e2dd46a // fadd v10.4s, v3.4s, v13.4s
+	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
+	FMOVQ F10, 2096(R5)
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V12.S4]
+	WORD $0x4e2cd40d // fadd v13.4s, v0.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2ee5ae // fcmge v14.4s, v13.4s, v14.4s
+	WORD $0x4e2cd42b // fadd v11.4s, v1.4s, v12.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e24e564 // fcmge v4.4s, v11.4s, v4.4s
+	WORD $0x4e2cd44d // fadd v13.4s, v2.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e25e5a5 // fcmge v5.4s, v13.4s, v5.4s
+	WORD $0x4e2cd46b // fadd v11.4s, v3.4s, v12.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e26e566 // fcmge v6.4s, v11.4s, v6.4s
+	WORD $0x4e4419ce // uzp1 v14.8h, v14.8h, v4.8h
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e0519ce // uzp1 v14.16b, v14.16b, v5.16b
+	WORD $0x4e3f1dce // and v14.16b, v14.16b, v31.16b
+	WORD $0x4e2ebdce // addp v14.16b, v14.16b, v14.16b
+	WORD $0x4e2ebdce // addp v14.16b, v14.16b, v14.16b
+	WORD $0x4e2ebdce // addp v14.16b, v14.16b, v14.16b
+	VMOV V14.S[0], R14
+	MOVH R14, 0(R6)
+	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V12.S4]
+	WORD $0x4e2cd40d // fadd v13.4s, v0.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e27e5a7 // fcmge v7.4s, v13.4s, v7.4s
+	WORD $0x4e2cd42b // fadd v11.4s, v1.4s, v12.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e28e568 // fcmge v8.4s, v11.4s, v8.4s
+	WORD $0x4e2cd44d // fadd v13.4s, v2.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e29e5a9 // fcmge v9.4s, v13.4s, v9.4s
+	WORD $0x4e2cd46b // fadd v11.4s, v3.4s, v12.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2ae56a // fcmge v10.4s, v11.4s, v10.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e4a1929 // uzp1 v9.8h, v9.8h, v10.8h
+	WORD $0x4e0918e7 // uzp1 v7.16b, v7.16b, v9.16b
+	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R14
+	MOVH R14, 64(R6)
+	ADD $64, R5
+	ADD $2, R6
+	SUBS $1, R2
+	BNE panel5
+	RET
+lower4:
+	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
+panel8:
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
+	VLD1R (R14), [V4.S4]
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
+	VMOV V4.B16, V7.B16
+	MOVD $0, R3
+	MOVD (filterCall_words)(R0), R4
+	PCALIGN $16
+word9:
+	ADD $32, R1, R14
+	VLD2 (R1), [V0.H8, V1.H8]
+	VLD2 (R14), [V2.H8, V3.H8]
+	ADD R3, R7, R14
+	VLD2R (R14), [V8.H8, V9.H8]
+	WORD $0x0e28c00c // smull v12.8h, v0.8b, v8.8b
+	WORD $0x4e28c00d // smull2 v13.8h, v0.16b, v8.16b
+	WORD $0x0e28c04e // smull v14.8h, v2.8b, v8.8b
+	WORD $0x4e28c04f // smull2 v15.8h, v2.16b, v8.16b
+	WORD $0x0e29802c // smlal v12.8h, v1.8b, v9.8b
+	WORD $0x4e29802d // smlal2 v13.8h, v1.16b, v9.16b
+	WORD $0x0e29806e // smlal v14.8h, v3.8b, v9.8b
+	WORD $0x4e29806f // smlal2 v15.8h, v3.16b, v9.16b
+	WORD $0x4e606984 // sadalp v4.4s, v12.8h
+	WORD $0x4e6069a5 // sadalp v5.4s, v13.8h
+	WORD $0x4e6069c6 // sadalp v6.4s, v14.8h
+	WORD $0x4e6069e7 // sadalp v7.4s, v15.8h
+	ADD $64, R1
+	ADD $4, R3
+	SUBS $1, R4
+	BNE word9
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
+	VLD1R (R14), [V8.S4]
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
+	VLD1R (R14), [V9.S4]
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e28cc8a // fmla v10.4s, v4.4s, v8.4s
+	FMOVQ F10, 0(R5)
+	WORD $0x4e29d424 // fadd v4.4s, v1.4s, v9.4s
+	WORD $0x4e28cca4 // fmla v4.4s, v5.4s, v8.4s
+	FMOVQ F4, 16(R5)
+	WORD $0x4e29d445 // fadd v5.4s, v2.4s, v9.4s
+	WORD $0x4e28ccc5 // fmla v5.4s, v6.4s, v8.4s
+	FMOVQ F5, 32(R5)
+	WORD $0x4e29d466 // fadd v6.4s, v3.4s, v9.4s
+	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
+	FMOVQ F6, 48(R5)
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $64, R1
+	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
+	VLD1R (R14), [V8.S4]
+	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e2ae52a // fcmge v10.4s, v9.4s, v10.4s
+	WORD $0x4e28d427 // fadd v7.4s, v1.4s, v8.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e24e4e4 // fcmge v4.4s, v7.4s, v4.4s
+	WORD $0x4e28d449 // fadd v9.4s, v2.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e25e525 // fcmge v5.4s, v9.4s, v5.4s
+	WORD $0x4e28d467 // fadd v7.4s, v3.4s, v8.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e26e4e6 // fcmge v6.4s, v7.4s, v6.4s
+	WORD $0x4e44194a // uzp1 v10.8h, v10.8h, v4.8h
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e05194a // uzp1 v10.16b, v10.16b, v5.16b
+	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
+	WORD $0x4e2abd4a // addp v10.16b, v10.16b, v10.16b
+	WORD $0x4e2abd4a // addp v10.16b, v10.16b, v10.16b
+	WORD $0x4e2abd4a // addp v10.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R14
+	MOVH R14, 0(R6)
+	ADD $64, R5
+	ADD $2, R6
+	SUBS $1, R2
+	BNE panel8
+	RET
+
 TEXT ·copyNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16

@@ -119,6 +119,9 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 	byTier("(c *call) dispatch(k kernel)", "c.runGo(k)", func(tier string) string { return "c.run" + tier + "(k)" })
 	byTier("(p *product) dispatch(vectors int)", "productGo(p, vectors)", func(tier string) string { return "p.run" + tier + "(vectors)" })
 	byTier("(c *call) transpose()", "transposeGo(c)", func(tier string) string { return "transpose" + tier + "(c)" })
+	byTier("(c *distanceCall) dispatch()", "distanceGo(c)", func(tier string) string { return "distance" + tier + "(c)" })
+	byTier("(c *blockCall) points()", "blockGo(c, 1)", func(tier string) string { return "points" + tier + "(c)" })
+	byTier("(c *blockCall) boxes()", "blockGo(c, 2)", func(tier string) string { return "boxes" + tier + "(c)" })
 	byTier("(c *call) peak()", "peakGo(c)", func(tier string) string { return "peak" + tier + "(c)" })
 
 	out.printf("\nvar geometries = [...]geometry{\nGo: goGeometry,\n")
@@ -142,6 +145,7 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 		}
 		declare("transpose"+t.name, "call")
 		declare("peak"+t.name, "call")
+		declareSearch(m.(searchISA), declare)
 		for _, k := range kernels {
 			declare(symbol(k, t.name), "call")
 		}

@@ -43,6 +43,7 @@ func generate() map[string][]byte {
 			emitProducts(m)
 			emitTranspose(m)
 			emitPeak(m)
+			emitSearch(m.(searchISA))
 			for _, k := range kernels {
 				emitElementwise(m, k, constants)
 			}

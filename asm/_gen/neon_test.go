@@ -25,7 +25,7 @@ func TestNEONEncodings(t *testing.T) {
 	for _, word := range words {
 		fmt.Fprintln(&text, word[2])
 	}
-	cmd := exec.Command("llvm-mc", "-triple=aarch64", "-show-encoding")
+	cmd := exec.Command("llvm-mc", "-triple=aarch64", "-mattr=+dotprod", "-show-encoding")
 	cmd.Stdin = strings.NewReader(text.String())
 	output, err := cmd.CombinedOutput()
 	if err != nil {
