@@ -40,9 +40,9 @@ type Config struct {
 	Rank     float64 `json:"rank"`
 	Isometry float64 `json:"isometry"`
 	Dim      int     `json:"dim"`
-	// Onset is the share of training over which Rank and Isometry grow to their full weight.
-	Onset     float64   `json:"onset"`
-	Estimator Estimator `json:"estimator"`
+	// Orientation is γ₃ in γ₃‖Jᵀ − D‖², where D is the decoder's Jacobian.
+	Orientation float64   `json:"orientation"`
+	Estimator   Estimator `json:"estimator"`
 	// WeightDecay adds ½·WeightDecay·‖W‖², which reported losses leave out.
 	WeightDecay float64 `json:"weight_decay"`
 
@@ -83,7 +83,7 @@ func (c *Config) checkRanges() error {
 		{"Contraction", c.Contraction, math.MaxFloat32}, {"Smoothness", c.Smoothness, math.MaxFloat32},
 		{"SmoothnessNoise", c.SmoothnessNoise, math.MaxFloat32}, {"Rank", c.Rank, math.MaxFloat32},
 		{"Isometry", c.Isometry, math.MaxFloat32}, {"WeightDecay", c.WeightDecay, math.MaxFloat32},
-		{"Onset", c.Onset, 1}, {"Momentum", c.Momentum, 1},
+		{"Orientation", c.Orientation, math.MaxFloat32}, {"Momentum", c.Momentum, 1},
 	} {
 		if s.value != Off && !(s.value >= 0 && s.value < s.limit) {
 			return configError("%s is %v, and must be at least 0 and below %.3g", s.name, s.value, s.limit)

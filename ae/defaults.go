@@ -66,8 +66,8 @@ func (c *Config) defaultHidden(p *profile) []int {
 		// Only a bottleneck keeps it from learning the identity.
 		return []int{max(1, c.Dim, min(p.cols/2, 128))}
 	case c.Kind == Manifold && !p.intensities():
-		width := max(128, 2*c.Dim)
-		return []int{width, width, max(32, 2*c.Dim)}
+		width := max(96, 4*c.Dim)
+		return []int{width, width, max(16, 2*c.Dim)}
 	}
 	return []int{max(32, c.Dim, min(2*p.cols, 1000))}
 }
@@ -102,16 +102,15 @@ func (c *Config) chooseTerms(p *profile) {
 
 func (c *Config) chooseManifoldTerms(p *profile) {
 	unit := p.unit()
-	choose(&c.Onset, 0.5)
 	if p.intensities() {
 		choose(&c.Rank, 5)
 		choose(&c.Isometry, 20)
 		return
 	}
-	choose(&c.Rank, 0.02*unit*unit)
-	choose(&c.Isometry, 0.3*unit*unit)
-	choose(&c.CodeNoise, 0.3*unit)
-	choose(&c.NoiseLevel, 0.1*unit)
+	choose(&c.Rank, 0.06*unit*unit)
+	choose(&c.Isometry, 0.6*unit*unit)
+	choose(&c.Orientation, 2*unit*unit)
+	choose(&c.CodeNoise, 0.35*unit)
 }
 
 func (c *Config) chooseOptimisation(p *profile) {

@@ -130,7 +130,7 @@ func (f *fitting) train(ctx context.Context, c *Config, p *profile, below nn.Net
 		f.progress.HeldOut = loss
 		f.history = append(f.history, Epoch{f.progress.Stage, f.progress.Loss, loss})
 		s.observe(epoch, loss)
-		if c.Epochs == 0 && float64(l.steps) >= s.onsetEnd && clearlyBelow(loss, bestLoss) {
+		if c.Epochs == 0 && clearlyBelow(loss, bestLoss) {
 			best, bestLoss = net.clone(), loss
 		}
 	}
@@ -151,7 +151,7 @@ func (f *fitting) runEpoch(ctx context.Context, l *learner, s *schedule) error {
 		}
 		lo, hi := par.Split(len(f.training), steps, step)
 		f.src.Gather(l.batch.Slice(0, hi-lo), f.training[lo:hi])
-		loss, err := l.step(hi-lo, s.pace(l.steps))
+		loss, err := l.step(hi-lo, s.rateShare(l.steps))
 		if err != nil {
 			return err
 		}

@@ -21,12 +21,6 @@ func newLearner(c *Config, p *profile, below nn.Network, net network, seed uint6
 	return &learner{objective: newObjective(c, p, below, net, seed)}
 }
 
-// A pace says how one step differs from the settings.
-type pace struct {
-	rate  float64 // as a share of Config.Rate
-	onset float64 // as a share of the gradual terms' weights
-}
-
 // warmUpSteps lets Adam's estimates settle before its steps reach their full size.
 const warmUpSteps = 20
 
@@ -35,9 +29,9 @@ const divergenceFactor = 1e4
 
 // step learns from the batch's first rows, and returns their mean loss. After an
 // error the parameters are as they were.
-func (l *learner) step(rows int, p pace) (float64, error) {
+func (l *learner) step(rows int, rateShare float64) (float64, error) {
 	c := l.config
-	l.graph.Draw, l.onset = uint64(l.steps), float32(p.onset)
+	l.graph.Draw = uint64(l.steps)
 	loss := l.graph.Evaluate(l.objective, rows)
 	if l.steps == 0 {
 		if !(math.Abs(loss) <= math.MaxFloat32) {
@@ -52,7 +46,7 @@ func (l *learner) step(rows int, p pace) (float64, error) {
 	l.steps++
 	l.graph.Update(nn.Optimiser{
 		Adam: c.Optimizer == Adam, Momentum: amount(c.Momentum), WeightDecay: amount(c.WeightDecay),
-		Rate: c.Rate * p.rate * min(1, float64(l.steps)/warmUpSteps),
+		Rate: c.Rate * rateShare * min(1, float64(l.steps)/warmUpSteps),
 	})
 	return loss, nil
 }
@@ -75,7 +69,7 @@ func (l *learner) diverged(symptom string) error {
 // evaluate returns the whole objective's mean over some rows. Its noise is the
 // same at every call, so that calls can be compared.
 func (l *learner) evaluate(ctx context.Context, src Source, rows []int) (mean float64, err error) {
-	l.graph.Draw, l.onset = math.MaxUint64, 1
+	l.graph.Draw = math.MaxUint64
 	for part := range slices.Chunk(rows, l.config.Batch) {
 		if err := ctx.Err(); err != nil {
 			return 0, err

@@ -51,6 +51,8 @@ func (c *Config) plan(cols int) []layerPlan {
 
 // newNetwork draws Glorot's initial weights, sized to the data's unit. Biases
 // put the data's mean at the middle of every activation, and return it unchanged.
+// A table's wide layers are spread about that middle: with all units centred, the
+// network is an odd function, and is slow to bend around a curved surface.
 func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
 	plans := c.plan(p.cols)
 	net, mean, unitBelow := make(network, len(plans)), p.mean, p.unit()
@@ -74,6 +76,8 @@ func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
 		for j, v := range h.Data {
 			if l.Bias[j] = -v; last {
 				l.Bias[j] += plan.activation.inverse(p.mean[j])
+			} else if plan.activation != Linear && !p.intensities() && plan.units > p.cols {
+				l.Bias[j] += float32(rng.NormFloat64())
 			}
 		}
 		l.Activation = plan.activation.kernel()

@@ -18,19 +18,16 @@ type objective struct {
 	below, encoder, decoder        *nn.Trace
 	inputNoise, codeNoise          nn.Noise
 	penalties                      []term
-	// onset, from 0 to 1, scales the terms that come in gradually.
-	onset float32
 }
 
 type term struct {
 	penalty nn.Penalty
 	weight  float32
-	gradual bool
 }
 
 func newObjective(c *Config, p *profile, below nn.Network, net network, seed uint64) *objective {
 	g := nn.NewGraph(c.Batch, c.Workers, seed)
-	o := &objective{graph: g, config: c, profile: p, onset: 1}
+	o := &objective{graph: g, config: c, profile: p}
 	if len(below) > 0 {
 		o.batch = g.Matrix(below.Inputs())
 		o.below = nn.NewTrace(below, o.batch)
@@ -51,29 +48,32 @@ func newObjective(c *Config, p *profile, below nn.Network, net network, seed uin
 		decoder = decoder.Logits()
 	}
 	o.decoder = g.Chain(decoder, o.noisyCode, o.encoder)
-	o.addPenalties()
+	o.addPenalties(net)
 	return o
 }
 
-func (o *objective) addPenalties() {
+func (o *objective) addPenalties(net network) {
 	g, c, probes := o.graph, o.config, 1
 	if c.Estimator == Exact {
 		probes = nn.Exact
 	}
-	add := func(p nn.Penalty, weight float64, gradual bool) {
-		o.penalties = append(o.penalties, term{p, float32(weight), gradual})
+	add := func(p nn.Penalty, weight float64) {
+		o.penalties = append(o.penalties, term{p, float32(weight)})
 	}
 	if c.Contraction > 0 {
-		add(g.Contraction(o.encoder, probes), c.Contraction, false)
+		add(g.Contraction(o.encoder, probes), c.Contraction)
 	}
 	if c.Smoothness > 0 {
-		add(g.Smoothness(o.encoder, float32(c.SmoothnessNoise), probes), c.Smoothness, false)
+		add(g.Smoothness(o.encoder, float32(c.SmoothnessNoise), probes), c.Smoothness)
+	}
+	if c.Orientation > 0 {
+		add(g.Orientation(o.encoder, net.decoder(), probes), c.Orientation)
 	}
 	if c.Rank > 0 {
-		add(g.Rank(o.encoder, float32(c.Dim), probes), c.Rank, true)
+		add(g.Rank(o.encoder, float32(c.Dim), probes), c.Rank)
 	}
 	if c.Isometry > 0 {
-		add(g.Isometry(o.encoder, probes), c.Isometry, true)
+		add(g.Isometry(o.encoder, probes), c.Isometry)
 	}
 }
 
@@ -97,9 +97,6 @@ func (o *objective) Run(r nn.Rows) {
 	}
 	o.decoder.Backward(r)
 	for _, t := range o.penalties {
-		if t.gradual {
-			t.weight *= o.onset
-		}
 		t.penalty.Add(r, t.weight)
 	}
 	o.encoder.Backward(r)

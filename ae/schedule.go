@@ -10,8 +10,8 @@ type schedule struct {
 	// epochs is the stage's length: until settled, only the most that it may be.
 	epochs  int
 	settled bool
-	// Gradual terms reach their full weight at onsetEnd, and the rate falls from coolDownStart, in steps.
-	onsetEnd, coolDownStart float64
+	// The rate falls from this step on.
+	coolDownStart float64
 
 	// The held-out loss last fell by a worthwhile share to lastGain, at lastGainStep.
 	lastGain, lastGainStep float64
@@ -25,17 +25,13 @@ const (
 	patienceEpochs, patienceSteps, patienceShare = 2, 400, 0.25
 	// An open-ended stage stops at this many steps, or epochs if that is later.
 	mostSteps, mostEpochs = 20000, 50
-	// Where training's length is unknown, Onset is a share of nominalSteps.
-	nominalSteps = 8000
 )
 
 func newSchedule(c *Config, rows int) *schedule {
 	s := &schedule{config: c, stepsPerEpoch: math.Ceil(float64(rows) / float64(c.Batch)), lastGain: math.Inf(1)}
 	s.epochs, s.settled = c.Epochs, c.Epochs > 0
-	s.onsetEnd = amount(c.Onset) * s.steps(s.epochs)
 	if !s.settled {
 		s.epochs = max(mostEpochs, int(mostSteps/s.stepsPerEpoch))
-		s.onsetEnd = amount(c.Onset) * nominalSteps
 	}
 	s.coolDownStart = (1 - coolDownShare) * s.steps(s.epochs)
 	return s
@@ -43,32 +39,22 @@ func newSchedule(c *Config, rows int) *schedule {
 
 func (s *schedule) steps(epochs int) float64 { return float64(epochs) * s.stepsPerEpoch }
 
-// pace returns the pace of a step, counted from 0.
-func (s *schedule) pace(step int) pace {
+// rateShare returns the share of Config.Rate for a step, counted from 0.
+func (s *schedule) rateShare(step int) float64 {
 	now, end := float64(step), s.steps(s.epochs)
-	p := pace{rate: 1, onset: onsetAt(now, s.onsetEnd)}
 	switch s.config.Schedule {
 	case CoolDown:
-		p.rate = min(1, (end-now)/(end-s.coolDownStart))
+		return min(1, (end-now)/(end-s.coolDownStart))
 	case Cosine:
-		p.rate = (1 + math.Cos(math.Pi*now/end)) / 2
+		return (1 + math.Cos(math.Pi*now/end)) / 2
 	}
-	return p
-}
-
-// onsetAt returns the gradual terms' share at a step. It stays low for long,
-// while reconstruction turns the Jacobian towards the data's tangents.
-func onsetAt(step, end float64) float64 {
-	if step >= end {
-		return 1
-	}
-	return math.Pow(step/end, 3)
+	return 1
 }
 
 // observe takes the held-out loss after some epochs, and may bring the end forward.
 func (s *schedule) observe(epochs int, loss float64) {
 	now := s.steps(epochs)
-	if s.settled || now < s.onsetEnd {
+	if s.settled {
 		return
 	}
 	if clearlyBelow(loss, s.lastGain) {

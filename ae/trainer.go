@@ -57,7 +57,7 @@ func (t *Trainer) Step(batch mat.Matrix) (float64, error) {
 	for lo := 0; lo < batch.Rows; lo += l.config.Batch {
 		rows := min(l.config.Batch, batch.Rows-lo)
 		mat.Copy(l.batch.Slice(0, rows), batch.Slice(lo, lo+rows))
-		loss, err := l.step(rows, pace{rate: 1, onset: onsetAt(float64(l.steps), amount(l.config.Onset)*nominalSteps)})
+		loss, err := l.step(rows, 1)
 		if err != nil {
 			return 0, err
 		}

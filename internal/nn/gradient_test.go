@@ -70,14 +70,8 @@ func TestReconstructionGradients(t *testing.T) {
 			for form := range 4 {
 				tied, crossEntropy := form&1 == 1, form&2 == 2
 				t.Run(fmt.Sprint(widths, a, tied, crossEntropy), func(t *testing.T) {
-					reversed := slices.Clone(widths)
-					slices.Reverse(reversed)
-					encoder, decoder := randomNetwork(rng, a, widths...), randomNetwork(rng, a, reversed...)
-					for i := range decoder {
-						if tied {
-							decoder[i].Weights, decoder[i].Tied = encoder[len(encoder)-1-i].Weights, true
-						}
-					}
+					encoder := randomNetwork(rng, a, widths...)
+					decoder := mirror(rng, encoder, a, tied)
 					if crossEntropy {
 						decoder = decoder.Logits()
 					}
@@ -202,6 +196,33 @@ func TestPenaltiesMatchExplicitJacobians(t *testing.T) {
 						})
 					})
 				}
+			}
+		}
+	}
+}
+
+func TestOrientationMatchesExplicitJacobians(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 10))
+	for _, widths := range [][]int{{4, 3}, {3, 5}, {4, 5, 2}, {3, 4, 5, 4}} {
+		for _, probes := range []int{Exact, 1, 2} {
+			for _, tied := range []bool{false, true} {
+				encoder := randomNetwork(rng, asm.Tanh, widths...)
+				decoder, g := mirror(rng, encoder, asm.Sigmoid, tied), NewGraph(4, 1, 5)
+				trace := g.Trace(encoder, randomMatrix(rng, 4, widths[0]))
+				p := g.Orientation(trace, decoder, probes).(*orientation)
+				checkGradient(t, g, slices.Concat(encoder, decoder), func(r Rows) {
+					trace.Forward(r)
+					p.Add(r, 1)
+					trace.Backward(r)
+				}, func(ref reference, row int) float64 {
+					code, j := ref.apply(encoder, denseOf(trace.input)[row])
+					_, d := ref.apply(decoder, code)
+					if probes == Exact {
+						return d.minus(j.t()).squaredNorm()
+					}
+					used := denseOf(Rows{row, row + 1}.times(probes).Of(p.vectors))
+					return d.minus(j.t()).times(used.t()).squaredNorm() / float64(probes)
+				})
 			}
 		}
 	}

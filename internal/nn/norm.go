@@ -101,12 +101,12 @@ func (g *Graph) newProbedNorm(t, other *Trace, probeCount int) *probedNorm {
 	for _, trace := range []*Trace{t, other} {
 		if trace != nil {
 			there := trace.Sweep(n.direction, n.vectors)
-			back := trace.Sweep(!n.direction, mat.New(n.vectors.Rows, there.Output().Cols))
+			back := trace.Sweep(!n.direction, like(there.Output()))
 			n.sides = append(n.sides, probedSide{there, back, g.Pair(there, back)})
 		}
 	}
 	if n.a = n.sides[0].there.Output(); other != nil {
-		n.a = mat.New(n.a.Rows, n.a.Cols)
+		n.a = like(n.a)
 	}
 	return n
 }
@@ -127,7 +127,7 @@ func (n *probedNorm) backward(r Rows, weights []float32) {
 	u := v.Of(n.sides[0].back.in)
 	asm.ScaleRows(n.byDraw(u), n.byDraw(v.Of(n.a)), weights)
 	if len(n.sides) > 1 {
-		asm.Combine(v.Block(n.sides[1].back.in), -1, u.Block(), 0, u.Block())
+		scale(v.Of(n.sides[1].back.in), -1, u)
 	}
 	for _, side := range n.sides {
 		side.back.Run(r)

@@ -100,50 +100,75 @@ func (p *rank) Add(r Rows, weight float32) {
 // For a probe ε let a = Jε, b = Jᵀa and u = 2(Jb − a). With f = Jᵀu, the gradient of
 // ‖Jb − a‖² is that of uᵀJb + aᵀJf + (Jf − u)ᵀJε with the vectors held constant.
 func (g *Graph) Isometry(t *Trace, probes int) Penalty {
-	p := &isometry{probes: g.newProbes(t.net, probes), losses: g.Losses}
+	p := &isometry{mismatch: g.newMismatch(t.net, probes)}
 	there, back := p.direction, !p.direction
 	p.ofProbe = t.Sweep(there, p.vectors)
-	a := p.ofProbe.Output()
-	p.ofA = t.Sweep(back, a)
+	p.a = p.ofProbe.Output()
+	p.ofA = t.Sweep(back, p.a)
 	p.ofB = t.Sweep(there, p.ofA.Output())
-	p.ofB.Output()
-	p.ofU = t.Sweep(back, mat.New(a.Rows, a.Cols))
+	p.jb, p.u = p.ofB.Output(), like(p.a)
+	p.ofU = t.Sweep(back, p.u)
 	p.ofF = t.Sweep(there, p.ofU.Output())
-	p.ofF.Output()
-	p.ofRest = t.Sweep(back, mat.New(a.Rows, a.Cols))
+	p.jf = p.ofF.Output()
+	p.ofRest = t.Sweep(back, like(p.a))
 	p.pairs = [3]Pair{g.Pair(p.ofU, p.ofB), g.Pair(p.ofA, p.ofF), g.Pair(p.ofRest, p.ofProbe)}
-	p.squares = make([]float32, g.Capacity()*p.draws)
 	return p
 }
 
 type isometry struct {
-	probes
-	losses, squares                     []float32
+	mismatch
+	a, jb, u, jf                        mat.Matrix
 	ofProbe, ofA, ofB, ofU, ofF, ofRest *Sweep
 	pairs                               [3]Pair
 }
 
 func (p *isometry) Add(r Rows, weight float32) {
-	v, draws := p.draw(r), r.times(p.draws)
-	weight /= float32(p.draws)
+	v := p.draw(r)
 	p.ofProbe.Run(r)
 	p.ofA.Run(r)
 	p.ofB.Run(r)
-
-	u, squares := v.Of(p.ofU.in), p.squares[draws.Lo:draws.Hi]
-	asm.Combine(u.Block(), 1, v.Block(p.ofB.Output()), -1, v.Block(p.ofProbe.Output()))
-	clear(squares)
-	p.addSquares(squares, u)
-	for i, square := range squares {
-		p.losses[r.Lo+i/p.draws] += weight * square
-	}
-
-	asm.Combine(u.Block(), 2*weight, u.Block(), 0, u.Block())
+	p.add(r, weight, p.u, p.jb, p.a)
 	p.ofU.Run(r)
 	p.ofF.Run(r)
-	asm.Combine(v.Block(p.ofRest.in), 1, v.Block(p.ofF.Output()), -1, u.Block())
+	asm.Combine(v.Block(p.ofRest.in), 1, v.Block(p.jf), -1, v.Block(p.u))
 	p.ofRest.Run(r)
 	for _, pair := range p.pairs {
 		pair.Run(r)
 	}
+}
+
+// Orientation returns the penalty ‖D − Jᵀ‖², where D is the Jacobian of a
+// decoder at the trace's output. A decoder that reconstructs the data can only
+// move along the data's surface, so this turns J towards the tangent plane.
+//
+// With u = 2(Dε − Jᵀε), the gradient for one probe is that of uᵀDε − uᵀJᵀε.
+func (g *Graph) Orientation(t *Trace, decoder Network, probes int) Penalty {
+	p := &orientation{mismatch: g.newMismatch(decoder, probes), decoder: g.Chain(decoder, t.Output(), t)}
+	d := p.direction
+	p.there = [2]*Sweep{p.decoder.Sweep(d, p.vectors), t.Sweep(!d, p.vectors)}
+	p.back = [2]*Sweep{p.decoder.Sweep(!d, like(p.there[0].Output())), t.Sweep(d, like(p.there[1].Output()))}
+	p.pairs = [2]Pair{g.Pair(p.there[0], p.back[0]), g.Pair(p.there[1], p.back[1])}
+	return p
+}
+
+type orientation struct {
+	mismatch
+	decoder *Trace
+	// The first of each is the decoder's, and the second the encoder's.
+	there, back [2]*Sweep
+	pairs       [2]Pair
+}
+
+func (p *orientation) Add(r Rows, weight float32) {
+	v, u := p.draw(r), p.back[0].in
+	p.decoder.Forward(r)
+	p.there[0].Run(r)
+	p.there[1].Run(r)
+	p.add(r, weight, u, p.there[0].Output(), p.there[1].Output())
+	scale(v.Of(p.back[1].in), -1, v.Of(u))
+	for i := range p.back {
+		p.back[i].Run(r)
+		p.pairs[i].Run(r)
+	}
+	p.decoder.Backward(r)
 }

@@ -53,3 +53,35 @@ func (p *probes) byDraw(v mat.Matrix) asm.Block {
 	perDraw := p.perRow / p.draws
 	return mat.Of(v.Rows/perDraw, v.Cols*perDraw, v.Data).Block()
 }
+
+// A mismatch is the penalty ‖A − B‖², for matrices known by what they make of probes.
+type mismatch struct {
+	probes
+	losses, squares []float32
+}
+
+func (g *Graph) newMismatch(net Network, probeCount int) mismatch {
+	p := g.newProbes(net, probeCount)
+	return mismatch{p, g.Losses, make([]float32, g.Capacity()*p.draws)}
+}
+
+// add adds the weighted penalty to the rows' losses, given a = Aε and b = Bε,
+// and sets u to its gradient with respect to a.
+func (m *mismatch) add(r Rows, weight float32, u, a, b mat.Matrix) {
+	v, squares := r.times(m.perRow), m.squares[r.Lo*m.draws:r.Hi*m.draws]
+	weight /= float32(m.draws)
+	asm.Combine(v.Block(u), 1, v.Block(a), -1, v.Block(b))
+	clear(squares)
+	m.addSquares(squares, v.Of(u))
+	for i, square := range squares {
+		m.losses[r.Lo+i/m.draws] += weight * square
+	}
+	scale(v.Of(u), 2*weight, v.Of(u))
+}
+
+func scale(dst mat.Matrix, factor float32, x mat.Matrix) {
+	asm.Combine(dst.Block(), factor, x.Block(), 0, x.Block())
+}
+
+// like returns a new buffer of m's shape.
+func like(m mat.Matrix) mat.Matrix { return mat.New(m.Rows, m.Cols) }

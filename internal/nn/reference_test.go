@@ -3,6 +3,7 @@ package nn
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -123,4 +124,16 @@ func randomNetwork(rng *rand.Rand, a asm.Activation, widths ...int) Network {
 		net = append(net, Layer{Weights: RandomWeights(rng, widths[i], units, limit), Bias: randomMatrix(rng, 1, units).Data, Activation: a})
 	}
 	return net
+}
+
+// mirror returns a random decoder for an encoder.
+func mirror(rng *rand.Rand, encoder Network, a asm.Activation, tied bool) (decoder Network) {
+	for _, l := range slices.Backward(encoder) {
+		own := randomNetwork(rng, a, l.Units(), l.Inputs())[0]
+		if tied {
+			own.Weights, own.Tied = l.Weights, true
+		}
+		decoder = append(decoder, own)
+	}
+	return decoder
 }
