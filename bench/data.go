@@ -41,7 +41,7 @@ func mnistPath() (string, error) {
 	if dir == "" {
 		return "", notRun("PANGOLIN_DATA is unset")
 	}
-	return filepath.Join(dir, "mnist", "train-images-idx3-ubyte.gz"), nil
+	return filepath.Abs(filepath.Join(dir, "mnist", "train-images-idx3-ubyte.gz"))
 }
 
 // mnistRows returns the first cols pixels of the first training images.

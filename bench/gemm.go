@@ -27,7 +27,7 @@ func (p product) line(target float64) line {
 }
 
 // avx2Line holds both sides to AVX2.
-func (p product) avx2Line() line {
+func (p product) avx2Line(target float64) line {
 	return line{
 		name: fmt.Sprintf("avx2/%s/%dx%dx%d", p.form, p.m, p.k, p.n),
 		avx2: true,
@@ -35,7 +35,7 @@ func (p product) avx2Line() line {
 			if asm.Active().String() != "avx2" {
 				return row{}, notRun("this processor has no AVX2")
 			}
-			return p.measure(r, 1, "OPENBLAS_CORETYPE=Haswell")
+			return p.measure(r, target, "OPENBLAS_CORETYPE=Haswell")
 		},
 	}
 }

@@ -33,7 +33,7 @@ func (r run) caption() string {
 	caption := fmt.Sprintf("%s, %d cores, %s kernels, %s. Medians of %d alternating rounds of %v; the range is that of the rounds' own ratios.",
 		processor(), runtime.NumCPU(), asm.Active(), runtime.Version(), plan.rounds, plan.turn)
 	if r.quick {
-		caption += "\nThis quick run leaves out torch.compile, so its training ratios can flatter us."
+		caption += "\nThis quick run leaves out torch.compile, so its ratios to PyTorch can flatter us."
 	}
 	return caption
 }
@@ -64,7 +64,9 @@ func gigaflops(flops float64) unit {
 	return func(rate float64) string { return figure(rate*flops/1e9) + " GFLOP/s" }
 }
 
-func microseconds(rate float64) string { return figure(1e6/rate) + " µs" }
+func microsecondsEach(rows int) unit {
+	return func(rate float64) string { return figure(1e6/rate/float64(rows)) + " µs/row" }
+}
 
 // figure rounds x to three significant digits and groups its thousands.
 func figure(x float64) string {
