@@ -83,9 +83,11 @@ func imports(t *testing.T) map[string][]string {
 	return files
 }
 
+// outsideModule reports whether the pattern ./... passes over dir.
 func outsideModule(dir string) bool {
 	_, err := fs.Stat(root, path.Join(dir, "go.mod"))
-	return err == nil || path.Base(dir) == "testdata" || strings.HasPrefix(path.Base(dir), ".")
+	name := path.Base(dir)
+	return err == nil || name == "testdata" || name[0] == '.' || name[0] == '_'
 }
 
 func TestImportsPointDownward(t *testing.T) {
