@@ -1,0 +1,92 @@
+package pangolin
+
+import (
+	"context"
+
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/io/dataset"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// withRow calls query on x scaled.
+func (m *Model) withRow(x []float32, query func(z []float32) error) error {
+	if err := check.Width("the row", len(x), m.Width()); err != nil {
+		return err
+	}
+	z := m.rows.Get()
+	defer m.rows.Put(z)
+	z.Resize(1, len(x))
+	in := input{x: mat.RowVector(x), names: m.schema.Columns, scaler: m.scaler, centre: m.scaler.bare}
+	in.read(*z, 0)
+	return in.explain(query(z.Data), *z, 0)
+}
+
+// Encode sets dst, of length [Model.CodeWidth], to the code of x.
+func (m *Model) Encode(dst, x []float32) error {
+	return m.withRow(x, func(z []float32) error { return m.encoder.Encode(dst, z) })
+}
+
+// EncodeBatch sets each row of dst to the code of that row of data.
+func (m *Model) EncodeBatch(ctx context.Context, dst mat.Matrix, data *dataset.Data) error {
+	in, err := m.input(data)
+	if err != nil {
+		return err
+	}
+	if err := check.Shape("the destination", dst, data.X.Rows, m.CodeWidth()); err != nil {
+		return err
+	}
+	return in.each(ctx, func(z mat.Matrix, lo, hi int) error {
+		return m.encoder.EncodeBatch(ctx, dst.Slice(lo, hi), z)
+	})
+}
+
+// Decode sets dst, of length [Model.Width], to the row that code stands for.
+func (m *Model) Decode(dst, code []float32) error {
+	if err := m.encoder.Decode(dst, code); err != nil {
+		return err
+	}
+	m.scaler.invert(mat.RowVector(dst), m.scaler.bare.shift)
+	return nil
+}
+
+// DecodeBatch sets dst to the rows that codes stand for, as
+// [Model.ReconstructBatch] does.
+func (m *Model) DecodeBatch(ctx context.Context, dst *dataset.Data, codes mat.Matrix) error {
+	if err := check.Shape("the codes", codes, codes.Rows, m.CodeWidth()); err != nil {
+		return err
+	}
+	m.prepare(dst, codes.Rows)
+	if err := m.encoder.DecodeBatch(ctx, dst.X, codes); err != nil {
+		return err
+	}
+	m.scaler.invert(dst.X, m.scaler.shift)
+	return nil
+}
+
+// Reconstruct sets dst to the decoded code of x, which is x denoised.
+func (m *Model) Reconstruct(dst, x []float32) error {
+	if err := m.withRow(x, func(z []float32) error { return m.encoder.Reconstruct(dst, z) }); err != nil {
+		return err
+	}
+	m.scaler.invert(mat.RowVector(dst), m.scaler.bare.shift)
+	return nil
+}
+
+// ReconstructBatch sets dst to the reconstruction of each row of data. It has
+// the model's columns and shape, and the training data's Origin. The storage of
+// dst.X is reused if it is large enough.
+func (m *Model) ReconstructBatch(ctx context.Context, dst, data *dataset.Data) error {
+	in, err := m.input(data)
+	if err != nil {
+		return err
+	}
+	m.prepare(dst, data.X.Rows)
+	return in.each(ctx, func(z mat.Matrix, lo, hi int) error {
+		r := dst.X.Slice(lo, hi)
+		if err := m.encoder.ReconstructBatch(ctx, r, z); err != nil {
+			return err
+		}
+		m.scaler.invert(r, m.scaler.shift)
+		return nil
+	})
+}
