@@ -8,7 +8,11 @@ import (
 
 // Features says what the columns of a matrix stand for. Every field is optional.
 type Features struct {
-	Shape  Shape     // if set, each row is an image
+	Shape Shape // if set, each row is an image
+	// Black and White are the pixel values drawn in those shades. If they are
+	// equal, the least and greatest in the picture's data are.
+	Black, White float32
+
 	Names  []string  // one for each column of a table
 	Origin []float64 // added to each column of a table
 }
@@ -50,8 +54,11 @@ func (f Features) column(m mat.Matrix, j int) []float64 {
 	return c
 }
 
-// shadedLike returns a layer of images in the range of shades that model has.
-func shadedLike(images, model mat.Matrix) Layer {
+// layer returns a layer of images in f's shades, or else in those that model spans.
+func (f Features) layer(images, model mat.Matrix) Layer {
+	if f.Black != f.White {
+		return Layer{images, f.Black, f.White}
+	}
 	shades := emptySpan()
 	for i := range model.Rows {
 		for _, v := range model.Row(i) {

@@ -159,3 +159,18 @@ func TestMismatchedArgumentsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestOutputsAreShadedLikeTheirInputs(t *testing.T) {
+	inputs, outputs := mat.RowVector([]float32{-3, 8}), mat.RowVector([]float32{1, 2})
+	for _, c := range []struct{ given, want [2]float32 }{
+		{[2]float32{0, 0}, [2]float32{-3, 8}},
+		{[2]float32{0, 5}, [2]float32{0, 5}},
+	} {
+		f := Features{Shape: Shape{1, 2, 1}, Black: c.given[0], White: c.given[1]}
+		for _, l := range must[Grid](t)(Reconstructions(inputs, outputs, f)).Layers {
+			if got := [2]float32{l.Black, l.White}; got != c.want {
+				t.Errorf("given %v, shades %v, want %v", c.given, got, c.want)
+			}
+		}
+	}
+}

@@ -44,7 +44,7 @@ func firstColumns(m mat.Matrix, most int) (n int, note string) {
 }
 
 // Reconstructions compares inputs with outputs of the same size. Images make a
-// [Grid], with each input above its output and in the inputs' range of shades.
+// [Grid], with each input above its output and in the same shades.
 // A table makes [Panels] that plot output against input for each of its first
 // 30 columns.
 func Reconstructions(inputs, outputs mat.Matrix, f Features) (Figure, error) {
@@ -55,7 +55,7 @@ func Reconstructions(inputs, outputs mat.Matrix, f Features) (Figure, error) {
 		return nil, fmt.Errorf("%w: %d×%d inputs and %d×%d outputs", ErrFigure, inputs.Rows, inputs.Cols, outputs.Rows, outputs.Cols)
 	}
 	if f.images() {
-		layers := []Layer{shadedLike(inputs, inputs), shadedLike(outputs, inputs)}
+		layers := []Layer{f.layer(inputs, inputs), f.layer(outputs, inputs)}
 		return Grid{Shape: f.Shape, Layers: layers, Columns: stripColumns}, nil
 	}
 	cols, note := firstColumns(inputs, 30)
@@ -87,7 +87,7 @@ func Samples(samples, data mat.Matrix, f Features) (Figure, error) {
 		return nil, fmt.Errorf("%w: samples of %d columns and data of %d", ErrFigure, samples.Cols, data.Cols)
 	}
 	if f.images() {
-		return Grid{Shape: f.Shape, Layers: []Layer{shadedLike(samples, reference)}}, nil
+		return Grid{Shape: f.Shape, Layers: []Layer{f.layer(samples, reference)}}, nil
 	}
 	p, err := tablePlane(reference, f)
 	if err != nil {
@@ -126,7 +126,7 @@ func Tangents(points, tangents mat.Matrix, f Features) (Figure, error) {
 		return m
 	}
 	if f.images() {
-		g := Grid{Shape: f.Shape, Layers: []Layer{shadedLike(points, points)}, Columns: stripColumns}
+		g := Grid{Shape: f.Shape, Layers: []Layer{f.layer(points, points)}, Columns: stripColumns}
 		for j := range k {
 			g.Layers = append(g.Layers, Layer{Images: nth(j)})
 		}
@@ -138,7 +138,7 @@ func Tangents(points, tangents mat.Matrix, f Features) (Figure, error) {
 		return nil, err
 	}
 	const mostTangents, mostStrokes = 3, 150
-	const reach = 0.13 // from a point to either end of its stroke, in the plane's deviations
+	const reach = 0.18 // from a point to either end of its stroke, in the plane's deviations
 	x, y := p.project(points)
 	c := p.chart("Tangents")
 	c.Series = []Series{{X: x, Y: y, Mark: Points, Muted: true}}
