@@ -95,7 +95,7 @@ func (b *batch) Do(group, worker int) {
 	case b.deliver != nil:
 		b.deliver(lo, s.lists)
 	case b.reducers == nil:
-		b.collect(b.results[lo:hi], s.lists)
+		collect(b.results[lo:hi], s.lists)
 	}
 	if done := int(b.finished.Add(int64(hi - lo))); worker == 0 && done < b.count && config.Progress != nil {
 		config.Progress(done, b.count)
@@ -103,7 +103,7 @@ func (b *batch) Do(group, worker int) {
 }
 
 // collect writes the lists over the results. Those with too little room share one allocation.
-func (b *batch) collect(results [][]Neighbor, lists []shortlist) {
+func collect(results [][]Neighbor, lists []shortlist) {
 	lacking := 0
 	for i := range lists {
 		if n := lists[i].length(); cap(results[i]) < n {
@@ -115,6 +115,6 @@ func (b *batch) collect(results [][]Neighbor, lists []shortlist) {
 		if n := lists[i].length(); cap(results[i]) < n {
 			results[i], room = room[:n:n], room[n:]
 		}
-		results[i] = lists[i].result(results[i], b.index.config.Metric, b.goal.radius)
+		results[i] = append(results[i][:0], lists[i].result()...)
 	}
 }

@@ -115,7 +115,7 @@ func (c *Classifier) Classify(probabilities, query []float32) (class int, err er
 	if b.voters, err = c.index.Search(b.voters, query, c.rule.K); err != nil {
 		return 0, err
 	}
-	return c.tally(probabilities, b), nil
+	return c.tally(probabilities, b, b.voters), nil
 }
 
 // ClassifyBatch is Classify for each row of queries. The probabilities may be the zero Matrix.
@@ -142,16 +142,15 @@ func (c *Classifier) ClassifyBatch(ctx context.Context, classes []int, probabili
 				if wanted {
 					row = probabilities.Row(first + i)
 				}
-				b.voters = lists[i].result(b.voters, c.Metric(), unlimited)
-				classes[first+i] = c.tally(row, b)
+				classes[first+i] = c.tally(row, b, lists[i].result())
 			}
 		},
 	})
 }
 
-func (c *Classifier) tally(probabilities []float32, b *ballot) (class int) {
+func (c *Classifier) tally(probabilities []float32, b *ballot, voters []Neighbor) (class int) {
 	b.shares = resize(b.shares, c.classes)
-	class = c.rule.Tally(b.shares, b.voters, c.labels)
+	class = c.rule.Tally(b.shares, voters, c.labels)
 	for i := range probabilities {
 		probabilities[i] = float32(b.shares[i])
 	}

@@ -51,9 +51,11 @@ func (q *probe) offer(p *part, row int, squared float64) {
 
 // A searcher is one goroutine's working memory.
 type searcher struct {
-	probes []probe
-	lists  []shortlist
-	done   <-chan struct{} // closes when the search should stop
+	probes  []probe
+	lists   []shortlist
+	descent descent
+	sifting sifting
+	done    <-chan struct{} // closes when the search should stop
 }
 
 func (s *searcher) cancelled() bool {
@@ -73,8 +75,8 @@ func (s *searcher) reset(n int, done <-chan struct{}) {
 // aim sets probe i to gather a shortlist.
 func (s *searcher) aim(i int, m Metric, query []float32, self int, g goal) {
 	list := &s.lists[i]
-	list.reset(g.k, m.squaredLimit(g.radius))
-	s.probes[i] = probe{query, m.scale(query), self, list, list.limit, g.k}
+	list.reset(m, g)
+	s.probes[i] = probe{query, m.scale(query), self, list, list.limit(), g.k}
 }
 
 // aimAt sets probe i to feed a caller's reducer.

@@ -43,7 +43,7 @@ func (x *Index) searchOne(dst []Neighbor, query []float32, g goal) ([]Neighbor, 
 	s.reset(1, nil)
 	s.aim(0, x.config.Metric, query, noID, g)
 	s.run(x.current.Load())
-	return s.lists[0].result(dst, x.config.Metric, g.radius), nil
+	return append(dst[:0], s.lists[0].result()...), nil
 }
 
 // Reduce gives r the rows near the query.

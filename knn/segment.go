@@ -69,3 +69,12 @@ func (g *segment) scale(row int) float64 {
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// value returns an element of a scaled row, as narrow rounds it.
+func (g *segment) value(row, column int) float32 {
+	v := g.rows.Data[row*g.rows.Stride+column]
+	if g.scales != nil {
+		return float32(g.scales[row] * float64(v))
+	}
+	return v
+}

@@ -1,6 +1,9 @@
 package knn
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // A Neighbor is a row that a search found.
 type Neighbor struct {
@@ -12,39 +15,43 @@ func (a Neighbor) before(b Neighbor) bool {
 	return a.Distance < b.Distance || a.Distance == b.Distance && a.ID < b.ID
 }
 
-// A shortlist is the Reducer that keeps the k nearest rows within a limit.
+// A shortlist is the Reducer that keeps the k nearest rows within a radius.
 type shortlist struct {
-	found []Neighbor // with squared distances
-	k     int
-	limit float64
+	found  []Neighbor
+	metric Metric
+	k      int
+	last   Neighbor // only rows before it can join
 }
 
 // Up to sortedLength rows are kept in order. Longer lists are cut back whenever they double.
 const sortedLength = 128
 
-func (l *shortlist) reset(k int, limit float64) { *l = shortlist{l.found[:0], k, limit} }
+func (l *shortlist) reset(m Metric, g goal) {
+	*l = shortlist{l.found[:0], m, g.k, Neighbor{math.MaxInt, g.radius}}
+}
+
+func (l *shortlist) limit() float64 { return l.metric.squaredLimit(l.last.Distance) }
 
 func (l *shortlist) Take(id int, squared float64) float64 {
-	n := Neighbor{id, squared}
-	if l.k > sortedLength {
+	switch n := (Neighbor{id, l.metric.distance(squared)}); {
+	case !n.before(l.last):
+	case l.k > sortedLength:
 		if l.found = append(l.found, n); len(l.found)/2 >= l.k {
 			l.cut()
 		}
-		return l.limit
+	default:
+		if len(l.found) < l.k {
+			l.found = append(l.found, n)
+		}
+		found, i := l.found, len(l.found)-1
+		for ; i > 0 && n.before(found[i-1]); i-- {
+			found[i] = found[i-1]
+		}
+		if found[i] = n; len(found) == l.k {
+			l.last = found[l.k-1]
+		}
 	}
-	if len(l.found) < l.k {
-		l.found = append(l.found, n)
-	} else if !n.before(l.found[l.k-1]) {
-		return l.limit
-	}
-	found, i := l.found, len(l.found)-1
-	for ; i > 0 && n.before(found[i-1]); i-- {
-		found[i] = found[i-1]
-	}
-	if found[i] = n; len(found) == l.k {
-		l.limit = found[l.k-1].Distance
-	}
-	return l.limit
+	return l.limit()
 }
 
 func (l *shortlist) cut() {
@@ -55,24 +62,17 @@ func (l *shortlist) cut() {
 		return 1
 	})
 	if len(l.found) >= l.k {
-		l.found = l.found[:l.k]
-		l.limit = l.found[l.k-1].Distance
+		l.found, l.last = l.found[:l.k], l.found[l.k-1]
 	}
 }
 
-// result writes the rows within the radius over dst, nearest first.
-func (l *shortlist) result(dst []Neighbor, m Metric, radius float64) []Neighbor {
+// result views the rows found, nearest first.
+func (l *shortlist) result() []Neighbor {
 	if l.k > sortedLength {
 		l.cut()
 	}
-	dst = slices.Grow(dst[:0], l.length())
-	for _, n := range l.found {
-		if d := m.distance(n.Distance); d <= radius {
-			dst = append(dst, Neighbor{n.ID, d})
-		}
-	}
-	return dst
+	return l.found
 }
 
-// length bounds the length of the result.
+// length returns that of the result.
 func (l *shortlist) length() int { return min(l.k, len(l.found)) }

@@ -1,0 +1,187 @@
+package fuzz
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/pangolin-ml/pangolin/knn"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// A cloud draws the value in row i and column j.
+type cloud func(rng *rand.Rand, i, j int) float64
+
+// hashed is a standard normal number that depends on its arguments alone.
+func hashed(a, b int) float64 { return rand.New(rand.NewPCG(uint64(a), uint64(b))).NormFloat64() }
+
+// smooth rows lie near three directions, so a wide index projects them.
+func smooth(rng *rand.Rand, i, j int) float64 {
+	t := float64(j)
+	return math.Sin(float64(i))*math.Cos(t) + math.Sin(2.7*float64(i))*math.Sin(0.3*t) + math.Cos(0.13*float64(i)) + 0.01*rng.NormFloat64()
+}
+
+var clouds = map[string]cloud{
+	"gaussian":     func(rng *rand.Rand, _, _ int) float64 { return rng.NormFloat64() },
+	"smooth":       smooth,
+	"offset":       func(rng *rand.Rand, i, j int) float64 { return 1e6 + smooth(rng, i, j) },
+	"clustered":    func(rng *rand.Rand, i, j int) float64 { return 1e3*hashed(i%5, j) + 1e-2*rng.NormFloat64() },
+	"duplicated":   func(_ *rand.Rand, i, j int) float64 { return hashed(i%17, j) },
+	"constant":     func(*rand.Rand, int, int) float64 { return 3 },
+	"lattice":      func(rng *rand.Rand, _, _ int) float64 { return float64(1 + rng.IntN(3)) },
+	"sorted":       func(_ *rand.Rand, i, j int) float64 { return float64(i + j + 1) },
+	"heavy-tailed": func(rng *rand.Rand, _, _ int) float64 { return rng.NormFloat64() / rng.NormFloat64() },
+	"outliers":     func(rng *rand.Rand, i, j int) float64 { return smooth(rng, i, j) * math.Pow(1e30, float64(i%50/49)) },
+	"tiny":         func(rng *rand.Rand, i, j int) float64 { return 1e-25 * smooth(rng, i, j) },
+	"subnormal":    func(rng *rand.Rand, _, _ int) float64 { return 1e-42 * (1 + rng.Float64()) },
+	"huge":         func(rng *rand.Rand, i, j int) float64 { return 1e25 * smooth(rng, i, j) },
+	"extreme":      func(rng *rand.Rand, _, _ int) float64 { return 3.4e38 * (2*rng.Float64() - 1) },
+	"mixed units":  func(rng *rand.Rand, _, j int) float64 { return rng.NormFloat64() * math.Pow(1e3, float64(j%5-2)) },
+}
+
+func (c cloud) draw(rng *rand.Rand, rows, cols int) mat.Matrix {
+	x := mat.New(rows, cols)
+	for n := range x.Data {
+		x.Data[n] = float32(c(rng, n/cols, n%cols))
+	}
+	return x
+}
+
+func TestSearchMatchesAFloat64Scan(t *testing.T) {
+	shapes := [][2]int{{1, 1}, {33, 2}, {1100, 3}, {300, 19}, {130, 67}, {2600, 300}, {35_000, 5}}
+	if testing.Short() {
+		shapes = shapes[:5]
+	}
+	for name, c := range clouds {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			rng := rand.New(rand.NewPCG(1, 2))
+			for _, shape := range shapes {
+				rows, queries := c.draw(rng, shape[0], shape[1]), c.draw(rng, 9, shape[1])
+				copy(queries.Row(0), rows.Row(rows.Rows/2))
+				for i, unlike := range []string{"gaussian", "subnormal", "extreme", "offset"} {
+					mat.Copy(queries.Slice(i+1, i+2), clouds[unlike].draw(rng, 1, rows.Cols))
+				}
+				for _, metric := range []knn.Metric{knn.Euclidean, knn.Cosine} {
+					checkSearch(t, rows, queries, metric, 1, 10, 150)
+				}
+			}
+		})
+	}
+}
+
+func FuzzSearch(f *testing.F) {
+	f.Add([]byte("\x00\x46\x9c\x46\x00\x42\x9c\x46\x00\x40\x9c\x46\x00\x40\x9c\xc6"), uint8(0), uint8(3), uint16(0), false)
+	f.Add([]byte("\x01\x00\x00\x00\xff\xff\x7f\x7f\xff\xff\x7f\xff\x00\x00\x80\x3f"), uint8(2), uint8(1), uint16(90), true)
+	f.Add([]byte("any bytes at all are float32 values, of every size"), uint8(20), uint8(200), uint16(700), false)
+	f.Fuzz(func(t *testing.T, data []byte, width, k uint8, extraRows uint16, cosine bool) {
+		var values []float32
+		for ; len(data) >= 4; data = data[4:] {
+			values = append(values, math.Float32frombits(binary.LittleEndian.Uint32(data)))
+		}
+		if len(values) == 0 {
+			return
+		}
+		// The values open the matrix, and the rest is drawn from them, now and then a step off.
+		const queries = 3
+		cols, rng := 1+int(width), rand.New(rand.NewPCG(uint64(extraRows), 0))
+		x := mat.New(queries+1+len(values)/cols+int(extraRows)%(1+1<<15/(cols+8)), cols)
+		for n := copy(x.Data, values); n < len(x.Data); n++ {
+			x.Data[n] = math.Float32frombits(math.Float32bits(values[rng.IntN(len(values))]) ^ rng.Uint32()>>(8+rng.IntN(48)))
+		}
+		metric := map[bool]knn.Metric{false: knn.Euclidean, true: knn.Cosine}[cosine]
+		usable := true
+		for i := range x.Rows {
+			norm := referenceDistance(x.Row(i), make([]float32, cols), knn.Euclidean)
+			usable = usable && norm < math.Inf(1) && (norm > 0 || !cosine)
+		}
+		if _, err := knn.Fit(t.Context(), x, knn.Config{Metric: metric}); usable != (err == nil) || !usable && !errors.Is(err, knn.ErrValue) {
+			t.Fatalf("usable is %v, and the error is %v", usable, err)
+		}
+		if usable {
+			checkSearch(t, x.Slice(0, x.Rows-queries), x.Slice(x.Rows-queries, x.Rows), metric, 1+int(k))
+		}
+	})
+}
+
+func referenceDistance(x, q []float32, metric knn.Metric) float64 {
+	var gap, dot, xx, qq float64
+	for j := range x {
+		a, b := float64(x[j]), float64(q[j])
+		gap, dot, xx, qq = gap+(a-b)*(a-b), dot+a*b, xx+a*a, qq+b*b
+	}
+	if metric == knn.Cosine {
+		return 1 - dot/math.Sqrt(xx*qq)
+	}
+	return math.Sqrt(gap)
+}
+
+// checkSearch requires that the plain scan ranks all rows as a float64 reference
+// does, and that every search by every strategy gives the start of that ranking, bit for bit.
+func checkSearch(t *testing.T, rows, queries mat.Matrix, metric knn.Metric, ks ...int) {
+	t.Helper()
+	var rankings [][]knn.Neighbor
+	for _, strategy := range []knn.Strategy{knn.Scan, knn.Tree, knn.Filter, knn.Auto} {
+		index, err := knn.Fit(t.Context(), rows, knn.Config{Metric: metric, Strategy: strategy})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strategy == knn.Scan {
+			if rankings, err = index.SearchBatch(t.Context(), nil, queries, rows.Rows); err != nil {
+				t.Fatal(err)
+			}
+			for i, ranking := range rankings {
+				checkRanking(t, rows, queries.Row(i), metric, ranking)
+			}
+		}
+		expect := func(what string, i int, got []knn.Neighbor, err error, want []knn.Neighbor) {
+			t.Helper()
+			if err != nil || !slices.Equal(got, want) {
+				t.Fatalf("%d×%d, %v, %v, %s, query %d: error %v\ngot  %v\nwant %v", rows.Rows, rows.Cols, metric, strategy, what, i, err, got, want)
+			}
+		}
+		for _, k := range ks {
+			batch, err := index.SearchBatch(t.Context(), nil, queries, k)
+			for i, ranking := range rankings {
+				n := min(k, rows.Rows)
+				expect("batch", i, batch[i], err, ranking[:n])
+				got, err := index.Search(nil, queries.Row(i), k)
+				expect("alone", i, got, err, ranking[:n])
+
+				radius := ranking[n-1].Distance
+				for n < len(ranking) && ranking[n].Distance <= radius {
+					n++
+				}
+				got, err = index.Within(got, queries.Row(i), radius)
+				expect("within", i, got, err, ranking[:n])
+			}
+		}
+	}
+}
+
+// checkRanking allows only for the order in which float64 sums are taken.
+func checkRanking(t *testing.T, rows mat.Matrix, query []float32, metric knn.Metric, ranking []knn.Neighbor) {
+	t.Helper()
+	seen := make([]bool, rows.Rows)
+	for _, n := range ranking {
+		want := referenceDistance(rows.Row(n.ID), query, metric)
+		tolerance := 0x1p-52 * float64(rows.Cols+4)
+		if metric == knn.Euclidean {
+			tolerance *= want
+		}
+		if seen[n.ID] || !(math.Abs(n.Distance-want) <= 2*tolerance) {
+			t.Fatalf("%d×%d, %v: row %d is at %v, want %v; seen before: %v", rows.Rows, rows.Cols, metric, n.ID, n.Distance, want, seen[n.ID])
+		}
+		seen[n.ID] = true
+	}
+	inOrder := slices.IsSortedFunc(ranking, func(a, b knn.Neighbor) int {
+		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.ID, b.ID))
+	})
+	if !inOrder || len(ranking) != rows.Rows {
+		t.Fatalf("%d×%d, %v: ranked %d rows; in order: %v", rows.Rows, rows.Cols, metric, len(ranking), inOrder)
+	}
+}

@@ -1,0 +1,58 @@
+package knn
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// A keyed is a row's number under a float32 key. It sorts by key, and no two are equal.
+type keyed uint64
+
+func keyRow(key float32, row int) keyed {
+	b := math.Float32bits(key)
+	return keyed(b^(uint32(int32(b)>>31)|1<<31))<<32 | keyed(row)
+}
+
+// keyCeiling returns a value above just those whose key is at most the one given.
+func keyCeiling(key float32) keyed { return keyRow(key, 0) | math.MaxUint32 }
+
+func (k keyed) row() int { return int(uint32(k)) }
+
+// selectLeast moves the n least values to the front, in any order.
+func selectLeast(s []keyed, n int) {
+	for patience := 3 * bits.Len(uint(len(s))); n > 0 && n < len(s); patience-- {
+		if len(s) <= 4 || patience == 0 {
+			slices.Sort(s)
+			return
+		}
+		a, b, c := s[len(s)/4], s[len(s)/2], s[len(s)-1-len(s)/8]
+		if low := partition(s, max(min(a, b), min(max(a, b), c))); n <= low {
+			s = s[:low]
+		} else {
+			s, n = s[low:], n-low
+		}
+	}
+}
+
+// partition moves the values up to pivot to the front, and counts them. It
+// swaps whatever it finds, which is faster than a branch that cannot be predicted.
+func partition(s []keyed, pivot keyed) (low int) {
+	for i, v := range s {
+		s[i], s[low] = s[low], v
+		step := 0
+		if v <= pivot {
+			step = 1
+		}
+		low += step
+	}
+	return low
+}
+
+// roundUp returns a float32 that is at least x ≥ 0, and neither 0 nor subnormal.
+func roundUp(x float64) float32 {
+	if x > math.MaxFloat32/2 {
+		return float32(unlimited)
+	}
+	return float32(x*(1+2*roundoff) + 0x1p-120)
+}
