@@ -39,3 +39,36 @@ func TestRotateChainsItsTurns(t *testing.T) {
 		}
 	})
 }
+
+func TestDotsAtEveryTail(t *testing.T) {
+	arenas := newArenas(t, 3, 2*callElements+16)
+	onEveryTier(t, func(t *testing.T) {
+		draw := between(rand.New(rand.NewPCG(7, 8)), -1, 1)
+		check := func(p placement, rows, cols, length int) {
+			var blocks [2]Block
+			var vectors [2][][]float32
+			for n, count := range [...]int{rows, cols} {
+				blocks[n] = arenas[n].place(p, count, length, 1, draw)
+				for i := range count {
+					vectors[n] = append(vectors[n], blocks[n].Data[i*(length+1):][:length])
+				}
+			}
+			dst := arenas[2].place(p, rows, cols, 1, draw)
+			Dots(dst, vectors[0], vectors[1])
+			for e := range rows * cols {
+				var want float64
+				for k := range length {
+					want += blocks[0].at(e/cols, k) * blocks[1].at(e%cols, k)
+				}
+				if got := dst.at(e/cols, e%cols); !near(got, want, 1e-4) || !dst.gapsIntact() {
+					t.Fatalf("%d×%d of length %d: element %d is %v, want %v", rows, cols, length, e, got, want)
+				}
+			}
+		}
+		for length := range 4 * Lanes() {
+			check(againstLowGuard, 1+length%7, 1+length%9, length)
+			check(againstHighGuard, 1+length%9, 1+length%5, length)
+		}
+		check(againstHighGuard, 2, 1, callElements+3)
+	})
+}

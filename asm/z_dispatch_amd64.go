@@ -70,6 +70,17 @@ func (c *blockCall) boxes() {
 	}
 }
 
+func (t *dotTile) dispatch() {
+	switch active {
+	case AVX2:
+		dotsAVX2(t)
+	case AVX512:
+		dotsAVX512(t)
+	default:
+		dotsGo(t)
+	}
+}
+
 func (c *call) peak() {
 	switch active {
 	case AVX2:
@@ -194,6 +205,9 @@ func product3AVX2(args *product)
 
 //go:noescape
 func transposeAVX2(args *call)
+
+//go:noescape
+func dotsAVX2(args *dotTile)
 
 //go:noescape
 func peakAVX2(args *call)
@@ -442,6 +456,9 @@ func product4AVX512(args *product)
 
 //go:noescape
 func transposeAVX512(args *call)
+
+//go:noescape
+func dotsAVX512(args *dotTile)
 
 //go:noescape
 func peakAVX512(args *call)

@@ -58,6 +58,15 @@ func (c *blockCall) boxes() {
 	}
 }
 
+func (t *dotTile) dispatch() {
+	switch active {
+	case NEON:
+		dotsNEON(t)
+	default:
+		dotsGo(t)
+	}
+}
+
 func (c *call) peak() {
 	switch active {
 	case NEON:
@@ -184,6 +193,9 @@ func product4NEON(args *product)
 
 //go:noescape
 func transposeNEON(args *call)
+
+//go:noescape
+func dotsNEON(args *dotTile)
 
 //go:noescape
 func peakNEON(args *call)

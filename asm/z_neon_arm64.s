@@ -1787,6 +1787,246 @@ square2:
 	BNE band1
 	RET
 
+TEXT ·dotsNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (dotTile_length)(R0), R1
+	AND $3, R1
+	MOVD R1, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD R0, R2
+	MOVD (dotTile_a+0)(R0), R3
+	MOVD (dotTile_a+8)(R0), R4
+	MOVD (dotTile_a+16)(R0), R5
+	MOVD (dotTile_a+24)(R0), R6
+	MOVD (dotTile_b+0)(R0), R7
+	MOVD (dotTile_b+8)(R0), R8
+	MOVD (dotTile_b+16)(R0), R9
+	MOVD (dotTile_b+24)(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD (dotTile_length)(R0), R1
+	CMP $4, R1
+	BLT tail2
+	PCALIGN $16
+step1:
+	FMOVQ 0(R7), F16
+	FMOVQ 0(R8), F17
+	FMOVQ 0(R9), F18
+	FMOVQ 0(R10), F19
+	FMOVQ 0(R3), F20
+	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
+	WORD $0x4e31ce84 // fmla v4.4s, v20.4s, v17.4s
+	WORD $0x4e32ce88 // fmla v8.4s, v20.4s, v18.4s
+	WORD $0x4e33ce8c // fmla v12.4s, v20.4s, v19.4s
+	FMOVQ 0(R4), F21
+	WORD $0x4e30cea1 // fmla v1.4s, v21.4s, v16.4s
+	WORD $0x4e31cea5 // fmla v5.4s, v21.4s, v17.4s
+	WORD $0x4e32cea9 // fmla v9.4s, v21.4s, v18.4s
+	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
+	FMOVQ 0(R5), F20
+	WORD $0x4e30ce82 // fmla v2.4s, v20.4s, v16.4s
+	WORD $0x4e31ce86 // fmla v6.4s, v20.4s, v17.4s
+	WORD $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD $0x4e33ce8e // fmla v14.4s, v20.4s, v19.4s
+	FMOVQ 0(R6), F21
+	WORD $0x4e30cea3 // fmla v3.4s, v21.4s, v16.4s
+	WORD $0x4e31cea7 // fmla v7.4s, v21.4s, v17.4s
+	WORD $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	WORD $0x4e33ceaf // fmla v15.4s, v21.4s, v19.4s
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-4, R1
+	CMP $4, R1
+	BGE step1
+tail2:
+	CMP $1, R1
+	BLT done3
+	FMOVS 0(R7), F16
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R7), F16
+	TBZ $0, R15, 3(PC)
+	ADD $8, R7, R14
+	VLD1 (R14), V16.S[2]
+	FMOVS 0(R8), F17
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R8), F17
+	TBZ $0, R15, 3(PC)
+	ADD $8, R8, R14
+	VLD1 (R14), V17.S[2]
+	FMOVS 0(R9), F18
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R9), F18
+	TBZ $0, R15, 3(PC)
+	ADD $8, R9, R14
+	VLD1 (R14), V18.S[2]
+	FMOVS 0(R10), F19
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R10), F19
+	TBZ $0, R15, 3(PC)
+	ADD $8, R10, R14
+	VLD1 (R14), V19.S[2]
+	FMOVS 0(R3), F20
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R3), F20
+	TBZ $0, R15, 3(PC)
+	ADD $8, R3, R14
+	VLD1 (R14), V20.S[2]
+	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
+	WORD $0x4e31ce84 // fmla v4.4s, v20.4s, v17.4s
+	WORD $0x4e32ce88 // fmla v8.4s, v20.4s, v18.4s
+	WORD $0x4e33ce8c // fmla v12.4s, v20.4s, v19.4s
+	FMOVS 0(R4), F21
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F21
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V21.S[2]
+	WORD $0x4e30cea1 // fmla v1.4s, v21.4s, v16.4s
+	WORD $0x4e31cea5 // fmla v5.4s, v21.4s, v17.4s
+	WORD $0x4e32cea9 // fmla v9.4s, v21.4s, v18.4s
+	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
+	FMOVS 0(R5), F20
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F20
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V20.S[2]
+	WORD $0x4e30ce82 // fmla v2.4s, v20.4s, v16.4s
+	WORD $0x4e31ce86 // fmla v6.4s, v20.4s, v17.4s
+	WORD $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD $0x4e33ce8e // fmla v14.4s, v20.4s, v19.4s
+	FMOVS 0(R6), F21
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R6), F21
+	TBZ $0, R15, 3(PC)
+	ADD $8, R6, R14
+	VLD1 (R14), V21.S[2]
+	WORD $0x4e30cea3 // fmla v3.4s, v21.4s, v16.4s
+	WORD $0x4e31cea7 // fmla v7.4s, v21.4s, v17.4s
+	WORD $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
+	WORD $0x4e33ceaf // fmla v15.4s, v21.4s, v19.4s
+done3:
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	FMOVS (R2), F16
+	FADDS F16, F0
+	FMOVS F0, (R2)
+	ADD $4, R2
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	FMOVS (R2), F16
+	FADDS F16, F1
+	FMOVS F1, (R2)
+	ADD $4, R2
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	FMOVS (R2), F16
+	FADDS F16, F2
+	FMOVS F2, (R2)
+	ADD $4, R2
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	WORD $0x6e23d463 // faddp v3.4s, v3.4s, v3.4s
+	FMOVS (R2), F16
+	FADDS F16, F3
+	FMOVS F3, (R2)
+	ADD $4, R2
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	FMOVS (R2), F16
+	FADDS F16, F4
+	FMOVS F4, (R2)
+	ADD $4, R2
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	WORD $0x6e25d4a5 // faddp v5.4s, v5.4s, v5.4s
+	FMOVS (R2), F16
+	FADDS F16, F5
+	FMOVS F5, (R2)
+	ADD $4, R2
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	FMOVS (R2), F16
+	FADDS F16, F6
+	FMOVS F6, (R2)
+	ADD $4, R2
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	WORD $0x6e27d4e7 // faddp v7.4s, v7.4s, v7.4s
+	FMOVS (R2), F16
+	FADDS F16, F7
+	FMOVS F7, (R2)
+	ADD $4, R2
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	FMOVS (R2), F16
+	FADDS F16, F8
+	FMOVS F8, (R2)
+	ADD $4, R2
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	WORD $0x6e29d529 // faddp v9.4s, v9.4s, v9.4s
+	FMOVS (R2), F16
+	FADDS F16, F9
+	FMOVS F9, (R2)
+	ADD $4, R2
+	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
+	WORD $0x6e2ad54a // faddp v10.4s, v10.4s, v10.4s
+	FMOVS (R2), F16
+	FADDS F16, F10
+	FMOVS F10, (R2)
+	ADD $4, R2
+	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
+	WORD $0x6e2bd56b // faddp v11.4s, v11.4s, v11.4s
+	FMOVS (R2), F16
+	FADDS F16, F11
+	FMOVS F11, (R2)
+	ADD $4, R2
+	WORD $0x6e2cd58c // faddp v12.4s, v12.4s, v12.4s
+	WORD $0x6e2cd58c // faddp v12.4s, v12.4s, v12.4s
+	FMOVS (R2), F16
+	FADDS F16, F12
+	FMOVS F12, (R2)
+	ADD $4, R2
+	WORD $0x6e2dd5ad // faddp v13.4s, v13.4s, v13.4s
+	WORD $0x6e2dd5ad // faddp v13.4s, v13.4s, v13.4s
+	FMOVS (R2), F16
+	FADDS F16, F13
+	FMOVS F13, (R2)
+	ADD $4, R2
+	WORD $0x6e2ed5ce // faddp v14.4s, v14.4s, v14.4s
+	WORD $0x6e2ed5ce // faddp v14.4s, v14.4s, v14.4s
+	FMOVS (R2), F16
+	FADDS F16, F14
+	FMOVS F14, (R2)
+	ADD $4, R2
+	WORD $0x6e2fd5ef // faddp v15.4s, v15.4s, v15.4s
+	WORD $0x6e2fd5ef // faddp v15.4s, v15.4s, v15.4s
+	FMOVS (R2), F16
+	FADDS F16, F15
+	FMOVS F15, (R2)
+	ADD $4, R2
+	RET
+
 TEXT ·peakNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16

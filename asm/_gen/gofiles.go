@@ -122,6 +122,7 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 	byTier("(c *distanceCall) dispatch()", "distanceGo(c)", func(tier string) string { return "distance" + tier + "(c)" })
 	byTier("(c *blockCall) points()", "blockGo(c, 1)", func(tier string) string { return "points" + tier + "(c)" })
 	byTier("(c *blockCall) boxes()", "blockGo(c, 2)", func(tier string) string { return "boxes" + tier + "(c)" })
+	byTier("(t *dotTile) dispatch()", "dotsGo(t)", func(tier string) string { return "dots" + tier + "(t)" })
 	byTier("(c *call) peak()", "peakGo(c)", func(tier string) string { return "peak" + tier + "(c)" })
 
 	out.printf("\nvar geometries = [...]geometry{\nGo: goGeometry,\n")
@@ -144,6 +145,7 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 			declare(productSymbol(vectors, t.name), "product")
 		}
 		declare("transpose"+t.name, "call")
+		declare("dots"+t.name, "dotTile")
 		declare("peak"+t.name, "call")
 		declareSearch(m.(searchISA), declare)
 		for _, k := range kernels {

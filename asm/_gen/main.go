@@ -42,6 +42,7 @@ func generate() map[string][]byte {
 			out.printf("#include \"go_asm.h\"\n#include \"textflag.h\"\n")
 			emitProducts(m)
 			emitTranspose(m)
+			emitDots(m)
 			emitPeak(m)
 			emitSearch(m.(searchISA))
 			for _, k := range kernels {
