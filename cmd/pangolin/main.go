@@ -1,0 +1,140 @@
+// Pangolin trains manifold-learning models and applies them to data files.
+//
+// Usage:
+//
+//	pangolin COMMAND [ARGUMENTS] [FLAGS]
+//
+// "pangolin help" lists the commands, and docs/command.md describes them.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"text/tabwriter"
+
+	"github.com/pangolin-ml/pangolin"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	os.Exit(run(ctx, systemConsole(), os.Args[1:]))
+}
+
+// A command is one of the program's verbs.
+type command struct {
+	name    string
+	args    string // one word for each argument, in brackets if it is optional
+	summary string
+	// define adds the command's flags, and returns what to do once they are parsed.
+	define func(*flag.FlagSet) action
+}
+
+type action func(ctx context.Context, c *console, args []string) error
+
+var commands = []command{
+	{"demo", "", "Train on the built-in digits, print what was measured and write pictures.", defineDemo},
+	{"train", "KIND DATA", "Train a model. KIND is ae, dae, cae, caeh or mae.", defineTrain},
+	{"encode", "MODEL DATA", "Write each row's code.", defineEncode},
+	{"reconstruct", "MODEL DATA", "Write each row denoised.", defineReconstruct},
+	{"tangents", "MODEL DATA", "Write the directions in which the data varies at each row.", defineTangents},
+	{"sample", "MODEL", "Write new rows.", defineSample},
+	{"eval", "MODEL DATA", "Measure a model on data, as one JSON object.", defineEval},
+	{"plot", "WHAT MODEL [DATA]", "Draw filters, reconstructions, embedding, tangents, spectrum, samples or loss.", definePlot},
+	{"info", "[MODEL]", "Describe a model, or this program.", defineInfo},
+}
+
+// The exit statuses.
+const (
+	exitOK = iota
+	exitFailure
+	exitUsage
+)
+
+// A usageError is a mistake in the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// run carries out a command line and returns the exit status.
+func run(ctx context.Context, c *console, args []string) int {
+	if len(args) == 0 {
+		fmt.Fprint(c.stderr, overview())
+		return exitUsage
+	}
+	name, args := args[0], args[1:]
+	switch name {
+	case "help", "-h", "-help", "--help":
+		if len(args) == 0 {
+			fmt.Fprint(c.stdout, overview())
+			return exitOK
+		}
+		name, args = args[0], []string{"-h"}
+	case "version", "-version", "--version":
+		name = "info"
+	}
+	i := slices.IndexFunc(commands, func(cmd command) bool { return cmd.name == name })
+	if i < 0 {
+		c.notef("there is no command %q; \"pangolin help\" lists them", name)
+		return exitUsage
+	}
+
+	switch err := commands[i].run(ctx, c, args); {
+	case err == nil:
+		return exitOK
+	case errors.As(err, new(usageError)), errors.Is(err, pangolin.ErrConfig):
+		c.notef("%v", err)
+		fmt.Fprintf(c.stderr, "%s\n\"pangolin help %s\" lists the flags.\n", commands[i].synopsis(), name)
+		return exitUsage
+	case errors.Is(err, context.Canceled):
+		c.notef("interrupted")
+	default:
+		c.notef("%v", err)
+	}
+	return exitFailure
+}
+
+func (cmd command) run(ctx context.Context, c *console, args []string) error {
+	flags := newFlagSet()
+	act := cmd.define(flags)
+	args, err := parseFlags(flags, args)
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintf(c.stdout, "%s\n\n%s\n\n", cmd.synopsis(), cmd.summary)
+		flags.SetOutput(c.stdout)
+		flags.PrintDefaults()
+		return nil
+	} else if err != nil {
+		return usageError{err}
+	}
+	switch words := strings.Fields(cmd.args); {
+	case len(args) > len(words):
+		return usagef("%q is one argument too many", args[len(words)])
+	case len(args) < len(words)-strings.Count(cmd.args, "["):
+		return usagef("%s is missing", words[len(args)])
+	}
+	return act(ctx, c, args)
+}
+
+func (cmd command) synopsis() string {
+	return strings.Join(strings.Fields("Usage: pangolin "+cmd.name+" "+cmd.args+" [FLAGS]"), " ")
+}
+
+func overview() string {
+	var b strings.Builder
+	b.WriteString("Pangolin learns the surface that data lies near.\n\nUsage: pangolin COMMAND [ARGUMENTS] [FLAGS]\n\n")
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, cmd := range commands {
+		fmt.Fprintf(w, "  %s %s\t%s\n", cmd.name, cmd.args, cmd.summary)
+	}
+	w.Flush()
+	b.WriteString("\nDATA is a CSV, TSV, NPY, NPZ or IDX file, gzipped or not, or - for standard input.\n")
+	b.WriteString("\"pangolin help COMMAND\" lists a command's flags.\n")
+	return b.String()
+}

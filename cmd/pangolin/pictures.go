@@ -1,0 +1,204 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/pangolin-ml/pangolin"
+	"github.com/pangolin-ml/pangolin/ae"
+	"github.com/pangolin-ml/pangolin/io/dataset"
+	"github.com/pangolin-ml/pangolin/mat"
+	"github.com/pangolin-ml/pangolin/plot"
+)
+
+// A picture is one of the things that can be plotted.
+type picture struct {
+	name   string
+	data   dataUse
+	figure figureMaker
+}
+
+type figureMaker func(subject, context.Context) (plot.Figure, error)
+
+type dataUse int
+
+const (
+	ignoresData dataUse = iota
+	takesData
+	needsData
+)
+
+var pictures = []picture{
+	{"filters", ignoresData, subject.filters},
+	{"reconstructions", needsData, subject.reconstructions},
+	{"embedding", needsData, subject.embedding},
+	{"tangents", needsData, subject.tangents},
+	{"spectrum", needsData, subject.spectrum},
+	{"samples", takesData, subject.samples},
+	{"loss", ignoresData, subject.loss},
+}
+
+// features describes rows of m's columns that have the given origin.
+func features(m *pangolin.Model, origin []float64) plot.Features {
+	black, white := m.PixelRange()
+	return plot.Features{Shape: plot.Shape(m.Shape()), Black: black, White: white, Names: m.Columns(), Origin: origin}
+}
+
+// A subject is what a picture is drawn from.
+type subject struct {
+	console *console
+	models  []namedModel  // only a spectrum shows more than the first
+	data    *dataset.Data // read with the first model's options, or nil
+	n, dim  int           // 0 leaves the choice to the picture
+	walk    ae.SampleConfig
+}
+
+type namedModel struct {
+	*pangolin.Model
+	name string
+}
+
+func (s subject) model() *pangolin.Model { return s.models[0].Model }
+
+func (s subject) hasImages() bool { return !s.model().Shape().IsZero() }
+
+// howMany returns the number of things to show, given what suits images and a table.
+func (s subject) howMany(images, table int) int {
+	if s.hasImages() {
+		return cmp.Or(s.n, images)
+	}
+	return cmp.Or(s.n, table)
+}
+
+// rows returns the rows to show: the first images, or rows from all through a table.
+func (s subject) rows(images, table int) *dataset.Data {
+	n := s.howMany(images, table)
+	if s.hasImages() {
+		return pick(s.data, n, n)
+	}
+	return pick(s.data, n, s.data.X.Rows)
+}
+
+// pick returns up to n rows, evenly spaced among the first ones of data.
+func pick(data *dataset.Data, n, among int) *dataset.Data {
+	among = min(among, data.X.Rows)
+	picked := *data
+	picked.X, picked.Labels = mat.New(min(n, among), data.X.Cols), nil
+	for k := range picked.X.Rows {
+		i := int(int64(k) * int64(among) / int64(picked.X.Rows))
+		copy(picked.X.Row(k), data.X.Row(i))
+		if data.Labels != nil {
+			picked.Labels = append(picked.Labels, data.Labels[i])
+		}
+	}
+	return &picked
+}
+
+func (s subject) filters(context.Context) (plot.Figure, error) {
+	weights := s.model().AutoEncoder().Filters()
+	return plot.Filters(weights.Slice(0, min(s.howMany(100, 64), weights.Rows)), features(s.model(), nil))
+}
+
+func (s subject) reconstructions(ctx context.Context) (plot.Figure, error) {
+	inputs, outputs := s.rows(48, 1000), new(dataset.Data)
+	if err := s.model().ReconstructBatch(ctx, outputs, inputs); err != nil {
+		return nil, err
+	}
+	return plot.Reconstructions(inputs.X, outputs.X, features(s.model(), outputs.Origin))
+}
+
+func (s subject) embedding(ctx context.Context) (plot.Figure, error) {
+	rows := pick(s.data, cmp.Or(s.n, 3000), s.data.X.Rows)
+	codes := mat.New(rows.X.Rows, s.model().CodeWidth())
+	if err := s.model().EncodeBatch(ctx, codes, rows); err != nil {
+		return nil, err
+	}
+	return plot.Embedding(codes, rows.Labels)
+}
+
+func (s subject) tangents(ctx context.Context) (plot.Figure, error) {
+	m, k := s.model(), s.dim
+	switch {
+	case k > 0:
+	case s.hasImages():
+		k = min(cmp.Or(m.Dim(), 8), 8, m.CodeWidth(), m.Width())
+	case m.Dim() > 0:
+		k = m.Dim()
+	default:
+		var err error
+		if k, err = estimateDim(ctx, s.console, m, s.data); err != nil {
+			return nil, err
+		}
+	}
+	if err := checkDim(m, k); err != nil {
+		return nil, err
+	}
+	rows := s.rows(16, 1500)
+	tangents, values := mat.New(rows.X.Rows*k, m.Width()), mat.New(rows.X.Rows, k)
+	if err := m.TangentsBatch(ctx, tangents, values, rows); err != nil {
+		return nil, err
+	}
+	return plot.Tangents(rows.X, tangents, features(s.model(), rows.Origin))
+}
+
+// jacobians measures each model at the same rows.
+func (s subject) jacobians(ctx context.Context) ([]plot.Jacobians, error) {
+	rows := pick(s.data, cmp.Or(s.n, 100), s.data.X.Rows)
+	wanted := 30
+	for _, m := range s.models {
+		wanted = max(wanted, 2*m.Dim())
+	}
+	var all []plot.Jacobians
+	for _, m := range s.models {
+		n, k := rows.X.Rows, min(cmp.Or(s.dim, wanted), m.CodeWidth(), m.Width())
+		j := plot.Jacobians{Name: m.name, Values: mat.New(n, k), SquaredNorms: make([]float32, n)}
+		err := cmp.Or(m.TangentsBatch(ctx, mat.New(n*k, m.Width()), j.Values, rows), m.JacobianNorms(ctx, j.SquaredNorms, rows))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", m.name, err)
+		}
+		all = append(all, j)
+	}
+	return all, nil
+}
+
+func (s subject) spectrum(ctx context.Context) (plot.Figure, error) {
+	all, err := s.jacobians(ctx)
+	return plot.Spectrum(all...), err
+}
+
+func (s subject) samples(ctx context.Context) (plot.Figure, error) {
+	var samples dataset.Data
+	if err := s.model().Sample(ctx, &samples, s.howMany(100, 1000), s.walk); err != nil {
+		return nil, err
+	}
+	var background mat.Matrix
+	if s.data != nil {
+		background = pick(s.data, 3000, s.data.X.Rows).X
+	}
+	return plot.Samples(samples.X, background, features(s.model(), samples.Origin))
+}
+
+// loss charts each stage of training on its own, since their losses measure different things.
+func (s subject) loss(context.Context) (plot.Figure, error) {
+	encoder := s.model().AutoEncoder()
+	var charts []plot.Chart
+	for history := encoder.History(); len(history) > 0; {
+		var training, heldOut []float64
+		for stage := history[0].Stage; len(history) > 0 && history[0].Stage == stage; history = history[1:] {
+			training, heldOut = append(training, history[0].Loss), append(heldOut, history[0].HeldOut)
+		}
+		c := plot.Loss(training, heldOut)
+		if encoder.Config().Epochs > 0 {
+			c = plot.Loss(training, nil) // no rows were held out
+		}
+		charts = append(charts, c)
+	}
+	if len(charts) == 1 {
+		return charts[0], nil
+	}
+	for i := range charts {
+		charts[i].Title, charts[i].Width, charts[i].Height = fmt.Sprint("Stage ", i+1), 520, 360
+	}
+	return plot.Panels{Title: "Loss during training", Charts: charts}, nil
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pangolin-ml/pangolin"
+	"github.com/pangolin-ml/pangolin/internal/atomicfile"
+	"github.com/pangolin-ml/pangolin/io/dataset"
+	"github.com/pangolin-ml/pangolin/plot"
+)
+
+// mostShown bounds the rows in a picture, and so the memory that it takes.
+const mostShown = 100_000
+
+func definePlot(flags *flag.FlagSet) action {
+	var (
+		f       queryFlags
+		s       subject
+		compare []string
+	)
+	f.define(flags)
+	defineWalk(flags, &s.walk)
+	flags.Var((*count)(&s.n), "n", "the number of `rows`, filters or samples to show (default: what suits the picture)")
+	flags.Var((*count)(&s.dim), "dim", "the number of `tangents` or singular values to show")
+	flags.Func("compare", "draw this `model`'s spectrum too; may be repeated", func(path string) error {
+		compare = append(compare, path)
+		return nil
+	})
+	path := flags.String("o", "", "the .png or .svg `file` to write")
+
+	return func(ctx context.Context, c *console, args []string) error {
+		p, err := findPicture(args[0])
+		if err != nil {
+			return err
+		}
+		switch {
+		case figureWriter(*path) == nil:
+			return usagef("-o must name a .png or .svg file")
+		case p.data == needsData && len(args) < 3:
+			return usagef("plot %s needs DATA", p.name)
+		case s.n > mostShown:
+			return usagef("-n can be at most %d in a picture", mostShown)
+		case compare != nil && p.name != "spectrum":
+			return usagef("-compare applies only to plot spectrum")
+		}
+		if err := cmp.Or(checkOverwrite(*path, slices.Concat(args[1:], compare)...), checkWritable(*path)); err != nil {
+			return err
+		}
+		for _, path := range slices.Concat(args[1:2], compare) {
+			m, err := loadModel(ctx, path, f.runFlags)
+			if err != nil {
+				return err
+			}
+			s.models = append(s.models, namedModel{m, filepath.Base(path) + " (" + m.Kind() + ")"})
+		}
+		if len(args) == 3 && p.data != ignoresData {
+			if s.data, err = f.loadForPlot(ctx, c, s.model(), args[2], p.name == "embedding"); err != nil {
+				return err
+			}
+		}
+		s.console, s.walk.Seed = c, f.seed
+		return s.draw(ctx, p.figure, *path)
+	}
+}
+
+func findPicture(name string) (picture, error) {
+	var names []string
+	for _, p := range pictures {
+		if p.name == name {
+			return p, nil
+		}
+		names = append(names, p.name)
+	}
+	return picture{}, usagef("cannot plot %q; choose from %s", name, strings.Join(names, ", "))
+}
+
+// loadForPlot reads m's columns. If labels are wanted and no flag gives them,
+// they come from the column that held them in training, when the file has it.
+func (f *dataFlags) loadForPlot(ctx context.Context, c *console, m *pangolin.Model, path string, wantLabels bool) (*dataset.Data, error) {
+	opts := m.ReadOptions(f.options)
+	if wantLabels && opts.Label == "" && f.labels == "" && m.LabelColumn() != "" && canReadTwice(path) {
+		labelled := opts
+		labelled.Label = m.LabelColumn()
+		data, err := f.load(ctx, c, path, labelled)
+		if !errors.Is(err, dataset.ErrColumn) && !errors.Is(err, dataset.ErrShape) {
+			return data, err
+		}
+	}
+	return f.load(ctx, c, path, opts)
+}
+
+// figureWriter returns the writer of the format that path names, or nil.
+func figureWriter(path string) func(io.Writer, plot.Figure) error {
+	switch extension(path) {
+	case ".png":
+		return plot.WritePNG
+	case ".svg":
+		return plot.WriteSVG
+	}
+	return nil
+}
+
+// draw writes a picture of s to path.
+func (s subject) draw(ctx context.Context, makeFigure figureMaker, path string) error {
+	figure, err := makeFigure(s, ctx)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return cmp.Or(figureWriter(path)(w, figure), ctx.Err()) })
+}
