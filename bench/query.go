@@ -8,14 +8,14 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// trainBriefly returns a contractive auto-encoder and the rows that it learnt from.
-func trainBriefly(data source, inputs int, hidden ...int) (*ae.Model, mat.Matrix, error) {
+// trained returns a contractive auto-encoder and the rows that it learnt from.
+func trained(data source, passes, inputs int, hidden ...int) (*ae.Model, mat.Matrix, error) {
 	x, err := data.rows(8192, inputs)
 	if err != nil {
 		return nil, x, err
 	}
 	config := tiedSigmoid("cae", 128, hidden...)
-	config.Epochs = 3
+	config.Epochs = passes
 	model, err := ae.Fit(context.Background(), x, config)
 	return model, x, err
 }
@@ -24,7 +24,7 @@ func trainBriefly(data source, inputs int, hidden ...int) (*ae.Model, mat.Matrix
 func oneRow(query string, inputs, units int, data source, target float64) line {
 	name := fmt.Sprintf("%s/%d-%d/%s", query, inputs, units, data)
 	return line{name: name, measure: func(r run) (row, error) {
-		model, x, err := trainBriefly(data, inputs, units)
+		model, x, err := trained(data, 1, inputs, units)
 		if err != nil {
 			return row{}, err
 		}
@@ -60,7 +60,13 @@ func oneRow(query string, inputs, units int, data source, target float64) line {
 func tangents(inputs, first, second, count int, target float64) line {
 	name := fmt.Sprintf("tangents/%d-%d-%d/top%d/%s", inputs, first, second, count, mnist)
 	return line{name: name, measure: func(r run) (row, error) {
-		model, x, err := trainBriefly(mnist, inputs, first, second)
+		// After only a few passes J's spectrum falls far more steeply than a finished
+		// model's, and the problem is an easier one than users will meet.
+		passes := 60
+		if r.quick {
+			passes = 15
+		}
+		model, x, err := trained(mnist, passes, inputs, first, second)
 		if err != nil {
 			return row{}, err
 		}

@@ -33,7 +33,7 @@ func (r run) caption() string {
 	caption := fmt.Sprintf("%s, %d cores, %s kernels, %s. Medians of %d alternating rounds of %v; the range is that of the rounds' own ratios.",
 		processor(), runtime.NumCPU(), asm.Active(), runtime.Version(), plan.rounds, plan.turn)
 	if r.quick {
-		caption += "\nThis quick run leaves out torch.compile, so its ratios to PyTorch can flatter us."
+		caption += "\nThis quick run cuts corners, torch.compile among them, so its ratios can flatter us."
 	}
 	return caption
 }

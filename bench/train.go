@@ -15,16 +15,18 @@ var objectives = map[string]ae.Config{
 	"caeh": {Kind: ae.HigherOrder, Contraction: 0.3, Smoothness: 1, SmoothnessNoise: 0.3},
 	"mae": {
 		Kind: ae.Manifold, Dim: 15, Rank: 5, Isometry: 20, Estimator: ae.Probe,
-		Onset: ae.Off, NoiseLevel: ae.Off, CodeNoise: ae.Off, Orientation: ae.Off,
+		NoiseLevel: ae.Off, CodeNoise: ae.Off, Orientation: ae.Off,
 	},
 }
+
+const learningRate = 0.002
 
 // tiedSigmoid returns the settings for one of the objectives on the network that the peers build.
 func tiedSigmoid(objective string, batch int, hidden ...int) ae.Config {
 	c := objectives[objective]
 	c.Hidden, c.Weights, c.Loss = hidden, ae.Tied, ae.CrossEntropy
 	c.Activation, c.Code, c.Output = ae.Sigmoid, ae.Sigmoid, ae.Sigmoid
-	c.Optimizer, c.Rate, c.Batch = ae.Adam, 1e-3, batch
+	c.Optimizer, c.Rate, c.Batch = ae.Adam, learningRate, batch
 	return c
 }
 
@@ -41,12 +43,11 @@ func training(objective string, l layer, data source, target float64) line {
 		if err != nil {
 			return row{}, err
 		}
-		config := tiedSigmoid(objective, l.batch, l.units)
-		trainer, err := ae.NewTrainer(x, config)
+		trainer, err := ae.NewTrainer(x, tiedSigmoid(objective, l.batch, l.units))
 		if err != nil {
 			return row{}, err
 		}
-		model, loss, err := startingPoint(trainer, x, config)
+		model, loss, err := startingPoint(trainer, x)
 		if err != nil {
 			return row{}, err
 		}
@@ -63,10 +64,10 @@ func training(objective string, l layer, data source, target float64) line {
 
 // startingPoint trains for one pass, which makes every term of the objective
 // count. It returns the model that both sides go on from, and its mean loss.
-func startingPoint(trainer *ae.Trainer, x mat.Matrix, c ae.Config) (*ae.Model, float64, error) {
+func startingPoint(trainer *ae.Trainer, x mat.Matrix) (*ae.Model, float64, error) {
 	_, passErr := trainer.Step(x)
 	model, snapshotErr := trainer.Snapshot()
-	freezeErr := trainer.SetRate(1e-30)
+	freezeErr := trainer.SetRate(1e-30) // too small to move any weight
 	loss, lossErr := trainer.Step(x)
-	return model, loss, cmp.Or(passErr, snapshotErr, freezeErr, lossErr, trainer.SetRate(c.Rate))
+	return model, loss, cmp.Or(passErr, snapshotErr, freezeErr, lossErr, trainer.SetRate(learningRate))
 }
