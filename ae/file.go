@@ -23,8 +23,9 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 	f := modelfile.New(fileKind)
 	f.SetJSON("config", m.config)
 	f.SetJSON("history", m.history)
-	f.SetVector("code.mean", m.codes.mean)
-	f.SetVector("code.deviation", m.codes.deviation)
+	f.SetMatrix("landmark.means", m.landmarks.means)
+	f.SetVector("landmark.sizes", m.landmarks.sizes)
+	f.SetVector("landmark.radii", m.landmarks.radii)
 	for i, l := range m.net {
 		f.SetVector(tensorName(i, len(m.net), "bias"), l.Bias)
 		if !l.Tied {
@@ -54,12 +55,24 @@ func Load(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	mean, meanErr := loadVector(f, "code.mean", net.encoder().Outputs())
-	deviation, deviationErr := loadVector(f, "code.deviation", net.encoder().Outputs())
-	if err := cmp.Or(meanErr, deviationErr); err != nil {
+	l, err := loadLandmarks(f, net[0].Inputs())
+	if err != nil {
 		return nil, err
 	}
-	return newModel(c, net, history, codeStatistics{mean, deviation}), nil
+	return newModel(c, net, history, l), nil
+}
+
+func loadLandmarks(f *modelfile.File, cols int) (landmarks, error) {
+	means, err := f.Matrix("landmark.means")
+	sizes, sizesErr := loadVector(f, "landmark.sizes", means.Rows)
+	radii, radiiErr := loadVector(f, "landmark.radii", means.Rows)
+	if err := cmp.Or(err, checkTensor("landmark.means", means, means.Rows, cols), sizesErr, radiiErr); err != nil {
+		return landmarks{}, err
+	}
+	if slices.Min(sizes) < 1 || slices.Min(radii) < 0 {
+		return landmarks{}, fmt.Errorf("%w: a landmark's size or radius is out of range", modelfile.ErrDamaged)
+	}
+	return landmarks{means, sizes, radii}, nil
 }
 
 func loadNetwork(f *modelfile.File, c *Config) (network, error) {

@@ -52,7 +52,11 @@ func FitSource(ctx context.Context, src Source, c Config) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newModel(f.config, net, f.history, measureCodes(net, gather(src, f.training, codeSampleRows))), nil
+	landmarks, err := f.findLandmarks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return newModel(f.config, net, f.history, landmarks), nil
 }
 
 // A fitting is the state of one call of Fit.

@@ -20,17 +20,17 @@ import (
 // the same bits. The destination must not overlap the input, except that a row can
 // be reconstructed in place.
 type Model struct {
-	config  Config
-	net     network
-	history []Epoch
-	codes   codeStatistics
-	buffers *scratch.Pool[nn.Buffers]
-	solvers *scratch.Pool[rowSolver]
+	config    Config
+	net       network
+	history   []Epoch
+	landmarks landmarks
+	buffers   *scratch.Pool[nn.Buffers]
+	solvers   *scratch.Pool[rowSolver]
 }
 
-func newModel(c Config, net network, history []Epoch, codes codeStatistics) *Model {
+func newModel(c Config, net network, history []Epoch, l landmarks) *Model {
 	c.Progress = nil
-	return &Model{config: c, net: net, history: history, codes: codes, buffers: new(scratch.Pool[nn.Buffers]), solvers: new(scratch.Pool[rowSolver])}
+	return &Model{config: c, net: net, history: history, landmarks: l, buffers: new(scratch.Pool[nn.Buffers]), solvers: new(scratch.Pool[rowSolver])}
 }
 
 // Config returns the settings of training, with the automatic ones filled in.

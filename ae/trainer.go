@@ -15,13 +15,13 @@ import (
 // than memory. It trains all layers jointly, and holds the rate steady. It serves
 // one goroutine at a time; its snapshots serve any number.
 type Trainer struct {
-	learner *learner
-	net     network
-	sample  mat.Matrix // a few rows, to describe each snapshot's codes
+	learner   *learner
+	net       network
+	landmarks landmarks
 }
 
-// NewTrainer returns a trainer whose defaults and initial weights suit the
-// sample, which should be typical of the rows to come. It does not learn from it.
+// NewTrainer returns a trainer whose defaults, initial weights and landmarks for
+// sampling suit the sample, which should be typical of the rows to come. It takes no step on it.
 func NewTrainer(sample mat.Matrix, c Config) (*Trainer, error) {
 	switch {
 	case c.Stacking > Joint:
@@ -38,7 +38,10 @@ func NewTrainer(sample mat.Matrix, c Config) (*Trainer, error) {
 		return nil, err
 	}
 	f.config.Schedule, f.config.Epochs = Constant, 0
-	t := &Trainer{net: newNetwork(&f.config, f.profile, f.rng), sample: gather(f.src, f.training, mostWatched)}
+	t := &Trainer{net: newNetwork(&f.config, f.profile, f.rng)}
+	if t.landmarks, err = f.findLandmarks(context.Background()); err != nil {
+		return nil, err
+	}
 	config := f.config
 	t.learner = newLearner(&config, f.profile, nil, t.net, f.rng.Uint64())
 	return t, nil
@@ -70,7 +73,7 @@ func (t *Trainer) checkBatch(batch mat.Matrix) error {
 	if batch.Rows == 0 {
 		return fmt.Errorf("%w: the batch has no rows", ErrShape)
 	}
-	if err := check.Shape("the batch", batch, batch.Rows, t.sample.Cols); err != nil {
+	if err := check.Shape("the batch", batch, batch.Rows, t.learner.profile.cols); err != nil {
 		return err
 	}
 	if err := check.Finite(batch); err != nil || t.learner.config.Loss != CrossEntropy {
@@ -96,5 +99,5 @@ func (t *Trainer) Snapshot() (*Model, error) {
 	if !nn.Network(t.net).Finite() {
 		return nil, t.learner.diverged("some weights are not finite")
 	}
-	return newModel(*t.learner.config, t.net.clone(), nil, measureCodes(t.net, t.sample)), nil
+	return newModel(*t.learner.config, t.net.clone(), nil, t.landmarks), nil
 }

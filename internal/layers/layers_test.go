@@ -26,7 +26,7 @@ var layers = [][]string{
 	{".", "plot"},
 	{"mtc"},
 	{"ae", "parzen", "tangentdist", "energy"},
-	{"internal/atlas"},
+	{"internal/atlas", "internal/kmeans"},
 	{"knn", "internal/nn"},
 	{"internal/enum", "internal/modelfile"},
 	{"io", "internal/check", "internal/surface"},
