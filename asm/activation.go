@@ -30,6 +30,20 @@ func (a Activation) Apply(dst, x Block) {
 	}
 }
 
+// ApplyRow is Apply for one row, in place, and with less overhead.
+func (a Activation) ApplyRow(x []float32) {
+	if a == Linear {
+		return
+	}
+	var c call
+	c.rows, c.cols, c.count = 1, len(x), 2
+	c.operands[0] = perColumn(x, len(x), writes)
+	c.operands[1] = c.operands[0]
+	c.run(activationKernels[a])
+}
+
+var activationKernels = [...]kernel{Sigmoid: sigmoidKernel, Tanh: tanhKernel, ReLU: reluKernel, Softplus: softplusKernel}
+
 // Slope sets dst = s′(x), given the outputs h = s(x). Slopes under 2⁻⁴⁰ become 0.
 func (a Activation) Slope(dst, h Block) {
 	switch a {

@@ -1,5 +1,7 @@
 package asm
 
+import "math/bits"
+
 // PanelWidth returns the most columns that one call of Product can fill.
 func PanelWidth() int { return geometries[active].lanes * geometries[active].tileVectors }
 
@@ -19,6 +21,9 @@ type product struct {
 	aStep         int
 	rows, depth   int
 	tail          int
+	// steps, unless nil, lists the only k that matter: for each whole tile and
+	// then each row left over, a count and then as many values.
+	steps *uint16
 }
 
 // productSteps bounds rows × depth in one assembly call.
@@ -41,24 +46,51 @@ func ProductT(c, init, a, b Block) {
 }
 
 func multiply(c, init *Block, a operand, aStep int, b *Block) {
-	rows, cols, depth := c.Rows, c.Cols, b.Rows
-	if cols > PanelWidth() {
-		panic("asm: product is wider than a panel")
-	}
-	whole := product{
-		c: c.operand(rows, cols, writes), init: init.operand(rows, cols, reads),
-		a: a, b: b.operand(depth, Padded(cols), reads),
-		aStep: aStep, rows: rows, depth: depth, tail: cols & (Lanes() - 1),
-	}
-	switch vectors := int(uint32(b.Cols) / uint32(Lanes())); {
-	case rows == 0 || cols == 0:
-	case depth == 0:
+	switch p, vectors := newProduct(c, init, a, aStep, b); {
+	case vectors == 0:
+	case p.depth == 0:
 		Copy(*c, *init)
-	case int64(rows)*int64(depth) <= productSteps:
-		whole.dispatch(vectors)
+	case int64(p.rows)*int64(p.depth) <= productSteps:
+		p.dispatch(vectors)
 	default:
-		whole.dispatchParts(vectors)
+		p.dispatchParts(vectors)
 	}
+}
+
+// newProduct checks the operands, and also returns b's width in vectors, or 0 if c is empty.
+func newProduct(c, init *Block, a operand, aStep int, b *Block) (p product, vectors int) {
+	rows, cols := c.Rows, c.Cols
+	if cols > PanelWidth() {
+		panic(widerThanPanel)
+	}
+	p.c, p.init, p.b = c.operand(rows, cols, writes), init.operand(rows, cols, reads), b.operand(b.Rows, Padded(cols), reads)
+	p.a, p.aStep, p.rows, p.depth, p.tail = a, aStep, rows, b.Rows, cols&(Lanes()-1)
+	if rows == 0 {
+		return p, 0
+	}
+	return p, vectorsIn(b.Cols)
+}
+
+const widerThanPanel = "asm: product is wider than a panel"
+
+func vectorsIn(padded int) int { return padded >> bits.TrailingZeros(uint(Lanes())) }
+
+// RowProduct is Product for one row, and a b without gaps. It spares small
+// layers the handling of blocks, which would cost more than their arithmetic.
+func RowProduct(c, init, a, b []float32) {
+	cols, padded := len(c), Padded(len(c))
+	if cols > PanelWidth() {
+		panic(widerThanPanel)
+	}
+	if cols == 0 || len(a) == 0 || len(a) > productSteps {
+		Product(Row(c), Row(init), Row(a), Block{len(a), padded, padded, b})
+		return
+	}
+	var p product
+	p.c, p.init, p.a = perColumn(c, cols, writes), perColumn(init, cols, reads), perColumn(a, len(a), reads)
+	p.b = vector(b, len(a)*padded, 4*padded, reads)
+	p.aStep, p.rows, p.depth, p.tail = 4, 1, len(a), cols&(Lanes()-1)
+	p.dispatch(vectorsIn(padded))
 }
 
 func (p *product) dispatchParts(vectors int) {

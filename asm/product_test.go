@@ -77,6 +77,63 @@ func TestCuttingAProductChangesNoBit(t *testing.T) {
 	})
 }
 
+func TestSparseAndRowProductsEqualTheDenseOne(t *testing.T) {
+	arenas := newArenas(t, 4, 1<<18)
+	onEveryTier(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(13, 14))
+		check := func(rows, cols, depth int, density float64, p placement) {
+			draw := between(rng, -1, 1)
+			a := arenas[0].place(p, rows, depth, 1, draw)
+			for e := range rows * depth {
+				if rng.Float64() >= density {
+					a.Data[e/depth*a.Stride+e%depth] *= 0
+				}
+			}
+			b, init := arenas[1].place(p, depth, Padded(cols), 0, draw), arenas[2].place(p, rows, cols, 1, draw)
+			want, turned := zeros(rows, cols), zeros(depth, rows)
+			Product(want, init, a, b)
+			Transpose(turned, a)
+			space := func() []uint16 { return make([]uint16, SparseSpace(rows, depth)) }
+			plain, transposed := NewSparse(space(), a), NewSparseT(space(), turned)
+			for name, multiply := range map[string]func(c Block){
+				"NewSparse":  func(c Block) { plain.Product(c, init, b) },
+				"NewSparseT": func(c Block) { transposed.Product(c, init, b) },
+				"RowProduct": func(c Block) {
+					for i := range rows {
+						RowProduct(c.Data[i*c.Stride:][:cols], init.Data[i*init.Stride:][:cols], a.Data[i*a.Stride:][:depth], b.Data)
+					}
+				},
+			} {
+				c := arenas[3].place(p, rows, cols, 1, draw)
+				multiply(c)
+				for e := range rows * cols {
+					if i, j := e/cols, e%cols; c.at(i, j) != want.at(i, j) || !c.gapsIntact() {
+						t.Fatalf("%s, %d×%d×%d: (%d, %d) is %v, want %v", name, rows, depth, cols, i, j, c.at(i, j), want.at(i, j))
+					}
+				}
+			}
+		}
+		for cols := 1; cols <= PanelWidth(); cols++ {
+			for _, density := range []float64{0, 0.15, 1} {
+				check(1+rng.IntN(3*TileRows()), cols, 1+rng.IntN(12), density, cols%2 == 0)
+			}
+		}
+		check(41, 3, MaxSparseDepth, 0.1, againstHighGuard)
+	})
+}
+
+func TestSparseListsWhatFits(t *testing.T) {
+	onEveryTier(t, func(t *testing.T) {
+		full := Repeat([]float32{1, 2, 3}, 5*TileRows())
+		if s := NewSparse(make([]uint16, 2*4+3), full); s.Rows() != 2*TileRows() {
+			t.Errorf("listed %d rows in the space of two tiles of %d", s.Rows(), TileRows())
+		}
+		if MostlyZero(full) || !MostlyZero(Repeat([]float32{0, 2, 0}, 7)) {
+			t.Error("MostlyZero guesses wrongly")
+		}
+	})
+}
+
 func TestTranspose(t *testing.T) {
 	arenas := newArenas(t, 2, 1<<17)
 	sizes := []int{0, 1, 3, 4, 5, 7, 8, 9, 15, 16, 17, transposeBlock + 3, 2*transposeBlock + 9}

@@ -770,6 +770,567 @@ done16:
 	VZEROUPPER
 	RET
 
+TEXT ·sparse1AVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, BX
+	MOVQ (product_rows)(AX), CX
+	MOVQ (product_steps)(AX), SI
+tile1:
+	CMPQ CX, $4
+	JLT done2
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged3
+	VMOVUPS 0(DI), Y0
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y1
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y2
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y3
+	JMP moved4
+ragged3:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMASKMOVPS 0(DI), Y15, Y0
+	ADDQ R8, DI
+	VMASKMOVPS 0(DI), Y15, Y1
+	ADDQ R8, DI
+	VMASKMOVPS 0(DI), Y15, Y2
+	ADDQ R8, DI
+	VMASKMOVPS 0(DI), Y15, Y3
+moved4:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ R9, R10
+	ADDQ (product_a+operand_stride)(AX), R10
+	MOVQ R10, R11
+	ADDQ (product_a+operand_stride)(AX), R11
+	MOVQ R11, R12
+	ADDQ (product_a+operand_stride)(AX), R12
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped6
+	PCALIGN $32
+step5:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Y4
+	VBROADCASTSS (R9)(DX*1), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VBROADCASTSS (R10)(DX*1), Y6
+	VFMADD231PS Y6, Y4, Y1
+	VBROADCASTSS (R11)(DX*1), Y7
+	VFMADD231PS Y7, Y4, Y2
+	VBROADCASTSS (R12)(DX*1), Y8
+	VFMADD231PS Y8, Y4, Y3
+	DECQ R15
+	JNE step5
+stepped6:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged7
+	VMOVUPS Y0, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Y1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Y2, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Y3, 0(DI)
+	JMP moved8
+ragged7:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMASKMOVPS Y0, Y15, 0(DI)
+	ADDQ R8, DI
+	VMASKMOVPS Y1, Y15, 0(DI)
+	ADDQ R8, DI
+	VMASKMOVPS Y2, Y15, 0(DI)
+	ADDQ R8, DI
+	VMASKMOVPS Y3, Y15, 0(DI)
+moved8:
+	ADDQ $4, BX
+	ADDQ $-4, CX
+	JMP tile1
+done2:
+tile9:
+	CMPQ CX, $1
+	JLT done10
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged11
+	VMOVUPS 0(DI), Y0
+	JMP moved12
+ragged11:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMASKMOVPS 0(DI), Y15, Y0
+moved12:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped14
+	PCALIGN $32
+step13:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Y1
+	VBROADCASTSS (R9)(DX*1), Y2
+	VFMADD231PS Y2, Y1, Y0
+	DECQ R15
+	JNE step13
+stepped14:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged15
+	VMOVUPS Y0, 0(DI)
+	JMP moved16
+ragged15:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMASKMOVPS Y0, Y15, 0(DI)
+moved16:
+	ADDQ $1, BX
+	ADDQ $-1, CX
+	JMP tile9
+done10:
+	VZEROUPPER
+	RET
+
+TEXT ·sparse2AVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, BX
+	MOVQ (product_rows)(AX), CX
+	MOVQ (product_steps)(AX), SI
+tile1:
+	CMPQ CX, $4
+	JLT done2
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged3
+	VMOVUPS 0(DI), Y0
+	VMOVUPS 32(DI), Y1
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y4
+	VMOVUPS 32(DI), Y5
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	JMP moved4
+ragged3:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMOVUPS 0(DI), Y0
+	VMASKMOVPS 32(DI), Y15, Y1
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y2
+	VMASKMOVPS 32(DI), Y15, Y3
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y4
+	VMASKMOVPS 32(DI), Y15, Y5
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y6
+	VMASKMOVPS 32(DI), Y15, Y7
+moved4:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ R9, R10
+	ADDQ (product_a+operand_stride)(AX), R10
+	MOVQ R10, R11
+	ADDQ (product_a+operand_stride)(AX), R11
+	MOVQ R11, R12
+	ADDQ (product_a+operand_stride)(AX), R12
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped6
+	PCALIGN $32
+step5:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Y8
+	VMOVUPS 32(DI), Y9
+	VBROADCASTSS (R9)(DX*1), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VBROADCASTSS (R10)(DX*1), Y11
+	VFMADD231PS Y11, Y8, Y2
+	VFMADD231PS Y11, Y9, Y3
+	VBROADCASTSS (R11)(DX*1), Y12
+	VFMADD231PS Y12, Y8, Y4
+	VFMADD231PS Y12, Y9, Y5
+	VBROADCASTSS (R12)(DX*1), Y13
+	VFMADD231PS Y13, Y8, Y6
+	VFMADD231PS Y13, Y9, Y7
+	DECQ R15
+	JNE step5
+stepped6:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged7
+	VMOVUPS Y0, 0(DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ R8, DI
+	VMOVUPS Y2, 0(DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ R8, DI
+	VMOVUPS Y4, 0(DI)
+	VMOVUPS Y5, 32(DI)
+	ADDQ R8, DI
+	VMOVUPS Y6, 0(DI)
+	VMOVUPS Y7, 32(DI)
+	JMP moved8
+ragged7:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMOVUPS Y0, 0(DI)
+	VMASKMOVPS Y1, Y15, 32(DI)
+	ADDQ R8, DI
+	VMOVUPS Y2, 0(DI)
+	VMASKMOVPS Y3, Y15, 32(DI)
+	ADDQ R8, DI
+	VMOVUPS Y4, 0(DI)
+	VMASKMOVPS Y5, Y15, 32(DI)
+	ADDQ R8, DI
+	VMOVUPS Y6, 0(DI)
+	VMASKMOVPS Y7, Y15, 32(DI)
+moved8:
+	ADDQ $4, BX
+	ADDQ $-4, CX
+	JMP tile1
+done2:
+tile9:
+	CMPQ CX, $1
+	JLT done10
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged11
+	VMOVUPS 0(DI), Y0
+	VMOVUPS 32(DI), Y1
+	JMP moved12
+ragged11:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMOVUPS 0(DI), Y0
+	VMASKMOVPS 32(DI), Y15, Y1
+moved12:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped14
+	PCALIGN $32
+step13:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	VBROADCASTSS (R9)(DX*1), Y4
+	VFMADD231PS Y4, Y2, Y0
+	VFMADD231PS Y4, Y3, Y1
+	DECQ R15
+	JNE step13
+stepped14:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged15
+	VMOVUPS Y0, 0(DI)
+	VMOVUPS Y1, 32(DI)
+	JMP moved16
+ragged15:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMOVUPS Y0, 0(DI)
+	VMASKMOVPS Y1, Y15, 32(DI)
+moved16:
+	ADDQ $1, BX
+	ADDQ $-1, CX
+	JMP tile9
+done10:
+	VZEROUPPER
+	RET
+
+TEXT ·sparse3AVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, BX
+	MOVQ (product_rows)(AX), CX
+	MOVQ (product_steps)(AX), SI
+tile1:
+	CMPQ CX, $4
+	JLT done2
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged3
+	VMOVUPS 0(DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y3
+	VMOVUPS 32(DI), Y4
+	VMOVUPS 64(DI), Y5
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	VMOVUPS 64(DI), Y8
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y9
+	VMOVUPS 32(DI), Y10
+	VMOVUPS 64(DI), Y11
+	JMP moved4
+ragged3:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMOVUPS 0(DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMASKMOVPS 64(DI), Y15, Y2
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y3
+	VMOVUPS 32(DI), Y4
+	VMASKMOVPS 64(DI), Y15, Y5
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	VMASKMOVPS 64(DI), Y15, Y8
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y9
+	VMOVUPS 32(DI), Y10
+	VMASKMOVPS 64(DI), Y15, Y11
+moved4:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ R9, R10
+	ADDQ (product_a+operand_stride)(AX), R10
+	MOVQ R10, R11
+	ADDQ (product_a+operand_stride)(AX), R11
+	MOVQ R11, R12
+	ADDQ (product_a+operand_stride)(AX), R12
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped6
+	PCALIGN $32
+step5:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Y12
+	VMOVUPS 32(DI), Y13
+	VMOVUPS 64(DI), Y14
+	VBROADCASTSS (R9)(DX*1), Y15
+	VFMADD231PS Y15, Y12, Y0
+	VFMADD231PS Y15, Y13, Y1
+	VFMADD231PS Y15, Y14, Y2
+	VBROADCASTSS (R10)(DX*1), Y15
+	VFMADD231PS Y15, Y12, Y3
+	VFMADD231PS Y15, Y13, Y4
+	VFMADD231PS Y15, Y14, Y5
+	VBROADCASTSS (R11)(DX*1), Y15
+	VFMADD231PS Y15, Y12, Y6
+	VFMADD231PS Y15, Y13, Y7
+	VFMADD231PS Y15, Y14, Y8
+	VBROADCASTSS (R12)(DX*1), Y15
+	VFMADD231PS Y15, Y12, Y9
+	VFMADD231PS Y15, Y13, Y10
+	VFMADD231PS Y15, Y14, Y11
+	DECQ R15
+	JNE step5
+stepped6:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged7
+	VMOVUPS Y0, 0(DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Y3, 0(DI)
+	VMOVUPS Y4, 32(DI)
+	VMOVUPS Y5, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Y6, 0(DI)
+	VMOVUPS Y7, 32(DI)
+	VMOVUPS Y8, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Y9, 0(DI)
+	VMOVUPS Y10, 32(DI)
+	VMOVUPS Y11, 64(DI)
+	JMP moved8
+ragged7:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMOVUPS Y0, 0(DI)
+	VMOVUPS Y1, 32(DI)
+	VMASKMOVPS Y2, Y15, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Y3, 0(DI)
+	VMOVUPS Y4, 32(DI)
+	VMASKMOVPS Y5, Y15, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Y6, 0(DI)
+	VMOVUPS Y7, 32(DI)
+	VMASKMOVPS Y8, Y15, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Y9, 0(DI)
+	VMOVUPS Y10, 32(DI)
+	VMASKMOVPS Y11, Y15, 64(DI)
+moved8:
+	ADDQ $4, BX
+	ADDQ $-4, CX
+	JMP tile1
+done2:
+tile9:
+	CMPQ CX, $1
+	JLT done10
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged11
+	VMOVUPS 0(DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	JMP moved12
+ragged11:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMOVUPS 0(DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMASKMOVPS 64(DI), Y15, Y2
+moved12:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped14
+	PCALIGN $32
+step13:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Y3
+	VMOVUPS 32(DI), Y4
+	VMOVUPS 64(DI), Y5
+	VBROADCASTSS (R9)(DX*1), Y6
+	VFMADD231PS Y6, Y3, Y0
+	VFMADD231PS Y6, Y4, Y1
+	VFMADD231PS Y6, Y5, Y2
+	DECQ R15
+	JNE step13
+stepped14:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged15
+	VMOVUPS Y0, 0(DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	JMP moved16
+ragged15:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMOVUPS Y0, 0(DI)
+	VMOVUPS Y1, 32(DI)
+	VMASKMOVPS Y2, Y15, 64(DI)
+moved16:
+	ADDQ $1, BX
+	ADDQ $-1, CX
+	JMP tile9
+done10:
+	VZEROUPPER
+	RET
+
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), R8

@@ -1711,6 +1711,948 @@ done23:
 	VZEROUPPER
 	RET
 
+TEXT ·sparse1AVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, BX
+	MOVQ (product_rows)(AX), CX
+	MOVQ (product_steps)(AX), SI
+tile1:
+	CMPQ CX, $6
+	JLT done2
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged3
+	VMOVUPS 0(DI), Z0
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z1
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z2
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z3
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z4
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z5
+	JMP moved4
+ragged3:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z1
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z2
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z3
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z4
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z5
+moved4:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ R9, R10
+	ADDQ (product_a+operand_stride)(AX), R10
+	MOVQ R10, R11
+	ADDQ (product_a+operand_stride)(AX), R11
+	MOVQ R11, R12
+	ADDQ (product_a+operand_stride)(AX), R12
+	MOVQ R12, R13
+	ADDQ (product_a+operand_stride)(AX), R13
+	MOVQ R13, R14
+	ADDQ (product_a+operand_stride)(AX), R14
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped6
+	PCALIGN $32
+step5:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Z6
+	VBROADCASTSS (R9)(DX*1), Z7
+	VFMADD231PS Z7, Z6, Z0
+	VBROADCASTSS (R10)(DX*1), Z8
+	VFMADD231PS Z8, Z6, Z1
+	VBROADCASTSS (R11)(DX*1), Z9
+	VFMADD231PS Z9, Z6, Z2
+	VBROADCASTSS (R12)(DX*1), Z10
+	VFMADD231PS Z10, Z6, Z3
+	VBROADCASTSS (R13)(DX*1), Z11
+	VFMADD231PS Z11, Z6, Z4
+	VBROADCASTSS (R14)(DX*1), Z12
+	VFMADD231PS Z12, Z6, Z5
+	DECQ R15
+	JNE step5
+stepped6:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged7
+	VMOVUPS Z0, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z2, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z3, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z4, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z5, 0(DI)
+	JMP moved8
+ragged7:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS Z0, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z1, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z2, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z3, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z4, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z5, K1, 0(DI)
+moved8:
+	ADDQ $6, BX
+	ADDQ $-6, CX
+	JMP tile1
+done2:
+tile9:
+	CMPQ CX, $1
+	JLT done10
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged11
+	VMOVUPS 0(DI), Z0
+	JMP moved12
+ragged11:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+moved12:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped14
+	PCALIGN $32
+step13:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Z1
+	VBROADCASTSS (R9)(DX*1), Z2
+	VFMADD231PS Z2, Z1, Z0
+	DECQ R15
+	JNE step13
+stepped14:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged15
+	VMOVUPS Z0, 0(DI)
+	JMP moved16
+ragged15:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS Z0, K1, 0(DI)
+moved16:
+	ADDQ $1, BX
+	ADDQ $-1, CX
+	JMP tile9
+done10:
+	VZEROUPPER
+	RET
+
+TEXT ·sparse2AVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, BX
+	MOVQ (product_rows)(AX), CX
+	MOVQ (product_steps)(AX), SI
+tile1:
+	CMPQ CX, $6
+	JLT done2
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged3
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z2
+	VMOVUPS 64(DI), Z3
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z4
+	VMOVUPS 64(DI), Z5
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z6
+	VMOVUPS 64(DI), Z7
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z8
+	VMOVUPS 64(DI), Z9
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z10
+	VMOVUPS 64(DI), Z11
+	JMP moved4
+ragged3:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS 0(DI), Z0
+	VMOVUPS.Z 64(DI), K1, Z1
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z2
+	VMOVUPS.Z 64(DI), K1, Z3
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z4
+	VMOVUPS.Z 64(DI), K1, Z5
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z6
+	VMOVUPS.Z 64(DI), K1, Z7
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z8
+	VMOVUPS.Z 64(DI), K1, Z9
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z10
+	VMOVUPS.Z 64(DI), K1, Z11
+moved4:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ R9, R10
+	ADDQ (product_a+operand_stride)(AX), R10
+	MOVQ R10, R11
+	ADDQ (product_a+operand_stride)(AX), R11
+	MOVQ R11, R12
+	ADDQ (product_a+operand_stride)(AX), R12
+	MOVQ R12, R13
+	ADDQ (product_a+operand_stride)(AX), R13
+	MOVQ R13, R14
+	ADDQ (product_a+operand_stride)(AX), R14
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped6
+	PCALIGN $32
+step5:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Z12
+	VMOVUPS 64(DI), Z13
+	VBROADCASTSS (R9)(DX*1), Z14
+	VFMADD231PS Z14, Z12, Z0
+	VFMADD231PS Z14, Z13, Z1
+	VBROADCASTSS (R10)(DX*1), Z15
+	VFMADD231PS Z15, Z12, Z2
+	VFMADD231PS Z15, Z13, Z3
+	VBROADCASTSS (R11)(DX*1), Z16
+	VFMADD231PS Z16, Z12, Z4
+	VFMADD231PS Z16, Z13, Z5
+	VBROADCASTSS (R12)(DX*1), Z17
+	VFMADD231PS Z17, Z12, Z6
+	VFMADD231PS Z17, Z13, Z7
+	VBROADCASTSS (R13)(DX*1), Z18
+	VFMADD231PS Z18, Z12, Z8
+	VFMADD231PS Z18, Z13, Z9
+	VBROADCASTSS (R14)(DX*1), Z19
+	VFMADD231PS Z19, Z12, Z10
+	VFMADD231PS Z19, Z13, Z11
+	DECQ R15
+	JNE step5
+stepped6:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged7
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Z2, 0(DI)
+	VMOVUPS Z3, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Z4, 0(DI)
+	VMOVUPS Z5, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Z6, 0(DI)
+	VMOVUPS Z7, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Z8, 0(DI)
+	VMOVUPS Z9, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Z10, 0(DI)
+	VMOVUPS Z11, 64(DI)
+	JMP moved8
+ragged7:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, K1, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Z2, 0(DI)
+	VMOVUPS Z3, K1, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Z4, 0(DI)
+	VMOVUPS Z5, K1, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Z6, 0(DI)
+	VMOVUPS Z7, K1, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Z8, 0(DI)
+	VMOVUPS Z9, K1, 64(DI)
+	ADDQ R8, DI
+	VMOVUPS Z10, 0(DI)
+	VMOVUPS Z11, K1, 64(DI)
+moved8:
+	ADDQ $6, BX
+	ADDQ $-6, CX
+	JMP tile1
+done2:
+tile9:
+	CMPQ CX, $1
+	JLT done10
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged11
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
+	JMP moved12
+ragged11:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS 0(DI), Z0
+	VMOVUPS.Z 64(DI), K1, Z1
+moved12:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped14
+	PCALIGN $32
+step13:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Z2
+	VMOVUPS 64(DI), Z3
+	VBROADCASTSS (R9)(DX*1), Z4
+	VFMADD231PS Z4, Z2, Z0
+	VFMADD231PS Z4, Z3, Z1
+	DECQ R15
+	JNE step13
+stepped14:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged15
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, 64(DI)
+	JMP moved16
+ragged15:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, K1, 64(DI)
+moved16:
+	ADDQ $1, BX
+	ADDQ $-1, CX
+	JMP tile9
+done10:
+	VZEROUPPER
+	RET
+
+TEXT ·sparse3AVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, BX
+	MOVQ (product_rows)(AX), CX
+	MOVQ (product_steps)(AX), SI
+tile1:
+	CMPQ CX, $6
+	JLT done2
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged3
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z3
+	VMOVUPS 64(DI), Z4
+	VMOVUPS 128(DI), Z5
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z6
+	VMOVUPS 64(DI), Z7
+	VMOVUPS 128(DI), Z8
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z9
+	VMOVUPS 64(DI), Z10
+	VMOVUPS 128(DI), Z11
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z12
+	VMOVUPS 64(DI), Z13
+	VMOVUPS 128(DI), Z14
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z15
+	VMOVUPS 64(DI), Z16
+	VMOVUPS 128(DI), Z17
+	JMP moved4
+ragged3:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS.Z 128(DI), K1, Z2
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z3
+	VMOVUPS 64(DI), Z4
+	VMOVUPS.Z 128(DI), K1, Z5
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z6
+	VMOVUPS 64(DI), Z7
+	VMOVUPS.Z 128(DI), K1, Z8
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z9
+	VMOVUPS 64(DI), Z10
+	VMOVUPS.Z 128(DI), K1, Z11
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z12
+	VMOVUPS 64(DI), Z13
+	VMOVUPS.Z 128(DI), K1, Z14
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z15
+	VMOVUPS 64(DI), Z16
+	VMOVUPS.Z 128(DI), K1, Z17
+moved4:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ R9, R10
+	ADDQ (product_a+operand_stride)(AX), R10
+	MOVQ R10, R11
+	ADDQ (product_a+operand_stride)(AX), R11
+	MOVQ R11, R12
+	ADDQ (product_a+operand_stride)(AX), R12
+	MOVQ R12, R13
+	ADDQ (product_a+operand_stride)(AX), R13
+	MOVQ R13, R14
+	ADDQ (product_a+operand_stride)(AX), R14
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped6
+	PCALIGN $32
+step5:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Z18
+	VMOVUPS 64(DI), Z19
+	VMOVUPS 128(DI), Z20
+	VBROADCASTSS (R9)(DX*1), Z21
+	VFMADD231PS Z21, Z18, Z0
+	VFMADD231PS Z21, Z19, Z1
+	VFMADD231PS Z21, Z20, Z2
+	VBROADCASTSS (R10)(DX*1), Z22
+	VFMADD231PS Z22, Z18, Z3
+	VFMADD231PS Z22, Z19, Z4
+	VFMADD231PS Z22, Z20, Z5
+	VBROADCASTSS (R11)(DX*1), Z23
+	VFMADD231PS Z23, Z18, Z6
+	VFMADD231PS Z23, Z19, Z7
+	VFMADD231PS Z23, Z20, Z8
+	VBROADCASTSS (R12)(DX*1), Z24
+	VFMADD231PS Z24, Z18, Z9
+	VFMADD231PS Z24, Z19, Z10
+	VFMADD231PS Z24, Z20, Z11
+	VBROADCASTSS (R13)(DX*1), Z25
+	VFMADD231PS Z25, Z18, Z12
+	VFMADD231PS Z25, Z19, Z13
+	VFMADD231PS Z25, Z20, Z14
+	VBROADCASTSS (R14)(DX*1), Z26
+	VFMADD231PS Z26, Z18, Z15
+	VFMADD231PS Z26, Z19, Z16
+	VFMADD231PS Z26, Z20, Z17
+	DECQ R15
+	JNE step5
+stepped6:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged7
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	ADDQ R8, DI
+	VMOVUPS Z3, 0(DI)
+	VMOVUPS Z4, 64(DI)
+	VMOVUPS Z5, 128(DI)
+	ADDQ R8, DI
+	VMOVUPS Z6, 0(DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, 128(DI)
+	ADDQ R8, DI
+	VMOVUPS Z9, 0(DI)
+	VMOVUPS Z10, 64(DI)
+	VMOVUPS Z11, 128(DI)
+	ADDQ R8, DI
+	VMOVUPS Z12, 0(DI)
+	VMOVUPS Z13, 64(DI)
+	VMOVUPS Z14, 128(DI)
+	ADDQ R8, DI
+	VMOVUPS Z15, 0(DI)
+	VMOVUPS Z16, 64(DI)
+	VMOVUPS Z17, 128(DI)
+	JMP moved8
+ragged7:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, K1, 128(DI)
+	ADDQ R8, DI
+	VMOVUPS Z3, 0(DI)
+	VMOVUPS Z4, 64(DI)
+	VMOVUPS Z5, K1, 128(DI)
+	ADDQ R8, DI
+	VMOVUPS Z6, 0(DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, K1, 128(DI)
+	ADDQ R8, DI
+	VMOVUPS Z9, 0(DI)
+	VMOVUPS Z10, 64(DI)
+	VMOVUPS Z11, K1, 128(DI)
+	ADDQ R8, DI
+	VMOVUPS Z12, 0(DI)
+	VMOVUPS Z13, 64(DI)
+	VMOVUPS Z14, K1, 128(DI)
+	ADDQ R8, DI
+	VMOVUPS Z15, 0(DI)
+	VMOVUPS Z16, 64(DI)
+	VMOVUPS Z17, K1, 128(DI)
+moved8:
+	ADDQ $6, BX
+	ADDQ $-6, CX
+	JMP tile1
+done2:
+tile9:
+	CMPQ CX, $1
+	JLT done10
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged11
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	JMP moved12
+ragged11:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS.Z 128(DI), K1, Z2
+moved12:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped14
+	PCALIGN $32
+step13:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Z3
+	VMOVUPS 64(DI), Z4
+	VMOVUPS 128(DI), Z5
+	VBROADCASTSS (R9)(DX*1), Z6
+	VFMADD231PS Z6, Z3, Z0
+	VFMADD231PS Z6, Z4, Z1
+	VFMADD231PS Z6, Z5, Z2
+	DECQ R15
+	JNE step13
+stepped14:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged15
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	JMP moved16
+ragged15:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, K1, 128(DI)
+moved16:
+	ADDQ $1, BX
+	ADDQ $-1, CX
+	JMP tile9
+done10:
+	VZEROUPPER
+	RET
+
+TEXT ·sparse4AVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, BX
+	MOVQ (product_rows)(AX), CX
+	MOVQ (product_steps)(AX), SI
+tile1:
+	CMPQ CX, $6
+	JLT done2
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged3
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z4
+	VMOVUPS 64(DI), Z5
+	VMOVUPS 128(DI), Z6
+	VMOVUPS 192(DI), Z7
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z8
+	VMOVUPS 64(DI), Z9
+	VMOVUPS 128(DI), Z10
+	VMOVUPS 192(DI), Z11
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z12
+	VMOVUPS 64(DI), Z13
+	VMOVUPS 128(DI), Z14
+	VMOVUPS 192(DI), Z15
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z16
+	VMOVUPS 64(DI), Z17
+	VMOVUPS 128(DI), Z18
+	VMOVUPS 192(DI), Z19
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z20
+	VMOVUPS 64(DI), Z21
+	VMOVUPS 128(DI), Z22
+	VMOVUPS 192(DI), Z23
+	JMP moved4
+ragged3:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS.Z 192(DI), K1, Z3
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z4
+	VMOVUPS 64(DI), Z5
+	VMOVUPS 128(DI), Z6
+	VMOVUPS.Z 192(DI), K1, Z7
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z8
+	VMOVUPS 64(DI), Z9
+	VMOVUPS 128(DI), Z10
+	VMOVUPS.Z 192(DI), K1, Z11
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z12
+	VMOVUPS 64(DI), Z13
+	VMOVUPS 128(DI), Z14
+	VMOVUPS.Z 192(DI), K1, Z15
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z16
+	VMOVUPS 64(DI), Z17
+	VMOVUPS 128(DI), Z18
+	VMOVUPS.Z 192(DI), K1, Z19
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z20
+	VMOVUPS 64(DI), Z21
+	VMOVUPS 128(DI), Z22
+	VMOVUPS.Z 192(DI), K1, Z23
+moved4:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ R9, R10
+	ADDQ (product_a+operand_stride)(AX), R10
+	MOVQ R10, R11
+	ADDQ (product_a+operand_stride)(AX), R11
+	MOVQ R11, R12
+	ADDQ (product_a+operand_stride)(AX), R12
+	MOVQ R12, R13
+	ADDQ (product_a+operand_stride)(AX), R13
+	MOVQ R13, R14
+	ADDQ (product_a+operand_stride)(AX), R14
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped6
+	PCALIGN $32
+step5:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Z24
+	VMOVUPS 64(DI), Z25
+	VMOVUPS 128(DI), Z26
+	VMOVUPS 192(DI), Z27
+	VBROADCASTSS (R9)(DX*1), Z28
+	VFMADD231PS Z28, Z24, Z0
+	VFMADD231PS Z28, Z25, Z1
+	VFMADD231PS Z28, Z26, Z2
+	VFMADD231PS Z28, Z27, Z3
+	VBROADCASTSS (R10)(DX*1), Z29
+	VFMADD231PS Z29, Z24, Z4
+	VFMADD231PS Z29, Z25, Z5
+	VFMADD231PS Z29, Z26, Z6
+	VFMADD231PS Z29, Z27, Z7
+	VBROADCASTSS (R11)(DX*1), Z30
+	VFMADD231PS Z30, Z24, Z8
+	VFMADD231PS Z30, Z25, Z9
+	VFMADD231PS Z30, Z26, Z10
+	VFMADD231PS Z30, Z27, Z11
+	VBROADCASTSS (R12)(DX*1), Z31
+	VFMADD231PS Z31, Z24, Z12
+	VFMADD231PS Z31, Z25, Z13
+	VFMADD231PS Z31, Z26, Z14
+	VFMADD231PS Z31, Z27, Z15
+	VBROADCASTSS (R13)(DX*1), Z28
+	VFMADD231PS Z28, Z24, Z16
+	VFMADD231PS Z28, Z25, Z17
+	VFMADD231PS Z28, Z26, Z18
+	VFMADD231PS Z28, Z27, Z19
+	VBROADCASTSS (R14)(DX*1), Z29
+	VFMADD231PS Z29, Z24, Z20
+	VFMADD231PS Z29, Z25, Z21
+	VFMADD231PS Z29, Z26, Z22
+	VFMADD231PS Z29, Z27, Z23
+	DECQ R15
+	JNE step5
+stepped6:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged7
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	VMOVUPS Z3, 192(DI)
+	ADDQ R8, DI
+	VMOVUPS Z4, 0(DI)
+	VMOVUPS Z5, 64(DI)
+	VMOVUPS Z6, 128(DI)
+	VMOVUPS Z7, 192(DI)
+	ADDQ R8, DI
+	VMOVUPS Z8, 0(DI)
+	VMOVUPS Z9, 64(DI)
+	VMOVUPS Z10, 128(DI)
+	VMOVUPS Z11, 192(DI)
+	ADDQ R8, DI
+	VMOVUPS Z12, 0(DI)
+	VMOVUPS Z13, 64(DI)
+	VMOVUPS Z14, 128(DI)
+	VMOVUPS Z15, 192(DI)
+	ADDQ R8, DI
+	VMOVUPS Z16, 0(DI)
+	VMOVUPS Z17, 64(DI)
+	VMOVUPS Z18, 128(DI)
+	VMOVUPS Z19, 192(DI)
+	ADDQ R8, DI
+	VMOVUPS Z20, 0(DI)
+	VMOVUPS Z21, 64(DI)
+	VMOVUPS Z22, 128(DI)
+	VMOVUPS Z23, 192(DI)
+	JMP moved8
+ragged7:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	VMOVUPS Z3, K1, 192(DI)
+	ADDQ R8, DI
+	VMOVUPS Z4, 0(DI)
+	VMOVUPS Z5, 64(DI)
+	VMOVUPS Z6, 128(DI)
+	VMOVUPS Z7, K1, 192(DI)
+	ADDQ R8, DI
+	VMOVUPS Z8, 0(DI)
+	VMOVUPS Z9, 64(DI)
+	VMOVUPS Z10, 128(DI)
+	VMOVUPS Z11, K1, 192(DI)
+	ADDQ R8, DI
+	VMOVUPS Z12, 0(DI)
+	VMOVUPS Z13, 64(DI)
+	VMOVUPS Z14, 128(DI)
+	VMOVUPS Z15, K1, 192(DI)
+	ADDQ R8, DI
+	VMOVUPS Z16, 0(DI)
+	VMOVUPS Z17, 64(DI)
+	VMOVUPS Z18, 128(DI)
+	VMOVUPS Z19, K1, 192(DI)
+	ADDQ R8, DI
+	VMOVUPS Z20, 0(DI)
+	VMOVUPS Z21, 64(DI)
+	VMOVUPS Z22, 128(DI)
+	VMOVUPS Z23, K1, 192(DI)
+moved8:
+	ADDQ $6, BX
+	ADDQ $-6, CX
+	JMP tile1
+done2:
+tile9:
+	CMPQ CX, $1
+	JLT done10
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged11
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	JMP moved12
+ragged11:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS.Z 192(DI), K1, Z3
+moved12:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVWLZX (SI), R15
+	ADDQ $2, SI
+	CMPQ R15, $1
+	JLT stepped14
+	PCALIGN $32
+step13:
+	MOVWLZX (SI), DX
+	ADDQ $2, SI
+	MOVQ DX, DI
+	IMULQ (product_b+operand_stride)(AX), DI
+	IMULQ (product_aStep)(AX), DX
+	ADDQ (product_b+operand_data)(AX), DI
+	VMOVUPS 0(DI), Z4
+	VMOVUPS 64(DI), Z5
+	VMOVUPS 128(DI), Z6
+	VMOVUPS 192(DI), Z7
+	VBROADCASTSS (R9)(DX*1), Z8
+	VFMADD231PS Z8, Z4, Z0
+	VFMADD231PS Z8, Z5, Z1
+	VFMADD231PS Z8, Z6, Z2
+	VFMADD231PS Z8, Z7, Z3
+	DECQ R15
+	JNE step13
+stepped14:
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged15
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	VMOVUPS Z3, 192(DI)
+	JMP moved16
+ragged15:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS Z0, 0(DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	VMOVUPS Z3, K1, 192(DI)
+moved16:
+	ADDQ $1, BX
+	ADDQ $-1, CX
+	JMP tile9
+done10:
+	VZEROUPPER
+	RET
+
 TEXT ·transposeAVX512(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), R8

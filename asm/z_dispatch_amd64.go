@@ -186,11 +186,23 @@ func (c *call) runAVX2(k kernel) {
 func (p *product) runAVX2(vectors int) {
 	switch vectors {
 	case 1:
-		product1AVX2(p)
+		if p.steps == nil {
+			product1AVX2(p)
+		} else {
+			sparse1AVX2(p)
+		}
 	case 2:
-		product2AVX2(p)
+		if p.steps == nil {
+			product2AVX2(p)
+		} else {
+			sparse2AVX2(p)
+		}
 	case 3:
-		product3AVX2(p)
+		if p.steps == nil {
+			product3AVX2(p)
+		} else {
+			sparse3AVX2(p)
+		}
 	}
 }
 
@@ -202,6 +214,15 @@ func product2AVX2(args *product)
 
 //go:noescape
 func product3AVX2(args *product)
+
+//go:noescape
+func sparse1AVX2(args *product)
+
+//go:noescape
+func sparse2AVX2(args *product)
+
+//go:noescape
+func sparse3AVX2(args *product)
 
 //go:noescape
 func transposeAVX2(args *call)
@@ -432,13 +453,29 @@ func (c *call) runAVX512(k kernel) {
 func (p *product) runAVX512(vectors int) {
 	switch vectors {
 	case 1:
-		product1AVX512(p)
+		if p.steps == nil {
+			product1AVX512(p)
+		} else {
+			sparse1AVX512(p)
+		}
 	case 2:
-		product2AVX512(p)
+		if p.steps == nil {
+			product2AVX512(p)
+		} else {
+			sparse2AVX512(p)
+		}
 	case 3:
-		product3AVX512(p)
+		if p.steps == nil {
+			product3AVX512(p)
+		} else {
+			sparse3AVX512(p)
+		}
 	case 4:
-		product4AVX512(p)
+		if p.steps == nil {
+			product4AVX512(p)
+		} else {
+			sparse4AVX512(p)
+		}
 	}
 }
 
@@ -453,6 +490,18 @@ func product3AVX512(args *product)
 
 //go:noescape
 func product4AVX512(args *product)
+
+//go:noescape
+func sparse1AVX512(args *product)
+
+//go:noescape
+func sparse2AVX512(args *product)
+
+//go:noescape
+func sparse3AVX512(args *product)
+
+//go:noescape
+func sparse4AVX512(args *product)
 
 //go:noescape
 func transposeAVX512(args *call)

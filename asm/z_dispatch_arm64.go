@@ -169,13 +169,29 @@ func (c *call) runNEON(k kernel) {
 func (p *product) runNEON(vectors int) {
 	switch vectors {
 	case 1:
-		product1NEON(p)
+		if p.steps == nil {
+			product1NEON(p)
+		} else {
+			sparse1NEON(p)
+		}
 	case 2:
-		product2NEON(p)
+		if p.steps == nil {
+			product2NEON(p)
+		} else {
+			sparse2NEON(p)
+		}
 	case 3:
-		product3NEON(p)
+		if p.steps == nil {
+			product3NEON(p)
+		} else {
+			sparse3NEON(p)
+		}
 	case 4:
-		product4NEON(p)
+		if p.steps == nil {
+			product4NEON(p)
+		} else {
+			sparse4NEON(p)
+		}
 	}
 }
 
@@ -190,6 +206,18 @@ func product3NEON(args *product)
 
 //go:noescape
 func product4NEON(args *product)
+
+//go:noescape
+func sparse1NEON(args *product)
+
+//go:noescape
+func sparse2NEON(args *product)
+
+//go:noescape
+func sparse3NEON(args *product)
+
+//go:noescape
+func sparse4NEON(args *product)
 
 //go:noescape
 func transposeNEON(args *call)

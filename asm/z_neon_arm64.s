@@ -1737,6 +1737,1336 @@ moved21:
 done16:
 	RET
 
+TEXT ·sparse1NEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R1
+	MOVD (product_rows)(R0), R2
+	MOVD (product_steps)(R0), R4
+tile1:
+	CMP $6, R2
+	BLT done2
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged3
+	FMOVQ 0(R5), F0
+	ADD R6, R5
+	FMOVQ 0(R5), F1
+	ADD R6, R5
+	FMOVQ 0(R5), F2
+	ADD R6, R5
+	FMOVQ 0(R5), F3
+	ADD R6, R5
+	FMOVQ 0(R5), F4
+	ADD R6, R5
+	FMOVQ 0(R5), F5
+	B moved4
+ragged3:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVS 0(R5), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V0.S[2]
+	ADD R6, R5
+	FMOVS 0(R5), F1
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F1
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V1.S[2]
+	ADD R6, R5
+	FMOVS 0(R5), F2
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F2
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V2.S[2]
+	ADD R6, R5
+	FMOVS 0(R5), F3
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F3
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V3.S[2]
+	ADD R6, R5
+	FMOVS 0(R5), F4
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F4
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V4.S[2]
+	ADD R6, R5
+	FMOVS 0(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V5.S[2]
+moved4:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVD R7, R8
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R8
+	MOVD R8, R9
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R9
+	MOVD R9, R10
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R10
+	MOVD R10, R11
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R11
+	MOVD R11, R12
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R12
+	MOVHU.P 2(R4), R13
+	CMP $1, R13
+	BLT stepped6
+	PCALIGN $16
+step5:
+	MOVHU.P 2(R4), R3
+	MOVD R3, R5
+	MOVD (product_b+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_aStep)(R0), R14
+	MUL R14, R3
+	MOVD (product_b+operand_data)(R0), R14
+	ADD R14, R5
+	FMOVQ 0(R5), F6
+	FMOVS (R7)(R3), F7
+	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
+	FMOVS (R8)(R3), F8
+	WORD $0x4f8810c1 // fmla v1.4s, v6.4s, v8.s[0]
+	FMOVS (R9)(R3), F9
+	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
+	FMOVS (R10)(R3), F10
+	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
+	FMOVS (R11)(R3), F11
+	WORD $0x4f8b10c4 // fmla v4.4s, v6.4s, v11.s[0]
+	FMOVS (R12)(R3), F12
+	WORD $0x4f8c10c5 // fmla v5.4s, v6.4s, v12.s[0]
+	SUBS $1, R13
+	BNE step5
+stepped6:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged7
+	FMOVQ F0, 0(R5)
+	ADD R6, R5
+	FMOVQ F1, 0(R5)
+	ADD R6, R5
+	FMOVQ F2, 0(R5)
+	ADD R6, R5
+	FMOVQ F3, 0(R5)
+	ADD R6, R5
+	FMOVQ F4, 0(R5)
+	ADD R6, R5
+	FMOVQ F5, 0(R5)
+	B moved8
+ragged7:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVS F0, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V0.S[2], (R14)
+	ADD R6, R5
+	FMOVS F1, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F1, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V1.S[2], (R14)
+	ADD R6, R5
+	FMOVS F2, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F2, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V2.S[2], (R14)
+	ADD R6, R5
+	FMOVS F3, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F3, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V3.S[2], (R14)
+	ADD R6, R5
+	FMOVS F4, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F4, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V4.S[2], (R14)
+	ADD R6, R5
+	FMOVS F5, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F5, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V5.S[2], (R14)
+moved8:
+	ADD $6, R1
+	ADD $-6, R2
+	B tile1
+done2:
+tile9:
+	CMP $1, R2
+	BLT done10
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged11
+	FMOVQ 0(R5), F0
+	B moved12
+ragged11:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVS 0(R5), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V0.S[2]
+moved12:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVHU.P 2(R4), R13
+	CMP $1, R13
+	BLT stepped14
+	PCALIGN $16
+step13:
+	MOVHU.P 2(R4), R3
+	MOVD R3, R5
+	MOVD (product_b+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_aStep)(R0), R14
+	MUL R14, R3
+	MOVD (product_b+operand_data)(R0), R14
+	ADD R14, R5
+	FMOVQ 0(R5), F1
+	FMOVS (R7)(R3), F2
+	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	SUBS $1, R13
+	BNE step13
+stepped14:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged15
+	FMOVQ F0, 0(R5)
+	B moved16
+ragged15:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVS F0, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V0.S[2], (R14)
+moved16:
+	ADD $1, R1
+	ADD $-1, R2
+	B tile9
+done10:
+	RET
+
+TEXT ·sparse2NEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R1
+	MOVD (product_rows)(R0), R2
+	MOVD (product_steps)(R0), R4
+tile1:
+	CMP $6, R2
+	BLT done2
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged3
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	ADD R6, R5
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	ADD R6, R5
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	ADD R6, R5
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	ADD R6, R5
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	ADD R6, R5
+	FMOVQ 0(R5), F10
+	FMOVQ 16(R5), F11
+	B moved4
+ragged3:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ 0(R5), F0
+	FMOVS 16(R5), F1
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F1
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V1.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F2
+	FMOVS 16(R5), F3
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F3
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V3.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F4
+	FMOVS 16(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V5.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F6
+	FMOVS 16(R5), F7
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F7
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V7.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F8
+	FMOVS 16(R5), F9
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F9
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V9.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F10
+	FMOVS 16(R5), F11
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F11
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V11.S[2]
+moved4:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVD R7, R8
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R8
+	MOVD R8, R9
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R9
+	MOVD R9, R10
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R10
+	MOVD R10, R11
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R11
+	MOVD R11, R12
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R12
+	MOVHU.P 2(R4), R13
+	CMP $1, R13
+	BLT stepped6
+	PCALIGN $16
+step5:
+	MOVHU.P 2(R4), R3
+	MOVD R3, R5
+	MOVD (product_b+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_aStep)(R0), R14
+	MUL R14, R3
+	MOVD (product_b+operand_data)(R0), R14
+	ADD R14, R5
+	FMOVQ 0(R5), F12
+	FMOVQ 16(R5), F13
+	FMOVS (R7)(R3), F14
+	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
+	FMOVS (R8)(R3), F15
+	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
+	FMOVS (R9)(R3), F16
+	WORD $0x4f901184 // fmla v4.4s, v12.4s, v16.s[0]
+	WORD $0x4f9011a5 // fmla v5.4s, v13.4s, v16.s[0]
+	FMOVS (R10)(R3), F17
+	WORD $0x4f911186 // fmla v6.4s, v12.4s, v17.s[0]
+	WORD $0x4f9111a7 // fmla v7.4s, v13.4s, v17.s[0]
+	FMOVS (R11)(R3), F18
+	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
+	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
+	FMOVS (R12)(R3), F19
+	WORD $0x4f93118a // fmla v10.4s, v12.4s, v19.s[0]
+	WORD $0x4f9311ab // fmla v11.4s, v13.4s, v19.s[0]
+	SUBS $1, R13
+	BNE step5
+stepped6:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged7
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	ADD R6, R5
+	FMOVQ F2, 0(R5)
+	FMOVQ F3, 16(R5)
+	ADD R6, R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	ADD R6, R5
+	FMOVQ F6, 0(R5)
+	FMOVQ F7, 16(R5)
+	ADD R6, R5
+	FMOVQ F8, 0(R5)
+	FMOVQ F9, 16(R5)
+	ADD R6, R5
+	FMOVQ F10, 0(R5)
+	FMOVQ F11, 16(R5)
+	B moved8
+ragged7:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ F0, 0(R5)
+	FMOVS F1, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F1, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V1.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F2, 0(R5)
+	FMOVS F3, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F3, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V3.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F4, 0(R5)
+	FMOVS F5, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F5, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V5.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F6, 0(R5)
+	FMOVS F7, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F7, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V7.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F8, 0(R5)
+	FMOVS F9, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F9, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V9.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F10, 0(R5)
+	FMOVS F11, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F11, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V11.S[2], (R14)
+moved8:
+	ADD $6, R1
+	ADD $-6, R2
+	B tile1
+done2:
+tile9:
+	CMP $1, R2
+	BLT done10
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	B moved12
+ragged11:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ 0(R5), F0
+	FMOVS 16(R5), F1
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F1
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V1.S[2]
+moved12:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVHU.P 2(R4), R13
+	CMP $1, R13
+	BLT stepped14
+	PCALIGN $16
+step13:
+	MOVHU.P 2(R4), R3
+	MOVD R3, R5
+	MOVD (product_b+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_aStep)(R0), R14
+	MUL R14, R3
+	MOVD (product_b+operand_data)(R0), R14
+	ADD R14, R5
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVS (R7)(R3), F4
+	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
+	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
+	SUBS $1, R13
+	BNE step13
+stepped14:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged15
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	B moved16
+ragged15:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ F0, 0(R5)
+	FMOVS F1, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F1, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V1.S[2], (R14)
+moved16:
+	ADD $1, R1
+	ADD $-1, R2
+	B tile9
+done10:
+	RET
+
+TEXT ·sparse3NEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R1
+	MOVD (product_rows)(R0), R2
+	MOVD (product_steps)(R0), R4
+tile1:
+	CMP $6, R2
+	BLT done2
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged3
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	ADD R6, R5
+	FMOVQ 0(R5), F3
+	FMOVQ 16(R5), F4
+	FMOVQ 32(R5), F5
+	ADD R6, R5
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	FMOVQ 32(R5), F8
+	ADD R6, R5
+	FMOVQ 0(R5), F9
+	FMOVQ 16(R5), F10
+	FMOVQ 32(R5), F11
+	ADD R6, R5
+	FMOVQ 0(R5), F12
+	FMOVQ 16(R5), F13
+	FMOVQ 32(R5), F14
+	ADD R6, R5
+	FMOVQ 0(R5), F15
+	FMOVQ 16(R5), F16
+	FMOVQ 32(R5), F17
+	B moved4
+ragged3:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVS 32(R5), F2
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F2
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V2.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F3
+	FMOVQ 16(R5), F4
+	FMOVS 32(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V5.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	FMOVS 32(R5), F8
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F8
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V8.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F9
+	FMOVQ 16(R5), F10
+	FMOVS 32(R5), F11
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F11
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V11.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F12
+	FMOVQ 16(R5), F13
+	FMOVS 32(R5), F14
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F14
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V14.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F15
+	FMOVQ 16(R5), F16
+	FMOVS 32(R5), F17
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F17
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V17.S[2]
+moved4:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVD R7, R8
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R8
+	MOVD R8, R9
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R9
+	MOVD R9, R10
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R10
+	MOVD R10, R11
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R11
+	MOVD R11, R12
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R12
+	MOVHU.P 2(R4), R13
+	CMP $1, R13
+	BLT stepped6
+	PCALIGN $16
+step5:
+	MOVHU.P 2(R4), R3
+	MOVD R3, R5
+	MOVD (product_b+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_aStep)(R0), R14
+	MUL R14, R3
+	MOVD (product_b+operand_data)(R0), R14
+	ADD R14, R5
+	FMOVQ 0(R5), F18
+	FMOVQ 16(R5), F19
+	FMOVQ 32(R5), F20
+	FMOVS (R7)(R3), F21
+	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
+	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
+	WORD $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
+	FMOVS (R8)(R3), F22
+	WORD $0x4f961243 // fmla v3.4s, v18.4s, v22.s[0]
+	WORD $0x4f961264 // fmla v4.4s, v19.4s, v22.s[0]
+	WORD $0x4f961285 // fmla v5.4s, v20.4s, v22.s[0]
+	FMOVS (R9)(R3), F23
+	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
+	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
+	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
+	FMOVS (R10)(R3), F24
+	WORD $0x4f981249 // fmla v9.4s, v18.4s, v24.s[0]
+	WORD $0x4f98126a // fmla v10.4s, v19.4s, v24.s[0]
+	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
+	FMOVS (R11)(R3), F25
+	WORD $0x4f99124c // fmla v12.4s, v18.4s, v25.s[0]
+	WORD $0x4f99126d // fmla v13.4s, v19.4s, v25.s[0]
+	WORD $0x4f99128e // fmla v14.4s, v20.4s, v25.s[0]
+	FMOVS (R12)(R3), F26
+	WORD $0x4f9a124f // fmla v15.4s, v18.4s, v26.s[0]
+	WORD $0x4f9a1270 // fmla v16.4s, v19.4s, v26.s[0]
+	WORD $0x4f9a1291 // fmla v17.4s, v20.4s, v26.s[0]
+	SUBS $1, R13
+	BNE step5
+stepped6:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged7
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	ADD R6, R5
+	FMOVQ F3, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVQ F5, 32(R5)
+	ADD R6, R5
+	FMOVQ F6, 0(R5)
+	FMOVQ F7, 16(R5)
+	FMOVQ F8, 32(R5)
+	ADD R6, R5
+	FMOVQ F9, 0(R5)
+	FMOVQ F10, 16(R5)
+	FMOVQ F11, 32(R5)
+	ADD R6, R5
+	FMOVQ F12, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	ADD R6, R5
+	FMOVQ F15, 0(R5)
+	FMOVQ F16, 16(R5)
+	FMOVQ F17, 32(R5)
+	B moved8
+ragged7:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVS F2, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F2, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V2.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F3, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVS F5, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F5, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V5.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F6, 0(R5)
+	FMOVQ F7, 16(R5)
+	FMOVS F8, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F8, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V8.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F9, 0(R5)
+	FMOVQ F10, 16(R5)
+	FMOVS F11, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F11, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V11.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F12, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVS F14, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F14, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V14.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F15, 0(R5)
+	FMOVQ F16, 16(R5)
+	FMOVS F17, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F17, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V17.S[2], (R14)
+moved8:
+	ADD $6, R1
+	ADD $-6, R2
+	B tile1
+done2:
+tile9:
+	CMP $1, R2
+	BLT done10
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	B moved12
+ragged11:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVS 32(R5), F2
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F2
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V2.S[2]
+moved12:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVHU.P 2(R4), R13
+	CMP $1, R13
+	BLT stepped14
+	PCALIGN $16
+step13:
+	MOVHU.P 2(R4), R3
+	MOVD R3, R5
+	MOVD (product_b+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_aStep)(R0), R14
+	MUL R14, R3
+	MOVD (product_b+operand_data)(R0), R14
+	ADD R14, R5
+	FMOVQ 0(R5), F3
+	FMOVQ 16(R5), F4
+	FMOVQ 32(R5), F5
+	FMOVS (R7)(R3), F6
+	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
+	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	SUBS $1, R13
+	BNE step13
+stepped14:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged15
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	B moved16
+ragged15:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVS F2, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F2, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V2.S[2], (R14)
+moved16:
+	ADD $1, R1
+	ADD $-1, R2
+	B tile9
+done10:
+	RET
+
+TEXT ·sparse4NEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R1
+	MOVD (product_rows)(R0), R2
+	MOVD (product_steps)(R0), R4
+tile1:
+	CMP $6, R2
+	BLT done2
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged3
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	ADD R6, R5
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	ADD R6, R5
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	ADD R6, R5
+	FMOVQ 0(R5), F12
+	FMOVQ 16(R5), F13
+	FMOVQ 32(R5), F14
+	FMOVQ 48(R5), F15
+	ADD R6, R5
+	FMOVQ 0(R5), F16
+	FMOVQ 16(R5), F17
+	FMOVQ 32(R5), F18
+	FMOVQ 48(R5), F19
+	ADD R6, R5
+	FMOVQ 0(R5), F20
+	FMOVQ 16(R5), F21
+	FMOVQ 32(R5), F22
+	FMOVQ 48(R5), F23
+	B moved4
+ragged3:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVS 48(R5), F3
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F3
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V3.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVS 48(R5), F7
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F7
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V7.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVS 48(R5), F11
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F11
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V11.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F12
+	FMOVQ 16(R5), F13
+	FMOVQ 32(R5), F14
+	FMOVS 48(R5), F15
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F15
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V15.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F16
+	FMOVQ 16(R5), F17
+	FMOVQ 32(R5), F18
+	FMOVS 48(R5), F19
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F19
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V19.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F20
+	FMOVQ 16(R5), F21
+	FMOVQ 32(R5), F22
+	FMOVS 48(R5), F23
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F23
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V23.S[2]
+moved4:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVD R7, R8
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R8
+	MOVD R8, R9
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R9
+	MOVD R9, R10
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R10
+	MOVD R10, R11
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R11
+	MOVD R11, R12
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R12
+	MOVHU.P 2(R4), R13
+	CMP $1, R13
+	BLT stepped6
+	PCALIGN $16
+step5:
+	MOVHU.P 2(R4), R3
+	MOVD R3, R5
+	MOVD (product_b+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_aStep)(R0), R14
+	MUL R14, R3
+	MOVD (product_b+operand_data)(R0), R14
+	ADD R14, R5
+	FMOVQ 0(R5), F24
+	FMOVQ 16(R5), F25
+	FMOVQ 32(R5), F26
+	FMOVQ 48(R5), F27
+	FMOVS (R7)(R3), F28
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	FMOVS (R8)(R3), F29
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	FMOVS (R9)(R3), F30
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	FMOVS (R10)(R3), F31
+	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	FMOVS (R11)(R3), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R12)(R3), F29
+	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	SUBS $1, R13
+	BNE step5
+stepped6:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged7
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVQ F3, 48(R5)
+	ADD R6, R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	ADD R6, R5
+	FMOVQ F8, 0(R5)
+	FMOVQ F9, 16(R5)
+	FMOVQ F10, 32(R5)
+	FMOVQ F11, 48(R5)
+	ADD R6, R5
+	FMOVQ F12, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
+	ADD R6, R5
+	FMOVQ F16, 0(R5)
+	FMOVQ F17, 16(R5)
+	FMOVQ F18, 32(R5)
+	FMOVQ F19, 48(R5)
+	ADD R6, R5
+	FMOVQ F20, 0(R5)
+	FMOVQ F21, 16(R5)
+	FMOVQ F22, 32(R5)
+	FMOVQ F23, 48(R5)
+	B moved8
+ragged7:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVS F3, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F3, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V3.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVS F7, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F7, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V7.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F8, 0(R5)
+	FMOVQ F9, 16(R5)
+	FMOVQ F10, 32(R5)
+	FMOVS F11, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F11, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V11.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F12, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVS F15, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F15, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V15.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F16, 0(R5)
+	FMOVQ F17, 16(R5)
+	FMOVQ F18, 32(R5)
+	FMOVS F19, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F19, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V19.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F20, 0(R5)
+	FMOVQ F21, 16(R5)
+	FMOVQ F22, 32(R5)
+	FMOVS F23, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F23, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V23.S[2], (R14)
+moved8:
+	ADD $6, R1
+	ADD $-6, R2
+	B tile1
+done2:
+tile9:
+	CMP $1, R2
+	BLT done10
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged11
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	B moved12
+ragged11:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVS 48(R5), F3
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F3
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V3.S[2]
+moved12:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVHU.P 2(R4), R13
+	CMP $1, R13
+	BLT stepped14
+	PCALIGN $16
+step13:
+	MOVHU.P 2(R4), R3
+	MOVD R3, R5
+	MOVD (product_b+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_aStep)(R0), R14
+	MUL R14, R3
+	MOVD (product_b+operand_data)(R0), R14
+	ADD R14, R5
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVS (R7)(R3), F8
+	WORD $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
+	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
+	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	SUBS $1, R13
+	BNE step13
+stepped14:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged15
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVQ F3, 48(R5)
+	B moved16
+ragged15:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVS F3, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F3, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V3.S[2], (R14)
+moved16:
+	ADD $1, R1
+	ADD $-1, R2
+	B tile9
+done10:
+	RET
+
 TEXT ·transposeNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16

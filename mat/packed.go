@@ -88,15 +88,62 @@ func (p Packed) Unpack() Matrix {
 
 // Affine sets dst = s(a·p + bias) on the calling goroutine. The bias, which may
 // be nil, starts the sums, and s is applied to each panel while it is in cache.
+// It skips a's zeros where that pays, so p must be finite.
 func (p Packed) Affine(dst, a Matrix, bias []float32, s asm.Activation) {
 	checkProduct(dst, a.Rows, a.Cols, p.rows, p.cols)
+	if p.WorthSkipping(a) {
+		p.affineSparse(dst, a, bias, s)
+	} else {
+		p.affine(dst, a, nil, bias, s)
+	}
+}
+
+// AffineRow is Affine for one row, with the same values and less overhead. It needs a bias.
+func (p *Packed) AffineRow(dst, a, bias []float32, s asm.Activation) {
+	if p.cols >= leastSparseCols || len(a) != p.rows || len(dst) != p.cols {
+		p.Affine(RowVector(dst), RowVector(a), bias, s)
+		return
+	}
+	for first := 0; first < p.cols; first += asm.PanelWidth() {
+		end := min(first+asm.PanelWidth(), p.cols)
+		asm.RowProduct(dst[first:end], bias[first:end], a, p.data[first*p.rows:asm.Padded(end)*p.rows])
+	}
+	s.ApplyRow(dst)
+}
+
+// leastSparseCols is the width of a product that repays listing its left factor's zeros.
+const leastSparseCols = 192
+
+// WorthSkipping reports whether a has zeros enough to list them, for a product as wide as p.
+func (p Packed) WorthSkipping(a Matrix) bool {
+	return p.cols >= leastSparseCols && a.Rows > 0 && a.Cols > 0 && a.Cols <= asm.MaxSparseDepth && asm.MostlyZero(a.Block())
+}
+
+// affineSparse is a function of its own, so that only sparse products clear its space.
+//
+//go:noinline
+func (p Packed) affineSparse(dst, a Matrix, bias []float32, s asm.Activation) {
+	var space [2 * asm.MaxSparseDepth]uint16
+	for lo := 0; lo < a.Rows; {
+		sparse := asm.NewSparse(space[:], a.Slice(lo, a.Rows).Block())
+		p.affine(dst.Slice(lo, lo+sparse.Rows()), Matrix{}, &sparse, bias, s)
+		lo += sparse.Rows()
+	}
+}
+
+// affine multiplies by sparse, or if that is nil by a.
+func (p Packed) affine(dst, a Matrix, sparse *asm.Sparse, bias []float32, s asm.Activation) {
 	for i := range p.Panels() {
 		panel, first := p.Panel(i)
 		c, start := dst.View(0, first, dst.Rows, panel.Cols), zeros[:panel.Cols]
 		if bias != nil {
 			start = bias[first : first+panel.Cols]
 		}
-		multiplyPanel(c, asm.Repeat(start, c.Rows), a, panel)
+		if sparse != nil {
+			sparse.Product(c.Block(), asm.Repeat(start, c.Rows), padded(panel).Block())
+		} else {
+			multiplyPanel(c, asm.Repeat(start, c.Rows), a, panel)
+		}
 		if s != asm.Linear {
 			s.Apply(c.Block(), c.Block())
 		}

@@ -104,6 +104,15 @@ func writeSwitch(out *source, kernels []*kernel, tier string) {
 	out.printf("}\n}\n")
 }
 
+func writeProductSwitch(out *source, t traits) {
+	out.printf("\nfunc (p *product) run%s(vectors int) {\nswitch vectors {\n", t.name)
+	for vectors := 1; vectors <= t.tileVectors; vectors++ {
+		out.printf("case %d:\nif p.steps == nil {\n%s(p)\n} else {\n%s(p)\n}\n",
+			vectors, productSymbol("product", vectors, t.name), productSymbol("sparse", vectors, t.name))
+	}
+	out.printf("}\n}\n")
+}
+
 // dispatchFile declares one architecture's assembly, and picks from it by tier.
 func dispatchFile(sets []isa, kernels []*kernel) []byte {
 	var out source
@@ -136,13 +145,11 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 	for _, m := range sets {
 		t := m.traits()
 		writeSwitch(&out, kernels, t.name)
-		out.printf("\nfunc (p *product) run%s(vectors int) {\nswitch vectors {\n", t.name)
-		for vectors := 1; vectors <= t.tileVectors; vectors++ {
-			out.printf("case %d:\n%s(p)\n", vectors, productSymbol(vectors, t.name))
-		}
-		out.printf("}\n}\n")
-		for vectors := 1; vectors <= t.tileVectors; vectors++ {
-			declare(productSymbol(vectors, t.name), "product")
+		writeProductSwitch(&out, t)
+		for _, form := range productForms {
+			for vectors := 1; vectors <= t.tileVectors; vectors++ {
+				declare(productSymbol(form, vectors, t.name), "product")
+			}
 		}
 		declare("transpose"+t.name, "call")
 		declare("dots"+t.name, "dotTile")

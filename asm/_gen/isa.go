@@ -43,6 +43,8 @@ type isa interface {
 	end()
 
 	loadField(dst reg, f field)
+	// nextIndex loads the uint16 at cursor, and moves cursor past it.
+	nextIndex(dst, cursor reg)
 	addField(dst reg, f field)
 	mulField(dst reg, f field)
 	set(dst reg, n int)

@@ -35,6 +35,8 @@ func (m *neon) alignLoop()                 { m.ins("PCALIGN $16") }
 
 func (m *neon) prefetch(base reg, offset int) { m.ins("PRFM %d(R%d), PLDL2KEEP", offset, base) }
 
+func (m *neon) nextIndex(dst, cursor reg) { m.ins("MOVHU.P 2(R%d), R%d", cursor, dst) }
+
 const neonTemp reg = 14
 
 func (m *neon) addField(dst reg, f field) {

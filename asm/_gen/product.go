@@ -12,38 +12,56 @@ const (
 	bStep
 	firstRow
 	stepsLeft = spare
+	// A sparse product reads its steps from a list.
+	stepCursor = aStep
 	// Outside the inner loop its registers serve the tile of C.
 	cCursor, cStep, tailLanes = bCursor, bStep, aOffset
 )
 
-func productSymbol(vectors int, tier string) string { return fmt.Sprintf("product%d%s", vectors, tier) }
+// productForms names the kernel that takes every step, and the one that takes those listed.
+var productForms = [...]string{"product", "sparse"}
+
+func productSymbol(form string, vectors int, tier string) string {
+	return fmt.Sprintf("%s%d%s", form, vectors, tier)
+}
 
 // emitProducts writes C = Init + A·B, as type product of package asm states it,
 // once for each width of B. A tile of C stays in registers while each step adds
 // a column of A, broadcast from wherever it lies, times a row of B.
 func emitProducts(m isa) {
-	out, t := m.listing(), m.traits()
-	for vectors := 1; vectors <= t.tileVectors; vectors++ {
-		m.begin(productSymbol(vectors, t.name))
-		m.set(rowsDone, 0)
-		m.loadField(rowsToDo, "product_rows")
-		for _, height := range t.tileHeights {
-			loop, done := out.newLabel("tile"), out.newLabel("done")
-			out.label(loop)
-			m.jumpIfBelow(rowsToDo, height, done)
-			tile{m, height, vectors}.emit()
-			m.addConst(rowsDone, height)
-			m.addConst(rowsToDo, -height)
-			m.jump(loop)
-			out.label(done)
+	for _, form := range productForms {
+		for vectors := 1; vectors <= m.traits().tileVectors; vectors++ {
+			emitProduct(m, form, vectors)
 		}
-		m.end()
 	}
+}
+
+func emitProduct(m isa, form string, vectors int) {
+	out, heights, sparse := m.listing(), m.traits().tileHeights, form == "sparse"
+	m.begin(productSymbol(form, vectors, m.traits().name))
+	m.set(rowsDone, 0)
+	m.loadField(rowsToDo, "product_rows")
+	if sparse {
+		heights = []int{heights[0], 1}
+		m.loadField(stepCursor, "product_steps")
+	}
+	for _, height := range heights {
+		loop, done := out.newLabel("tile"), out.newLabel("done")
+		out.label(loop)
+		m.jumpIfBelow(rowsToDo, height, done)
+		tile{m, height, vectors, sparse}.emit()
+		m.addConst(rowsDone, height)
+		m.addConst(rowsToDo, -height)
+		m.jump(loop)
+		out.label(done)
+	}
+	m.end()
 }
 
 type tile struct {
 	m               isa
 	height, vectors int
+	sparse          bool
 }
 
 func (t tile) sum(i, j int) vec { return vec(i*t.vectors + j) }
@@ -63,22 +81,55 @@ func (t tile) seek(r reg, name string) {
 }
 
 func (t tile) emit() {
-	m, out := t.m, t.m.listing()
+	m := t.m
 	t.transfer("init", m.load, m.loadTail)
-
 	t.seek(firstRow, "a")
 	for i := 1; i < t.height; i++ {
 		m.move(firstRow+reg(i), firstRow+reg(i-1))
 		m.addField(firstRow+reg(i), "product_a+operand_stride")
 	}
+	if t.sparse {
+		t.listedSteps()
+	} else {
+		t.allSteps()
+	}
+	t.transfer("c", m.store, m.storeTail)
+}
+
+func (t tile) allSteps() {
+	m, loop := t.m, t.m.listing().newLabel("step")
 	m.set(aOffset, 0)
 	m.loadField(aStep, "product_aStep")
 	m.loadField(bCursor, "product_b+operand_data")
 	m.loadField(bStep, "product_b+operand_stride")
 	m.loadField(stepsLeft, "product_depth")
-	loop := out.newLabel("step")
+	m.alignLoop()
+	m.listing().label(loop)
+	t.step()
+	m.add(aOffset, aStep)
+	m.add(bCursor, bStep)
+	m.countDown(stepsLeft, loop)
+}
+
+func (t tile) listedSteps() {
+	m, out := t.m, t.m.listing()
+	loop, done := out.newLabel("step"), out.newLabel("stepped")
+	m.nextIndex(stepsLeft, stepCursor)
+	m.jumpIfBelow(stepsLeft, 1, done)
 	m.alignLoop()
 	out.label(loop)
+	m.nextIndex(aOffset, stepCursor)
+	m.move(bCursor, aOffset)
+	m.mulField(bCursor, "product_b+operand_stride")
+	m.mulField(aOffset, "product_aStep")
+	m.addField(bCursor, "product_b+operand_data")
+	t.step()
+	m.countDown(stepsLeft, loop)
+	out.label(done)
+}
+
+func (t tile) step() {
+	m := t.m
 	for j := range t.vectors {
 		m.load(t.b(j), bCursor, j*m.traits().vectorBytes())
 	}
@@ -88,11 +139,6 @@ func (t tile) emit() {
 			m.mulAddFactor(t.sum(i, j), t.b(j), t.factor(i))
 		}
 	}
-	m.add(aOffset, aStep)
-	m.add(bCursor, bStep)
-	m.countDown(stepsLeft, loop)
-
-	t.transfer("c", m.store, m.storeTail)
 }
 
 // transfer loads or stores the tile. Masked access is slow on some CPUs, so

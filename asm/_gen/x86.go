@@ -40,6 +40,11 @@ func (m *x86) alignLoop()                 { m.ins("PCALIGN $32") }
 
 func (m *x86) prefetch(base reg, offset int) { m.ins("PREFETCHT1 %d(%s)", offset, m.r(base)) }
 
+func (m *x86) nextIndex(dst, cursor reg) {
+	m.ins("MOVWLZX (%s), %s", m.r(cursor), m.r(dst))
+	m.addConst(cursor, 2)
+}
+
 func (m *x86) jumpIfBelow(r reg, n int, label string) {
 	m.ins("CMPQ %s, $%d", m.r(r), n)
 	m.ins("JLT %s", label)
