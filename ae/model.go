@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/par"
@@ -22,6 +23,7 @@ import (
 type Model struct {
 	config    Config
 	net       network
+	widest    int // of the hidden layers
 	history   []Epoch
 	landmarks landmarks
 	buffers   *scratch.Pool[nn.Buffers]
@@ -30,7 +32,7 @@ type Model struct {
 
 func newModel(c Config, net network, history []Epoch, l landmarks) *Model {
 	c.Progress = nil
-	return &Model{config: c, net: net, history: history, landmarks: l, buffers: new(scratch.Pool[nn.Buffers]), solvers: new(scratch.Pool[rowSolver])}
+	return &Model{config: c, net: net, widest: slices.Max(c.Hidden), history: history, landmarks: l, buffers: new(scratch.Pool[nn.Buffers]), solvers: new(scratch.Pool[rowSolver])}
 }
 
 // Config returns the settings of training, with the automatic ones filled in.
@@ -87,11 +89,33 @@ func (m *Model) ReconstructBatch(ctx context.Context, dst, x mat.Matrix) error {
 	return m.applyBatch(ctx, nn.Network(m.net), dst, x)
 }
 
+// One row passes through layers of up to stackWidth units without borrowing memory.
+const stackWidth = 128
+
 func (m *Model) applyRow(net nn.Network, dst, x []float32) error {
 	if len(x) != net.Inputs() || len(dst) != net.Outputs() {
 		return cmp.Or(check.Width("the input", len(x), net.Inputs()), check.Width("the destination", len(dst), net.Outputs()))
 	}
-	return m.applyPart(net, mat.RowVector(dst), mat.RowVector(x), 0)
+	if !asm.Finite(x) {
+		return check.Finite(mat.RowVector(x))
+	}
+	if m.widest <= stackWidth {
+		var onStack [2 * stackWidth]float32
+		net.ApplyRow(dst, x, onStack[:])
+	} else {
+		buffers := m.buffers.Get()
+		buffers[0].Resize(2, m.widest)
+		net.ApplyRow(dst, x, buffers[0].Data)
+		m.buffers.Put(buffers)
+	}
+	if !asm.Finite(dst) {
+		return overflow(0)
+	}
+	return nil
+}
+
+func overflow(row int) error {
+	return fmt.Errorf("%w: row %d is so large that its result overflows", ErrValue, row)
 }
 
 const (
@@ -121,7 +145,7 @@ func (m *Model) applyPart(net nn.Network, dst, x mat.Matrix, firstRow int) error
 	net.Apply(dst, x, buffers)
 	m.buffers.Put(buffers)
 	if row, _, found := check.NonFinite(dst); found {
-		return fmt.Errorf("%w: row %d is so large that its result overflows", ErrValue, firstRow+row)
+		return overflow(firstRow + row)
 	}
 	return nil
 }

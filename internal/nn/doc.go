@@ -10,6 +10,6 @@
 //  2. The weights are shared among the workers. Each sums the products for one
 //     block, and applies the optimiser while that block is in cache.
 //
-// So a step has two barriers, never stores a whole gradient, allocates nothing,
+// So a step has few barriers, never stores a whole gradient, allocates nothing,
 // and gives the same bits on any number of workers.
 package nn

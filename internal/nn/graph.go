@@ -28,6 +28,7 @@ type Graph struct {
 	workers int
 	team    par.Team
 	rows    rowPhase
+	listing listingPhase
 	update  updatePhase
 }
 

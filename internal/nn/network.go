@@ -75,6 +75,19 @@ func (n Network) Apply(dst, x mat.Matrix, between *Buffers) {
 	n[last].Apply(dst, x)
 }
 
+// ApplyRow is Apply for one row, with the same values. It passes between the
+// halves of scratch, each of which must hold the widest layer but the last.
+func (n Network) ApplyRow(dst, x, scratch []float32) {
+	for i := range n {
+		l, h := &n[i], dst
+		if i < len(n)-1 {
+			h = scratch[i%2*len(scratch)/2:][:l.Units()]
+		}
+		l.forward().AffineRow(h, x, l.Bias, l.Activation)
+		x = h
+	}
+}
+
 // Logits returns a network with the same parameters that stops before the last activation.
 func (n Network) Logits() Network {
 	logits := slices.Clone(n)

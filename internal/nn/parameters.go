@@ -20,6 +20,8 @@ type weightState struct {
 type product struct {
 	x, y   mat.Matrix
 	perRow int
+	blocks []sparseBlock
+	skips  bool // whether this step uses the blocks
 }
 
 // A decay is the term Wⱼ·Σᵢ weights[i]·slopes[i,j]² for each unit j.
@@ -53,7 +55,8 @@ func (g *Graph) addProduct(l *Layer, in, out mat.Matrix) {
 		in, out = out, in
 	}
 	s, perRow := g.stateOf(l.Weights), in.Rows/g.Capacity()
-	s.products = append(s.products, product{in, out, perRow})
+	p := product{x: in, y: out, perRow: perRow, blocks: newSparseBlocks(in.Rows, in.Cols)}
+	s.products, g.listing = append(s.products, p), append(g.listing, make(listingPhase, len(p.blocks))...)
 	g.cost += perRow * in.Cols * out.Cols
 }
 

@@ -13,6 +13,7 @@ func (g *Graph) Update(o Optimiser) {
 	for len(u.scratch) < threads {
 		u.scratch = append(u.scratch, u.newScratch())
 	}
+	g.listZeros(threads)
 	g.team.Run(threads, len(u.tasks)+len(g.biases), u)
 	for _, s := range g.weights {
 		if s.norms != nil {
@@ -103,9 +104,14 @@ func (u *updatePhase) updateWeights(task updateTask, batch Rows, scratch *update
 		scratch.gradient.Resize(block.Hi-lo, w.Cols)
 		gradient := scratch.gradient.Block()
 		sum, used := asm.Repeat(scratch.zeros[:w.Cols], gradient.Rows), 0
-		for _, p := range s.products {
+		for i := range s.products {
+			p := &s.products[i]
 			depth := batch.Hi * p.perRow
-			asm.ProductT(gradient, sum, p.x.View(0, lo, depth, gradient.Rows).Block(), right.Slice(used, used+depth).Block())
+			if y := right.Slice(used, used+depth).Block(); p.skips {
+				p.blocks[lo/blockRows].Product(gradient, sum, y)
+			} else {
+				asm.ProductT(gradient, sum, p.x.View(0, lo, depth, gradient.Rows).Block(), y)
+			}
 			sum, used = gradient, used+depth
 		}
 		u.rule.apply(block.Block(w), block.Block(mean), block.Block(square), gradient, decay, s.Gain)
