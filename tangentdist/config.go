@@ -1,0 +1,89 @@
+package tangentdist
+
+import (
+	"cmp"
+
+	"github.com/pangolin-ml/pangolin/internal/enum"
+	"github.com/pangolin-ml/pangolin/knn"
+)
+
+const (
+	// Off sets a number to none, where 0 would leave the choice to the package.
+	Off = -1
+	// All, as the length of the shortlist, makes the search exact.
+	All = -1
+)
+
+// Config holds a model's settings. The zero value gives two-sided distance with local
+// PCA, and [Model.Config] tells what was chosen.
+type Config struct {
+	// Source gives the tangents. Nil means local PCA of the rows.
+	Source Source `json:"-"`
+	// Dim is the number of tangents at a point. 0 means all of an Image's, or what the
+	// source's Dim method gives, or else an estimate of the rows' dimension.
+	Dim int `json:"dim"`
+	// Neighbors is the number of rows that local PCA takes; 0 means twice Dim.
+	Neighbors int   `json:"neighbors,omitempty"`
+	Sides     Sides `json:"sides"`
+	// Penalty times the squared length of a slide along a plane is added to the
+	// squared distance. 0 means a default for the source, and Off none.
+	Penalty float64 `json:"penalty"`
+	// Shortlist is the number of Euclidean neighbours that are ranked; 0 means 100.
+	// A search for more than that ranks as many as it returns.
+	Shortlist int `json:"shortlist"`
+	// Rule turns neighbours into a class. What it leaves open is chosen by leave-one-out.
+	knn.Rule `json:"rule"`
+
+	// Workers caps the threads of fitting and of a batch; 0 means GOMAXPROCS.
+	// A source that takes whole batches keeps its own cap.
+	Workers int `json:"-"`
+	// Progress, if set, hears how many of a batch's queries are done, or how many rows
+	// have their tangents in Fit. It is called on the goroutine that started the work.
+	Progress func(done, total int) `json:"-"`
+}
+
+const defaultShortlist = 100
+
+// Sides says whose tangent planes a distance uses.
+type Sides int
+
+const (
+	// Both measures from the query's plane to the row's.
+	Both Sides = iota
+	// Query measures from the query's plane to the row, so that no tangents are stored.
+	Query
+	// Rows measures from the query to the row's plane, so that a search needs no source.
+	Rows
+)
+
+var sidesNames = enum.Names[Sides]{Setting: "sides", Values: []string{"both", "query", "rows"}}
+
+func (s Sides) String() string { return sidesNames.String(s) }
+
+// MarshalText returns the setting's name.
+func (s Sides) MarshalText() ([]byte, error) { return sidesNames.Marshal(s) }
+
+// UnmarshalText sets the sides by name.
+func (s *Sides) UnmarshalText(text []byte) error { return sidesNames.Unmarshal(s, text) }
+
+// check takes settings before or after the defaults are in, for rows of the given width.
+func (c *Config) check(width int) error {
+	image, _ := c.Source.(*Image)
+	switch {
+	case c.Dim < 0 || c.Neighbors < 0 || c.Workers < 0:
+		return configError("Dim is %d, Neighbors %d and Workers %d, and none can be negative", c.Dim, c.Neighbors, c.Workers)
+	case c.Shortlist < All:
+		return configError("Shortlist is %d, and must be positive or All", c.Shortlist)
+	case c.Neighbors > 0 && c.Source != nil:
+		return configError("Neighbors is for local PCA, but there is a Source")
+	case image != nil && image.size() != width:
+		return configError("the images have %d values, and the rows %d", image.size(), width)
+	case image != nil && c.Dim > ImageTangents:
+		return configError("Dim is %d, and an image has %d tangents", c.Dim, ImageTangents)
+	case image == nil && c.Dim > width:
+		return configError("Dim is %d, and the rows have %d columns", c.Dim, width)
+	case c.Penalty == Off:
+		return cmp.Or(sidesNames.Check(c.Sides), c.Rule.Check())
+	}
+	return cmp.Or(checkPenalty(c.Penalty), sidesNames.Check(c.Sides), c.Rule.Check())
+}

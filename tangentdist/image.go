@@ -1,0 +1,214 @@
+package tangentdist
+
+// Simard's seven deformations of an image (Simard, LeCun, Denker and Victorri 1998).
+// With Iₓ and Iᵧ its smoothed derivatives, and (u, v) a pixel's place from the centre:
+//
+//	shifts  Iₓ, Iᵧ       rotation    vIₓ − uIᵧ    scaling  uIₓ + vIᵧ
+//	stretch uIₓ − vIᵧ    diagonal    vIₓ + uIᵧ    thickening  Iₓ² + Iᵧ²
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// ImageTangents is the number of an image's deformations.
+const ImageTangents = 7
+
+// ImageConfig describes rows that are images, stored line by line with each pixel's channels together.
+type ImageConfig struct {
+	Height int `json:"height"`
+	Width  int `json:"width"`
+	// Channels is 1 if it is left 0.
+	Channels int `json:"channels"`
+	// Blur is the deviation, in pixels, of the Gaussian that a Model smooths images
+	// with before it compares them. 0 means 0.75, and Off none.
+	Blur float64 `json:"blur"`
+	// Sigma is the deviation of the further Gaussian under the derivatives. 0 means 0.65.
+	Sigma float64 `json:"sigma"`
+}
+
+const (
+	defaultBlur, defaultSigma     = 0.75, 0.65
+	leastDeviation, mostDeviation = 0.1, 32
+	mostImageValues               = 1 << 26
+)
+
+var ZeroPad bool
+
+// An Image is the Source of images' deformations. It is safe to share between goroutines.
+type Image struct {
+	config ImageConfig
+	// Taps are negated, since the kernel subtracts.
+	blur, smooth, slope []float32
+	canvases            scratch.Pool[canvas]
+}
+
+// NewImage returns the source for images of one shape.
+func NewImage(c ImageConfig) (*Image, error) {
+	c.Channels, c.Blur, c.Sigma = cmp.Or(c.Channels, 1), cmp.Or(c.Blur, defaultBlur), cmp.Or(c.Sigma, defaultSigma)
+	if min(c.Height, c.Width, c.Channels) < 1 || float64(c.Height)*float64(c.Width)*float64(c.Channels) > mostImageValues {
+		return nil, configError("an image of %d×%d×%d must have from 1 to %d values", c.Height, c.Width, c.Channels, mostImageValues)
+	}
+	inRange := func(deviation float64) bool { return deviation >= leastDeviation && deviation <= mostDeviation }
+	if !inRange(c.Sigma) || !inRange(c.Blur) && c.Blur != Off {
+		return nil, configError("Blur is %v and Sigma %v, and each must be from %v to %v pixels", c.Blur, c.Sigma, leastDeviation, mostDeviation)
+	}
+	im := &Image{config: c}
+	im.smooth, im.slope = gaussianTaps(c.Sigma)
+	if c.Blur != Off {
+		im.blur, _ = gaussianTaps(c.Blur)
+	}
+	return im, nil
+}
+
+// gaussianTaps returns the negated filters that keep a constant and that find a ramp's slope.
+func gaussianTaps(sigma float64) (smooth, slope []float32) {
+	radius := max(1, int(math.Round(3*sigma)))
+	bell := func(i int) float64 { return math.Exp(-float64(i*i) / (2 * sigma * sigma)) }
+	var mass, moment float64
+	for i := -radius; i <= radius; i++ {
+		mass, moment = mass+bell(i), moment+float64(i*i)*bell(i)
+	}
+	for i := -radius; i <= radius; i++ {
+		smooth, slope = append(smooth, float32(-bell(i)/mass)), append(slope, float32(-float64(i)*bell(i)/moment))
+	}
+	return smooth, slope
+}
+
+// Config returns the settings, with the defaults filled in.
+func (im *Image) Config() ImageConfig { return im.config }
+
+func (im *Image) size() int { return im.config.Height * im.config.Width * im.config.Channels }
+
+// Tangents sets the rows of dst, of which there are at most seven, to the deformations
+// of x made orthonormal in this order: the two shifts, rotation, scaling, the two
+// shears and thickening. Each value is 1, or 0 with a row of zeros where a deformation
+// adds nothing, as in a blank image. After its first call it allocates nothing.
+func (im *Image) Tangents(dst mat.Matrix, values, x []float32) error {
+	if len(values) > ImageTangents {
+		return fmt.Errorf("%w: an image has %d tangents, not %d", ErrShape, ImageTangents, len(values))
+	}
+	if err := cmp.Or(check.Width("the image", len(x), im.size()), check.Shape("the destination", dst, len(values), im.size()), check.Finite(mat.RowVector(x))); err != nil {
+		return err
+	}
+	c := im.canvas()
+	defer im.canvases.Put(c)
+	t := dst
+	if dst.Rows < ImageTangents {
+		c.all.Resize(ImageTangents, len(x))
+		t = c.all
+	}
+	im.deform(c, t, x)
+	if dst.Rows < ImageTangents {
+		mat.Copy(dst, t.Slice(0, dst.Rows))
+	}
+	full := c.factoriser.Orthonormalise(dst, 0) == dst.Rows
+	for i := range values {
+		if values[i] = 1; !full && atlas.SquaredNorm(dst.Row(i)) == 0 {
+			values[i] = 0
+		}
+	}
+	return nil
+}
+
+func (im *Image) deform(c *canvas, t mat.Matrix, x []float32) {
+	// Measuring from the first pixel gives a blank image derivatives of exactly 0.
+	level := t.Row(0)
+	level[0] = x[0]
+	if ZeroPad {
+		level[0] = 0
+	}
+	for n := 1; n < len(level); n *= 2 {
+		copy(level[n:], level[:n])
+	}
+	atlas.Difference(t.Row(1), x, level)
+	c.frame(t.Row(1), len(im.smooth)/2)
+	c.filter(t.Row(0), im.smooth, im.slope)
+	c.filter(t.Row(1), im.slope, im.smooth)
+
+	row := func(i int) asm.Block { return asm.Row(t.Row(i)) }
+	ix, iy, u, v := row(0), row(1), asm.Row(c.places.Row(0)), asm.Row(c.places.Row(1))
+	sumAndDifference := func(sum, difference, p, q asm.Block) {
+		asm.Mul(sum, p, ix)
+		asm.Mul(row(6), q, iy)
+		asm.Combine(difference, 1, sum, -1, row(6))
+		asm.Combine(sum, 1, sum, 1, row(6))
+	}
+	sumAndDifference(row(5), row(2), v, u)
+	sumAndDifference(row(3), row(4), u, v)
+	asm.Mul(row(6), ix, ix)
+	asm.AddMul(row(6), iy, iy)
+}
+
+// smoothInto sets dst to x under the Blur.
+func (im *Image) smoothInto(dst, x []float32) {
+	c := im.canvas()
+	c.frame(x, len(im.blur)/2)
+	c.filter(dst, im.blur, im.blur)
+	im.canvases.Put(c)
+}
+
+// A canvas is the working memory for one image.
+type canvas struct {
+	height, channels, line int // line is the number of values in a line
+	// framed is the image inside a border that repeats its edges.
+	framed, down, across mat.Matrix
+	places, all          mat.Matrix // u and v of each value; all seven tangents
+	factoriser           mat.Factoriser
+}
+
+func (im *Image) canvas() *canvas {
+	c, shape := im.canvases.Get(), im.config
+	if c.height == 0 {
+		c.height, c.channels, c.line, c.factoriser.Workers = shape.Height, shape.Channels, shape.Width*shape.Channels, 1
+		c.places = mat.New(2, im.size())
+		for i := range im.size() {
+			c.places.Set(0, i, float32(i%c.line/c.channels)-float32(shape.Width-1)/2)
+			c.places.Set(1, i, float32(i/c.line)-float32(shape.Height-1)/2)
+		}
+	}
+	return c
+}
+
+func (c *canvas) frame(x []float32, radius int) {
+	margin := radius * c.channels
+	c.framed.Resize(c.height+2*radius, c.line+2*margin)
+	if ZeroPad {
+		c.framed.Zero()
+	}
+	mat.Copy(c.framed.View(radius, margin, c.height, c.line), mat.Of(c.height, c.line, x))
+	if ZeroPad {
+		return
+	}
+	for i := range c.height {
+		row := c.framed.Row(radius + i)
+		for j := range margin {
+			row[margin-1-j], row[margin+c.line+j] = row[margin-1-j+c.channels], row[margin+c.line+j-c.channels]
+		}
+	}
+	for i := range radius {
+		copy(c.framed.Row(i), c.framed.Row(radius))
+		copy(c.framed.Row(radius+c.height+i), c.framed.Row(radius+c.height-1))
+	}
+}
+
+// filter sets dst to the framed image under one filter down and another across. Each is a
+// weighted sum of shifted views of the whole frame, whose border takes what wraps round.
+func (c *canvas) filter(dst, down, across []float32) {
+	pitch := c.framed.Cols
+	convolve := func(dst *mat.Matrix, x []float32, length, step int, taps []float32) {
+		dst.Resize(c.height, pitch)
+		clear(dst.Data)
+		asm.SubtractRows(dst.Data[:length], asm.Block{Rows: len(taps), Cols: length, Stride: step, Data: x}, taps)
+	}
+	convolve(&c.down, c.framed.Data, c.height*pitch, pitch, down)
+	convolve(&c.across, c.down.Data, (c.height-1)*pitch+c.line, c.channels, across)
+	mat.Copy(mat.Of(c.height, c.line, dst), c.across.View(0, 0, c.height, c.line))
+}

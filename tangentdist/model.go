@@ -1,0 +1,206 @@
+package tangentdist
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
+	"github.com/pangolin-ml/pangolin/knn"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// A Model holds rows for searching by tangent distance, and their labels if they have
+// any. It never changes, and is safe to share between goroutines. After its first call, a
+// query for one row starts no goroutine, and allocates nothing unless its source does.
+type Model struct {
+	config Config
+	source Source
+	image  *Image     // the source, if it is one
+	rows   mat.Matrix // smoothed, if they are images
+	index  *knn.Index
+	// stored has the rows' planes, unless they are not needed or are computed as they are.
+	stored  mat.Matrix
+	labels  []int
+	classes int
+	workers scratch.Pool[worker]
+}
+
+// A worker is the working memory of one goroutine.
+type worker struct {
+	ruler                ruler
+	values               []float32
+	query                mat.Matrix
+	queryPlane, rowPlane mat.Matrix
+	shortlist            []knn.Neighbor
+	shares               []float64
+}
+
+const (
+	// Images' planes take seven times their rows' memory and only microseconds to
+	// compute, so no more than storedImageValues of them are kept.
+	storedImageValues = 1 << 24
+	// Fit reports its progress after every fitRows rows.
+	fitRows = 512
+	// The dimension is estimated from at most dimensionRows rows.
+	dimensionRows = 10_000
+)
+
+// Fit returns a model of the rows, which it copies. Their classes are numbered from 0,
+// and the labels may be nil for a model that only searches.
+//
+// Unless the source is an Image or the Sides are Query, the model holds Dim tangents
+// for each row, and so Dim+1 times the rows' memory.
+func Fit(ctx context.Context, rows mat.Matrix, labels []int, c Config) (*Model, error) {
+	if err := checkData(rows, labels); err != nil {
+		return nil, err
+	}
+	if err := c.check(rows.Cols); err != nil {
+		return nil, err
+	}
+	if err := c.complete(ctx, rows); err != nil {
+		return nil, err
+	}
+	m := newModel(mat.New(rows.Rows, rows.Cols), slices.Clone(labels), c)
+	if err := m.each(ctx, rows.Rows, func(i int, _ *worker) error { return m.prepare(m.rows.Row(i), rows.Row(i), i) }); err != nil {
+		return nil, err
+	}
+	if err := m.build(ctx); err != nil {
+		return nil, err
+	}
+	if labels != nil && !c.Rule.Complete() {
+		if err := m.chooseRule(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func checkData(rows mat.Matrix, labels []int) error {
+	if err := check.Shape("the data", rows, rows.Rows, rows.Cols); err != nil {
+		return err
+	}
+	if rows.Rows == 0 || rows.Cols == 0 {
+		return fmt.Errorf("%w: the data is %d×%d", ErrShape, rows.Rows, rows.Cols)
+	}
+	if labels != nil && len(labels) != rows.Rows {
+		return fmt.Errorf("%w: there are %d labels for %d rows", ErrShape, len(labels), rows.Rows)
+	}
+	if i := slices.IndexFunc(labels, func(label int) bool { return label < 0 || label >= knn.MaxClasses }); i >= 0 {
+		return fmt.Errorf("%w: row %d has the label %d, and labels run from 0 to %d", ErrValue, i, labels[i], knn.MaxClasses-1)
+	}
+	return check.Finite(rows)
+}
+
+// complete fills in the defaults, apart from the rule's.
+func (c *Config) complete(ctx context.Context, rows mat.Matrix) (err error) {
+	penalty := learnedPenalty
+	switch source := c.Source.(type) {
+	case *Image:
+		c.Dim, penalty = cmp.Or(c.Dim, ImageTangents), imagePenalty
+	case interface{ Dim() int }:
+		c.Dim = cmp.Or(c.Dim, min(source.Dim(), rows.Cols))
+	}
+	if c.Dim <= 0 {
+		step := (rows.Rows + dimensionRows - 1) / dimensionRows
+		sample := mat.Matrix{Rows: rows.Rows / step, Cols: rows.Cols, Stride: rows.Stride * step, Data: rows.Data}
+		if c.Dim, err = atlas.Dimension(ctx, sample, c.Workers); err != nil {
+			return err
+		}
+	}
+	if c.Source == nil {
+		c.Neighbors = min(cmp.Or(c.Neighbors, 2*c.Dim), rows.Rows)
+	}
+	c.Penalty, c.Shortlist = cmp.Or(c.Penalty, penalty), cmp.Or(c.Shortlist, defaultShortlist)
+	return nil
+}
+
+var learnedPenalty, imagePenalty = 0.1, float64(Off)
+
+func newModel(rows mat.Matrix, labels []int, c Config) *Model {
+	m := &Model{config: c, source: c.Source, rows: rows, labels: labels}
+	m.image, _ = c.Source.(*Image)
+	if labels != nil {
+		m.classes = slices.Max(labels) + 1
+	}
+	return m
+}
+
+// prepare sets dst to x, the row of the given number, as it is compared.
+func (m *Model) prepare(dst, x []float32, number int) error {
+	if m.image == nil || m.image.blur == nil {
+		copy(dst, x)
+		return nil
+	}
+	m.image.smoothInto(dst, x)
+	if _, _, found := check.NonFinite(mat.RowVector(dst)); found {
+		return fmt.Errorf("%w: row %d is so large that smoothing it overflows", ErrValue, number)
+	}
+	return nil
+}
+
+// build makes the index, and the rows' planes if they are to be stored and are not yet.
+func (m *Model) build(ctx context.Context) (err error) {
+	c, n := &m.config, m.rows.Rows
+	if m.index, err = knn.Fit(ctx, m.rows, knn.Config{Borrow: true, Workers: c.Workers}); err != nil {
+		return err
+	}
+	if m.source == nil && c.Neighbors > 0 {
+		m.source = &atlas.LocalPCA{Index: m.index, Neighbors: c.Neighbors, Workers: c.Workers}
+	}
+	size := float64(n) * float64(c.Dim) * float64(m.rows.Cols)
+	switch {
+	case c.Sides == Query || m.stored.Rows > 0 || m.image != nil && size > storedImageValues:
+		return nil
+	case size > min(mostStoredValues, math.MaxInt/8):
+		return configError("%d tangents for each row take %.1f GB; lower Dim, or set Sides to Query", c.Dim, 4*size/1e9)
+	}
+	m.stored = mat.New(n*c.Dim, m.rows.Cols)
+	for lo := 0; lo < n; lo += fitRows {
+		hi := min(lo+fitRows, n)
+		if err := m.planes(ctx, m.stored.Slice(lo*c.Dim, hi*c.Dim), m.rows.Slice(lo, hi), lo); err != nil {
+			return err
+		}
+		m.report(hi, n)
+	}
+	return nil
+}
+
+// mostStoredValues is 16 GB of tangents.
+const mostStoredValues = 1 << 32
+
+func (m *Model) report(done, total int) {
+	if m.config.Progress != nil {
+		m.config.Progress(done, total)
+	}
+}
+
+// Config returns the settings, with the automatic ones filled in.
+func (m *Model) Config() Config { return m.config }
+
+// Len returns the number of rows.
+func (m *Model) Len() int { return m.rows.Rows }
+
+// Cols returns the number of columns.
+func (m *Model) Cols() int { return m.rows.Cols }
+
+// Dim returns the number of tangents at a point.
+func (m *Model) Dim() int { return m.config.Dim }
+
+// Tangents gives the tangents that the model's source finds at x, after any
+// smoothing. For local PCA the values are the neighbours' spreads along them.
+func (m *Model) Tangents(dst mat.Matrix, values, x []float32) error {
+	if m.source == nil {
+		return configError("the model was loaded without its source")
+	}
+	w := m.workers.Get()
+	defer m.workers.Put(w)
+	if err := m.prepareQuery(w, x); err != nil {
+		return err
+	}
+	return m.source.Tangents(dst, values, w.query.Data)
+}

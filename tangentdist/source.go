@@ -1,0 +1,101 @@
+package tangentdist
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// A Source gives the tangents at a point. An *Image, an *ae.Model and a *Model are
+// sources. Goroutines call it at once, and it must always give a point the same answer.
+type Source interface {
+	// Tangents sets the rows of dst to the leading tangents at x, and values to
+	// their strengths. The rows may have any length and be dependent. One whose
+	// strength is 0, or negligible beside the greatest, is no tangent.
+	Tangents(dst mat.Matrix, values, x []float32) error
+}
+
+// A batchSource is faster on many points at once.
+type batchSource interface {
+	TangentsBatch(ctx context.Context, dst, values, x mat.Matrix) error
+}
+
+// A strength under this share of the greatest is rounding error.
+const leastStrength = 1e-5
+
+// plane sets dst to an orthonormal basis of the tangent plane at x, filled out with zero rows.
+func (m *Model) plane(dst mat.Matrix, x []float32, w *worker) error {
+	w.values = resize(w.values, dst.Rows)
+	for i := range w.values {
+		w.values[i] = 1 // for a source that has no strengths to give
+	}
+	if err := m.source.Tangents(dst, w.values, x); err != nil || m.image != nil {
+		return err
+	}
+	return w.makeBasis(dst, w.values)
+}
+
+func (w *worker) makeBasis(tangents mat.Matrix, values []float32) error {
+	least := leastStrength * slices.Max(values)
+	for i, value := range values {
+		if value <= least {
+			clear(tangents.Row(i))
+		}
+	}
+	if i, _, found := check.NonFinite(tangents); found {
+		return fmt.Errorf("%w: tangent %d from the source is not finite", ErrValue, i)
+	}
+	w.ruler.orthonormalise(tangents)
+	return nil
+}
+
+// planes is plane for each row of x, whose first is row number first of the caller's.
+func (m *Model) planes(ctx context.Context, dst, x mat.Matrix, first int) error {
+	k := m.config.Dim
+	batch, batched := m.source.(batchSource)
+	var values mat.Matrix
+	if batched {
+		values = mat.New(x.Rows, k)
+		if err := batch.TangentsBatch(ctx, dst, values, x); err != nil {
+			return fmt.Errorf("in the rows from %d on: %w", first, err)
+		}
+	}
+	return m.each(ctx, x.Rows, func(i int, w *worker) (err error) {
+		if batched {
+			err = w.makeBasis(atlas.Part(dst, k, i), values.Row(i))
+		} else {
+			err = m.plane(atlas.Part(dst, k, i), x.Row(i), w)
+		}
+		if err != nil {
+			return fmt.Errorf("row %d: %w", first+i, err)
+		}
+		return nil
+	})
+}
+
+// taskItems is the number of items in a task: neighbouring ones often share their data.
+const taskItems = 32
+
+// each calls do for items 0 to n−1, on the model's threads.
+func (m *Model) each(ctx context.Context, n int, do func(i int, w *worker) error) error {
+	tasks := max(min(n, par.Workers(m.config.Workers)), n/taskItems)
+	return par.Each(ctx, m.config.Workers, tasks, func(task, _ int) (err error) {
+		w := m.workers.Get()
+		defer m.workers.Put(w)
+		lo, hi := par.Split(n, tasks, task)
+		for i := lo; i < hi && err == nil; i++ {
+			if err = ctx.Err(); err == nil {
+				err = do(i, w)
+			}
+		}
+		return err
+	})
+}
+
+// resize returns s with the length n, and unspecified values.
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
