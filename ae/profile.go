@@ -34,14 +34,22 @@ func (c *cell) notAProbability() error {
 
 // findOutlier returns the first value of x outside [0, 1].
 func findOutlier(x mat.Matrix, firstRow int) *cell {
+	if x.Stride == x.Cols && inUnitRange(x.Data[:x.Rows*x.Cols]) {
+		return nil
+	}
 	for i := range x.Rows {
-		var excess [1]float32
-		if asm.AddExcess(excess[:], asm.Row(x.Row(i)), 0, 1); excess[0] > 0 {
-			j := slices.IndexFunc(x.Row(i), func(v float32) bool { return v < 0 || v > 1 })
+		if !inUnitRange(x.Row(i)) {
+			j := slices.IndexFunc(x.Row(i), func(v float32) bool { return !(v >= 0 && v <= 1) })
 			return &cell{firstRow + i, j, x.At(i, j)}
 		}
 	}
 	return nil
+}
+
+func inUnitRange(x []float32) bool {
+	var excess [1]float32
+	asm.AddExcess(excess[:], asm.Row(x), 0, 1)
+	return excess[0] == 0
 }
 
 // newProfile reads every row once, and refuses any that is not finite.

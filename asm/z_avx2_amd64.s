@@ -2880,219 +2880,328 @@ next6:
 
 TEXT ·addColumnSumsAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
+	MOVQ $0, DX
 	MOVQ (call_cols)(AX), CX
-	MOVQ CX, DX
-	ANDQ $7, CX
-	VMOVQ CX, X15
-	VPBROADCASTD X15, Y15
-	VPCMPGTD ·constants(SB), Y15, Y15
-	SUBQ CX, DX
-	ADDQ DX, DX
-	ADDQ DX, DX
-	MOVQ (call_rows)(AX), BX
-	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
-	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-row1:
-	MOVQ (call_cols)(AX), CX
+strip1:
 	CMPQ CX, $32
-	JLT done3
-loop2:
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS 64(SI), Y2
 	VMOVUPS 96(SI), Y3
-	VMOVUPS 0(DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VADDPS Y4, Y0, Y0
-	VADDPS Y5, Y1, Y1
-	VADDPS Y6, Y2, Y2
-	VADDPS Y7, Y3, Y3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVAPS Y2, Y6
+	VMOVAPS Y3, Y7
+	VMOVUPS 0(DI), Y8
+	VMOVUPS 32(DI), Y9
+	VMOVUPS 64(DI), Y10
+	VMOVUPS 96(DI), Y11
+	VADDPS Y8, Y4, Y4
+	VADDPS Y9, Y5, Y5
+	VADDPS Y10, Y6, Y6
+	VADDPS Y11, Y7, Y7
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
+	VMOVAPS Y6, Y2
+	VMOVAPS Y7, Y3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row3
 	VMOVUPS Y0, 0(SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
 	VMOVUPS Y3, 96(SI)
-	ADDQ $128, SI
-	ADDQ $128, DI
+	ADDQ $128, DX
 	ADDQ $-32, CX
-	CMPQ CX, $32
-	JGE loop2
-done3:
-	CMPQ CX, $8
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $16
 	JLT done5
-loop4:
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
 	VMOVUPS 0(SI), Y0
-	VMOVUPS 0(DI), Y1
-	VADDPS Y1, Y0, Y0
-	VMOVUPS Y0, 0(SI)
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $-8, CX
-	CMPQ CX, $8
-	JGE loop4
-done5:
-	CMPQ CX, $1
-	JLT next6
-	VMASKMOVPS 0(SI), Y15, Y0
-	VMASKMOVPS 0(DI), Y15, Y1
-	VADDPS Y1, Y0, Y0
-	VMASKMOVPS Y0, Y15, 0(SI)
-next6:
-	SUBQ DX, SI
-	SUBQ DX, DI
+	VMOVUPS 32(SI), Y1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	VADDPS Y6, Y4, Y4
+	VADDPS Y7, Y5, Y5
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
 	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
 	DECQ BX
-	JNE row1
+	JNE row6
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $8
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Y0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Y0, Y4
+	VMOVUPS 0(DI), Y5
+	VADDPS Y5, Y4, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row9
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, DX
+	ADDQ $-8, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMASKMOVPS 0(SI), Y15, Y0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Y0, Y4
+	VMASKMOVPS 0(DI), Y15, Y5
+	VADDPS Y5, Y4, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row11
+	VMASKMOVPS Y0, Y15, 0(SI)
+end10:
 	VZEROUPPER
 	RET
 
 TEXT ·addColumnSquaresAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
+	MOVQ $0, DX
 	MOVQ (call_cols)(AX), CX
-	MOVQ CX, DX
-	ANDQ $7, CX
-	VMOVQ CX, X15
-	VPBROADCASTD X15, Y15
-	VPCMPGTD ·constants(SB), Y15, Y15
-	SUBQ CX, DX
-	ADDQ DX, DX
-	ADDQ DX, DX
-	MOVQ (call_rows)(AX), BX
-	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
-	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-row1:
-	MOVQ (call_cols)(AX), CX
+strip1:
 	CMPQ CX, $32
-	JLT done3
-loop2:
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS 64(SI), Y2
 	VMOVUPS 96(SI), Y3
-	VMOVUPS 0(DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VFMADD231PS Y4, Y4, Y0
-	VFMADD231PS Y5, Y5, Y1
-	VFMADD231PS Y6, Y6, Y2
-	VFMADD231PS Y7, Y7, Y3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVAPS Y2, Y6
+	VMOVAPS Y3, Y7
+	VMOVUPS 0(DI), Y8
+	VMOVUPS 32(DI), Y9
+	VMOVUPS 64(DI), Y10
+	VMOVUPS 96(DI), Y11
+	VFMADD231PS Y8, Y8, Y4
+	VFMADD231PS Y9, Y9, Y5
+	VFMADD231PS Y10, Y10, Y6
+	VFMADD231PS Y11, Y11, Y7
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
+	VMOVAPS Y6, Y2
+	VMOVAPS Y7, Y3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row3
 	VMOVUPS Y0, 0(SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
 	VMOVUPS Y3, 96(SI)
-	ADDQ $128, SI
-	ADDQ $128, DI
+	ADDQ $128, DX
 	ADDQ $-32, CX
-	CMPQ CX, $32
-	JGE loop2
-done3:
-	CMPQ CX, $8
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $16
 	JLT done5
-loop4:
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
 	VMOVUPS 0(SI), Y0
-	VMOVUPS 0(DI), Y1
-	VFMADD231PS Y1, Y1, Y0
-	VMOVUPS Y0, 0(SI)
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $-8, CX
-	CMPQ CX, $8
-	JGE loop4
-done5:
-	CMPQ CX, $1
-	JLT next6
-	VMASKMOVPS 0(SI), Y15, Y0
-	VMASKMOVPS 0(DI), Y15, Y1
-	VFMADD231PS Y1, Y1, Y0
-	VMASKMOVPS Y0, Y15, 0(SI)
-next6:
-	SUBQ DX, SI
-	SUBQ DX, DI
+	VMOVUPS 32(SI), Y1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	VFMADD231PS Y6, Y6, Y4
+	VFMADD231PS Y7, Y7, Y5
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
 	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
 	DECQ BX
-	JNE row1
+	JNE row6
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $8
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Y0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Y0, Y4
+	VMOVUPS 0(DI), Y5
+	VFMADD231PS Y5, Y5, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row9
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, DX
+	ADDQ $-8, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMASKMOVPS 0(SI), Y15, Y0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Y0, Y4
+	VMASKMOVPS 0(DI), Y15, Y5
+	VFMADD231PS Y5, Y5, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row11
+	VMASKMOVPS Y0, Y15, 0(SI)
+end10:
 	VZEROUPPER
 	RET
 
 TEXT ·addWeightedSquaresAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
+	MOVQ $0, DX
 	MOVQ (call_cols)(AX), CX
-	MOVQ CX, DX
-	ANDQ $7, CX
-	VMOVQ CX, X15
-	VPBROADCASTD X15, Y15
-	VPCMPGTD ·constants(SB), Y15, Y15
-	SUBQ CX, DX
-	ADDQ DX, DX
-	ADDQ DX, DX
-	MOVQ (call_rows)(AX), BX
+strip1:
+	CMPQ CX, $16
+	JLT done2
 	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
 	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
 	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
-row1:
-	MOVQ (call_cols)(AX), CX
-	CMPQ CX, $32
-	JLT done3
-loop2:
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 32(SI), Y1
-	VMOVUPS 64(SI), Y2
-	VMOVUPS 96(SI), Y3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Y0, Y2
+	VMOVAPS Y1, Y3
 	VMOVUPS 0(DI), Y4
 	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VBROADCASTSS (R8), Y8
-	VMULPS Y8, Y4, Y9
-	VMULPS Y8, Y5, Y10
-	VMULPS Y8, Y6, Y11
-	VMULPS Y8, Y7, Y12
-	VFMADD231PS Y4, Y9, Y0
-	VFMADD231PS Y5, Y10, Y1
-	VFMADD231PS Y6, Y11, Y2
-	VFMADD231PS Y7, Y12, Y3
-	VMOVUPS Y0, 0(SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	VMOVUPS Y3, 96(SI)
-	ADDQ $128, SI
-	ADDQ $128, DI
-	ADDQ $-32, CX
-	CMPQ CX, $32
-	JGE loop2
-done3:
-	CMPQ CX, $8
-	JLT done5
-loop4:
-	VMOVUPS 0(SI), Y0
-	VMOVUPS 0(DI), Y1
-	VBROADCASTSS (R8), Y2
-	VMULPS Y2, Y1, Y3
-	VFMADD231PS Y1, Y3, Y0
-	VMOVUPS Y0, 0(SI)
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $-8, CX
-	CMPQ CX, $8
-	JGE loop4
-done5:
-	CMPQ CX, $1
-	JLT next6
-	VMASKMOVPS 0(SI), Y15, Y0
-	VMASKMOVPS 0(DI), Y15, Y1
-	VBROADCASTSS (R8), Y2
-	VMULPS Y2, Y1, Y3
-	VFMADD231PS Y1, Y3, Y0
-	VMASKMOVPS Y0, Y15, 0(SI)
-next6:
-	SUBQ DX, SI
-	SUBQ DX, DI
+	VBROADCASTSS (R8), Y6
+	VMULPS Y6, Y4, Y7
+	VMULPS Y6, Y5, Y8
+	VFMADD231PS Y4, Y7, Y2
+	VFMADD231PS Y5, Y8, Y3
+	VMOVAPS Y2, Y0
+	VMOVAPS Y3, Y1
 	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
 	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
 	DECQ BX
-	JNE row1
+	JNE row3
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $8
+	JLT done5
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMOVUPS 0(SI), Y0
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Y0, Y2
+	VMOVUPS 0(DI), Y3
+	VBROADCASTSS (R8), Y4
+	VMULPS Y4, Y3, Y5
+	VFMADD231PS Y3, Y5, Y2
+	VMOVAPS Y2, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row6
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, DX
+	ADDQ $-8, CX
+	JMP strip4
+done5:
+	CMPQ CX, $1
+	JLT end7
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMASKMOVPS 0(SI), Y15, Y0
+	MOVQ (call_rows)(AX), BX
+row8:
+	VMOVAPS Y0, Y2
+	VMASKMOVPS 0(DI), Y15, Y3
+	VBROADCASTSS (R8), Y4
+	VMULPS Y4, Y3, Y5
+	VFMADD231PS Y3, Y5, Y2
+	VMOVAPS Y2, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row8
+	VMASKMOVPS Y0, Y15, 0(SI)
+end7:
 	VZEROUPPER
 	RET
 
@@ -6866,81 +6975,139 @@ next6:
 
 TEXT ·subtractRowsAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
+	MOVQ $0, DX
 	MOVQ (call_cols)(AX), CX
-	MOVQ CX, DX
-	ANDQ $7, CX
-	VMOVQ CX, X15
-	VPBROADCASTD X15, Y15
-	VPCMPGTD ·constants(SB), Y15, Y15
-	SUBQ CX, DX
-	ADDQ DX, DX
-	ADDQ DX, DX
-	MOVQ (call_rows)(AX), BX
-	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
-	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
-row1:
-	MOVQ (call_cols)(AX), CX
+strip1:
 	CMPQ CX, $32
-	JLT done3
-loop2:
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMOVUPS 64(SI), Y2
 	VMOVUPS 96(SI), Y3
-	VMOVUPS 0(DI), Y4
-	VMOVUPS 32(DI), Y5
-	VMOVUPS 64(DI), Y6
-	VMOVUPS 96(DI), Y7
-	VBROADCASTSS (R8), Y8
-	VMULPS Y8, Y4, Y4
-	VMULPS Y8, Y5, Y5
-	VMULPS Y8, Y6, Y6
-	VMULPS Y8, Y7, Y7
-	VSUBPS Y4, Y0, Y0
-	VSUBPS Y5, Y1, Y1
-	VSUBPS Y6, Y2, Y2
-	VSUBPS Y7, Y3, Y3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVAPS Y2, Y6
+	VMOVAPS Y3, Y7
+	VMOVUPS 0(DI), Y8
+	VMOVUPS 32(DI), Y9
+	VMOVUPS 64(DI), Y10
+	VMOVUPS 96(DI), Y11
+	VBROADCASTSS (R8), Y12
+	VMULPS Y12, Y8, Y8
+	VMULPS Y12, Y9, Y9
+	VMULPS Y12, Y10, Y10
+	VMULPS Y12, Y11, Y11
+	VSUBPS Y8, Y4, Y4
+	VSUBPS Y9, Y5, Y5
+	VSUBPS Y10, Y6, Y6
+	VSUBPS Y11, Y7, Y7
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
+	VMOVAPS Y6, Y2
+	VMOVAPS Y7, Y3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row3
 	VMOVUPS Y0, 0(SI)
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
 	VMOVUPS Y3, 96(SI)
-	ADDQ $128, SI
-	ADDQ $128, DI
+	ADDQ $128, DX
 	ADDQ $-32, CX
-	CMPQ CX, $32
-	JGE loop2
-done3:
-	CMPQ CX, $8
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $16
 	JLT done5
-loop4:
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
 	VMOVUPS 0(SI), Y0
-	VMOVUPS 0(DI), Y1
-	VBROADCASTSS (R8), Y2
-	VMULPS Y2, Y1, Y1
-	VSUBPS Y1, Y0, Y0
-	VMOVUPS Y0, 0(SI)
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $-8, CX
-	CMPQ CX, $8
-	JGE loop4
-done5:
-	CMPQ CX, $1
-	JLT next6
-	VMASKMOVPS 0(SI), Y15, Y0
-	VMASKMOVPS 0(DI), Y15, Y1
-	VBROADCASTSS (R8), Y2
-	VMULPS Y2, Y1, Y1
-	VSUBPS Y1, Y0, Y0
-	VMASKMOVPS Y0, Y15, 0(SI)
-next6:
-	SUBQ DX, SI
-	SUBQ DX, DI
+	VMOVUPS 32(SI), Y1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	VBROADCASTSS (R8), Y8
+	VMULPS Y8, Y6, Y6
+	VMULPS Y8, Y7, Y7
+	VSUBPS Y6, Y4, Y4
+	VSUBPS Y7, Y5, Y5
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
 	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
 	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
 	DECQ BX
-	JNE row1
+	JNE row6
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $8
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMOVUPS 0(SI), Y0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Y0, Y4
+	VMOVUPS 0(DI), Y5
+	VBROADCASTSS (R8), Y6
+	VMULPS Y6, Y5, Y5
+	VSUBPS Y5, Y4, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row9
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, DX
+	ADDQ $-8, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMASKMOVPS 0(SI), Y15, Y0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Y0, Y4
+	VMASKMOVPS 0(DI), Y15, Y5
+	VBROADCASTSS (R8), Y6
+	VMULPS Y6, Y5, Y5
+	VSUBPS Y5, Y4, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row11
+	VMASKMOVPS Y0, Y15, 0(SI)
+end10:
 	VZEROUPPER
 	RET
 

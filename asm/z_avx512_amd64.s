@@ -4394,216 +4394,372 @@ next6:
 
 TEXT ·addColumnSumsAVX512(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
+	MOVQ $0, DX
 	MOVQ (call_cols)(AX), CX
-	MOVQ CX, DX
-	ANDQ $15, CX
-	VPBROADCASTD CX, Z31
-	VPCMPGTD ·constants(SB), Z31, K1
-	SUBQ CX, DX
-	ADDQ DX, DX
-	ADDQ DX, DX
-	MOVQ (call_rows)(AX), BX
-	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
-	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-row1:
-	MOVQ (call_cols)(AX), CX
+strip1:
 	CMPQ CX, $64
-	JLT done3
-loop2:
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
 	VMOVUPS 0(SI), Z0
 	VMOVUPS 64(SI), Z1
 	VMOVUPS 128(SI), Z2
 	VMOVUPS 192(SI), Z3
-	VMOVUPS 0(DI), Z4
-	VMOVUPS 64(DI), Z5
-	VMOVUPS 128(DI), Z6
-	VMOVUPS 192(DI), Z7
-	VADDPS Z4, Z0, Z0
-	VADDPS Z5, Z1, Z1
-	VADDPS Z6, Z2, Z2
-	VADDPS Z7, Z3, Z3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVAPS Z2, Z6
+	VMOVAPS Z3, Z7
+	VMOVUPS 0(DI), Z8
+	VMOVUPS 64(DI), Z9
+	VMOVUPS 128(DI), Z10
+	VMOVUPS 192(DI), Z11
+	VADDPS Z8, Z4, Z4
+	VADDPS Z9, Z5, Z5
+	VADDPS Z10, Z6, Z6
+	VADDPS Z11, Z7, Z7
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
+	VMOVAPS Z6, Z2
+	VMOVAPS Z7, Z3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row3
 	VMOVUPS Z0, 0(SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, 192(SI)
-	ADDQ $256, SI
-	ADDQ $256, DI
+	ADDQ $256, DX
 	ADDQ $-64, CX
-	CMPQ CX, $64
-	JGE loop2
-done3:
-	CMPQ CX, $16
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $32
 	JLT done5
-loop4:
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
 	VMOVUPS 0(SI), Z0
-	VMOVUPS 0(DI), Z1
-	VADDPS Z1, Z0, Z0
-	VMOVUPS Z0, 0(SI)
-	ADDQ $64, SI
-	ADDQ $64, DI
-	ADDQ $-16, CX
-	CMPQ CX, $16
-	JGE loop4
-done5:
-	CMPQ CX, $1
-	JLT next6
-	VMOVUPS.Z 0(SI), K1, Z0
-	VMOVUPS.Z 0(DI), K1, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVUPS Z0, K1, 0(SI)
-next6:
-	SUBQ DX, SI
-	SUBQ DX, DI
+	VMOVUPS 64(SI), Z1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVUPS 0(DI), Z6
+	VMOVUPS 64(DI), Z7
+	VADDPS Z6, Z4, Z4
+	VADDPS Z7, Z5, Z5
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
 	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
 	DECQ BX
-	JNE row1
+	JNE row6
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ $128, DX
+	ADDQ $-32, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $16
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Z0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Z0, Z4
+	VMOVUPS 0(DI), Z5
+	VADDPS Z5, Z4, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row9
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS.Z 0(SI), K1, Z0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Z0, Z4
+	VMOVUPS.Z 0(DI), K1, Z5
+	VADDPS Z5, Z4, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row11
+	VMOVUPS Z0, K1, 0(SI)
+end10:
 	VZEROUPPER
 	RET
 
 TEXT ·addColumnSquaresAVX512(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
+	MOVQ $0, DX
 	MOVQ (call_cols)(AX), CX
-	MOVQ CX, DX
-	ANDQ $15, CX
-	VPBROADCASTD CX, Z31
-	VPCMPGTD ·constants(SB), Z31, K1
-	SUBQ CX, DX
-	ADDQ DX, DX
-	ADDQ DX, DX
-	MOVQ (call_rows)(AX), BX
-	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
-	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-row1:
-	MOVQ (call_cols)(AX), CX
+strip1:
 	CMPQ CX, $64
-	JLT done3
-loop2:
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
 	VMOVUPS 0(SI), Z0
 	VMOVUPS 64(SI), Z1
 	VMOVUPS 128(SI), Z2
 	VMOVUPS 192(SI), Z3
-	VMOVUPS 0(DI), Z4
-	VMOVUPS 64(DI), Z5
-	VMOVUPS 128(DI), Z6
-	VMOVUPS 192(DI), Z7
-	VFMADD231PS Z4, Z4, Z0
-	VFMADD231PS Z5, Z5, Z1
-	VFMADD231PS Z6, Z6, Z2
-	VFMADD231PS Z7, Z7, Z3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVAPS Z2, Z6
+	VMOVAPS Z3, Z7
+	VMOVUPS 0(DI), Z8
+	VMOVUPS 64(DI), Z9
+	VMOVUPS 128(DI), Z10
+	VMOVUPS 192(DI), Z11
+	VFMADD231PS Z8, Z8, Z4
+	VFMADD231PS Z9, Z9, Z5
+	VFMADD231PS Z10, Z10, Z6
+	VFMADD231PS Z11, Z11, Z7
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
+	VMOVAPS Z6, Z2
+	VMOVAPS Z7, Z3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row3
 	VMOVUPS Z0, 0(SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, 192(SI)
-	ADDQ $256, SI
-	ADDQ $256, DI
+	ADDQ $256, DX
 	ADDQ $-64, CX
-	CMPQ CX, $64
-	JGE loop2
-done3:
-	CMPQ CX, $16
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $32
 	JLT done5
-loop4:
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
 	VMOVUPS 0(SI), Z0
-	VMOVUPS 0(DI), Z1
-	VFMADD231PS Z1, Z1, Z0
-	VMOVUPS Z0, 0(SI)
-	ADDQ $64, SI
-	ADDQ $64, DI
-	ADDQ $-16, CX
-	CMPQ CX, $16
-	JGE loop4
-done5:
-	CMPQ CX, $1
-	JLT next6
-	VMOVUPS.Z 0(SI), K1, Z0
-	VMOVUPS.Z 0(DI), K1, Z1
-	VFMADD231PS Z1, Z1, Z0
-	VMOVUPS Z0, K1, 0(SI)
-next6:
-	SUBQ DX, SI
-	SUBQ DX, DI
+	VMOVUPS 64(SI), Z1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVUPS 0(DI), Z6
+	VMOVUPS 64(DI), Z7
+	VFMADD231PS Z6, Z6, Z4
+	VFMADD231PS Z7, Z7, Z5
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
 	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
 	DECQ BX
-	JNE row1
+	JNE row6
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ $128, DX
+	ADDQ $-32, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $16
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Z0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Z0, Z4
+	VMOVUPS 0(DI), Z5
+	VFMADD231PS Z5, Z5, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row9
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS.Z 0(SI), K1, Z0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Z0, Z4
+	VMOVUPS.Z 0(DI), K1, Z5
+	VFMADD231PS Z5, Z5, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row11
+	VMOVUPS Z0, K1, 0(SI)
+end10:
 	VZEROUPPER
 	RET
 
 TEXT ·addWeightedSquaresAVX512(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
+	MOVQ $0, DX
 	MOVQ (call_cols)(AX), CX
-	MOVQ CX, DX
-	ANDQ $15, CX
-	VPBROADCASTD CX, Z31
-	VPCMPGTD ·constants(SB), Z31, K1
-	SUBQ CX, DX
-	ADDQ DX, DX
-	ADDQ DX, DX
-	MOVQ (call_rows)(AX), BX
-	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
-	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
-row1:
-	MOVQ (call_cols)(AX), CX
+strip1:
 	CMPQ CX, $64
-	JLT done3
-loop2:
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
 	VMOVUPS 0(SI), Z0
 	VMOVUPS 64(SI), Z1
 	VMOVUPS 128(SI), Z2
 	VMOVUPS 192(SI), Z3
-	VMOVUPS 0(DI), Z4
-	VMOVUPS 64(DI), Z5
-	VMOVUPS 128(DI), Z6
-	VMOVUPS 192(DI), Z7
-	VBROADCASTSS (R8), Z8
-	VMULPS Z8, Z4, Z9
-	VMULPS Z8, Z5, Z10
-	VMULPS Z8, Z6, Z11
-	VMULPS Z8, Z7, Z12
-	VFMADD231PS Z4, Z9, Z0
-	VFMADD231PS Z5, Z10, Z1
-	VFMADD231PS Z6, Z11, Z2
-	VFMADD231PS Z7, Z12, Z3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVAPS Z2, Z6
+	VMOVAPS Z3, Z7
+	VMOVUPS 0(DI), Z8
+	VMOVUPS 64(DI), Z9
+	VMOVUPS 128(DI), Z10
+	VMOVUPS 192(DI), Z11
+	VBROADCASTSS (R8), Z12
+	VMULPS Z12, Z8, Z13
+	VMULPS Z12, Z9, Z14
+	VMULPS Z12, Z10, Z15
+	VMULPS Z12, Z11, Z16
+	VFMADD231PS Z8, Z13, Z4
+	VFMADD231PS Z9, Z14, Z5
+	VFMADD231PS Z10, Z15, Z6
+	VFMADD231PS Z11, Z16, Z7
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
+	VMOVAPS Z6, Z2
+	VMOVAPS Z7, Z3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row3
 	VMOVUPS Z0, 0(SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, 192(SI)
-	ADDQ $256, SI
-	ADDQ $256, DI
+	ADDQ $256, DX
 	ADDQ $-64, CX
-	CMPQ CX, $64
-	JGE loop2
-done3:
-	CMPQ CX, $16
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $32
 	JLT done5
-loop4:
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
 	VMOVUPS 0(SI), Z0
-	VMOVUPS 0(DI), Z1
-	VBROADCASTSS (R8), Z2
-	VMULPS Z2, Z1, Z3
-	VFMADD231PS Z1, Z3, Z0
-	VMOVUPS Z0, 0(SI)
-	ADDQ $64, SI
-	ADDQ $64, DI
-	ADDQ $-16, CX
-	CMPQ CX, $16
-	JGE loop4
-done5:
-	CMPQ CX, $1
-	JLT next6
-	VMOVUPS.Z 0(SI), K1, Z0
-	VMOVUPS.Z 0(DI), K1, Z1
-	VBROADCASTSS (R8), Z2
-	VMULPS Z2, Z1, Z3
-	VFMADD231PS Z1, Z3, Z0
-	VMOVUPS Z0, K1, 0(SI)
-next6:
-	SUBQ DX, SI
-	SUBQ DX, DI
+	VMOVUPS 64(SI), Z1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVUPS 0(DI), Z6
+	VMOVUPS 64(DI), Z7
+	VBROADCASTSS (R8), Z8
+	VMULPS Z8, Z6, Z9
+	VMULPS Z8, Z7, Z10
+	VFMADD231PS Z6, Z9, Z4
+	VFMADD231PS Z7, Z10, Z5
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
 	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
 	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
 	DECQ BX
-	JNE row1
+	JNE row6
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ $128, DX
+	ADDQ $-32, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $16
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMOVUPS 0(SI), Z0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Z0, Z4
+	VMOVUPS 0(DI), Z5
+	VBROADCASTSS (R8), Z6
+	VMULPS Z6, Z5, Z7
+	VFMADD231PS Z5, Z7, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row9
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMOVUPS.Z 0(SI), K1, Z0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Z0, Z4
+	VMOVUPS.Z 0(DI), K1, Z5
+	VBROADCASTSS (R8), Z6
+	VMULPS Z6, Z5, Z7
+	VFMADD231PS Z5, Z7, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row11
+	VMOVUPS Z0, K1, 0(SI)
+end10:
 	VZEROUPPER
 	RET
 
@@ -8135,80 +8291,138 @@ next6:
 
 TEXT ·subtractRowsAVX512(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
+	MOVQ $0, DX
 	MOVQ (call_cols)(AX), CX
-	MOVQ CX, DX
-	ANDQ $15, CX
-	VPBROADCASTD CX, Z31
-	VPCMPGTD ·constants(SB), Z31, K1
-	SUBQ CX, DX
-	ADDQ DX, DX
-	ADDQ DX, DX
-	MOVQ (call_rows)(AX), BX
-	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
-	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
-	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
-row1:
-	MOVQ (call_cols)(AX), CX
+strip1:
 	CMPQ CX, $64
-	JLT done3
-loop2:
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
 	VMOVUPS 0(SI), Z0
 	VMOVUPS 64(SI), Z1
 	VMOVUPS 128(SI), Z2
 	VMOVUPS 192(SI), Z3
-	VMOVUPS 0(DI), Z4
-	VMOVUPS 64(DI), Z5
-	VMOVUPS 128(DI), Z6
-	VMOVUPS 192(DI), Z7
-	VBROADCASTSS (R8), Z8
-	VMULPS Z8, Z4, Z4
-	VMULPS Z8, Z5, Z5
-	VMULPS Z8, Z6, Z6
-	VMULPS Z8, Z7, Z7
-	VSUBPS Z4, Z0, Z0
-	VSUBPS Z5, Z1, Z1
-	VSUBPS Z6, Z2, Z2
-	VSUBPS Z7, Z3, Z3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVAPS Z2, Z6
+	VMOVAPS Z3, Z7
+	VMOVUPS 0(DI), Z8
+	VMOVUPS 64(DI), Z9
+	VMOVUPS 128(DI), Z10
+	VMOVUPS 192(DI), Z11
+	VBROADCASTSS (R8), Z12
+	VMULPS Z12, Z8, Z8
+	VMULPS Z12, Z9, Z9
+	VMULPS Z12, Z10, Z10
+	VMULPS Z12, Z11, Z11
+	VSUBPS Z8, Z4, Z4
+	VSUBPS Z9, Z5, Z5
+	VSUBPS Z10, Z6, Z6
+	VSUBPS Z11, Z7, Z7
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
+	VMOVAPS Z6, Z2
+	VMOVAPS Z7, Z3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row3
 	VMOVUPS Z0, 0(SI)
 	VMOVUPS Z1, 64(SI)
 	VMOVUPS Z2, 128(SI)
 	VMOVUPS Z3, 192(SI)
-	ADDQ $256, SI
-	ADDQ $256, DI
+	ADDQ $256, DX
 	ADDQ $-64, CX
-	CMPQ CX, $64
-	JGE loop2
-done3:
-	CMPQ CX, $16
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $32
 	JLT done5
-loop4:
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
 	VMOVUPS 0(SI), Z0
-	VMOVUPS 0(DI), Z1
-	VBROADCASTSS (R8), Z2
-	VMULPS Z2, Z1, Z1
-	VSUBPS Z1, Z0, Z0
-	VMOVUPS Z0, 0(SI)
-	ADDQ $64, SI
-	ADDQ $64, DI
-	ADDQ $-16, CX
-	CMPQ CX, $16
-	JGE loop4
-done5:
-	CMPQ CX, $1
-	JLT next6
-	VMOVUPS.Z 0(SI), K1, Z0
-	VMOVUPS.Z 0(DI), K1, Z1
-	VBROADCASTSS (R8), Z2
-	VMULPS Z2, Z1, Z1
-	VSUBPS Z1, Z0, Z0
-	VMOVUPS Z0, K1, 0(SI)
-next6:
-	SUBQ DX, SI
-	SUBQ DX, DI
+	VMOVUPS 64(SI), Z1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVUPS 0(DI), Z6
+	VMOVUPS 64(DI), Z7
+	VBROADCASTSS (R8), Z8
+	VMULPS Z8, Z6, Z6
+	VMULPS Z8, Z7, Z7
+	VSUBPS Z6, Z4, Z4
+	VSUBPS Z7, Z5, Z5
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
 	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
 	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
 	DECQ BX
-	JNE row1
+	JNE row6
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ $128, DX
+	ADDQ $-32, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $16
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMOVUPS 0(SI), Z0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Z0, Z4
+	VMOVUPS 0(DI), Z5
+	VBROADCASTSS (R8), Z6
+	VMULPS Z6, Z5, Z5
+	VSUBPS Z5, Z4, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row9
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMOVUPS.Z 0(SI), K1, Z0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Z0, Z4
+	VMOVUPS.Z 0(DI), K1, Z5
+	VBROADCASTSS (R8), Z6
+	VMULPS Z6, Z5, Z5
+	VSUBPS Z5, Z4, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row11
+	VMOVUPS Z0, K1, 0(SI)
+end10:
 	VZEROUPPER
 	RET
 

@@ -5806,271 +5806,439 @@ next6:
 TEXT ·addColumnSumsNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16
+	MOVD $0, R3
 	MOVD (call_cols)(R0), R2
-	MOVD R2, R3
-	AND $3, R2
-	MOVD R2, R15
-	MOVD $·tailMask+16(SB), R14
-	SUB R15<<2, R14
-	FMOVQ 0(R14), F31
-	SUB R2, R3
-	ADD R3, R3
-	ADD R3, R3
-	MOVD (call_rows)(R0), R1
-	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
-	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-row1:
-	MOVD (call_cols)(R0), R2
+strip1:
 	CMP $16, R2
-	BLT done3
-loop2:
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
 	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	MOVD (call_rows)(R0), R1
+row3:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V3.B16, V7.B16
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V7.B16, V3.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row3
 	FMOVQ F0, 0(R4)
 	FMOVQ F1, 16(R4)
 	FMOVQ F2, 32(R4)
 	FMOVQ F3, 48(R4)
-	ADD $64, R4
-	ADD $64, R5
+	ADD $64, R3
 	ADD $-16, R2
-	CMP $16, R2
-	BGE loop2
-done3:
-	CMP $4, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
 	BLT done5
-loop4:
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
 	FMOVQ 0(R4), F0
-	FMOVQ 0(R5), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row6
 	FMOVQ F0, 0(R4)
-	ADD $16, R4
-	ADD $16, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop4
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
 done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	VMOV V0.B16, V4.B16
+	FMOVQ 0(R5), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
 	CMP $1, R2
-	BLT next6
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
 	FMOVS 0(R4), F0
 	TBZ $1, R15, 5(PC)
 	FMOVD 0(R4), F0
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
 	VLD1 (R14), V0.S[2]
-	FMOVS 0(R5), F1
+	MOVD (call_rows)(R0), R1
+row11:
+	VMOV V0.B16, V4.B16
+	FMOVS 0(R5), F5
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F1
+	FMOVD 0(R5), F5
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V1.S[2]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VLD1 (R14), V5.S[2]
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row11
 	FMOVS F0, 0(R4)
 	TBZ $1, R15, 5(PC)
 	FMOVD F0, 0(R4)
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
 	VST1 V0.S[2], (R14)
-next6:
-	SUB R3, R4
-	SUB R3, R5
-	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
-	ADD R14, R5
-	SUBS $1, R1
-	BNE row1
+end10:
 	RET
 
 TEXT ·addColumnSquaresNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16
+	MOVD $0, R3
 	MOVD (call_cols)(R0), R2
-	MOVD R2, R3
-	AND $3, R2
-	MOVD R2, R15
-	MOVD $·tailMask+16(SB), R14
-	SUB R15<<2, R14
-	FMOVQ 0(R14), F31
-	SUB R2, R3
-	ADD R3, R3
-	ADD R3, R3
-	MOVD (call_rows)(R0), R1
-	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
-	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-row1:
-	MOVD (call_cols)(R0), R2
+strip1:
 	CMP $16, R2
-	BLT done3
-loop2:
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
 	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
-	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	WORD $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
+	MOVD (call_rows)(R0), R1
+row3:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V3.B16, V7.B16
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V7.B16, V3.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row3
 	FMOVQ F0, 0(R4)
 	FMOVQ F1, 16(R4)
 	FMOVQ F2, 32(R4)
 	FMOVQ F3, 48(R4)
-	ADD $64, R4
-	ADD $64, R5
+	ADD $64, R3
 	ADD $-16, R2
-	CMP $16, R2
-	BGE loop2
-done3:
-	CMP $4, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
 	BLT done5
-loop4:
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
 	FMOVQ 0(R4), F0
-	FMOVQ 0(R5), F1
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	WORD $0x4e26ccc4 // fmla v4.4s, v6.4s, v6.4s
+	WORD $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row6
 	FMOVQ F0, 0(R4)
-	ADD $16, R4
-	ADD $16, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop4
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
 done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	VMOV V0.B16, V4.B16
+	FMOVQ 0(R5), F5
+	WORD $0x4e25cca4 // fmla v4.4s, v5.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
 	CMP $1, R2
-	BLT next6
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
 	FMOVS 0(R4), F0
 	TBZ $1, R15, 5(PC)
 	FMOVD 0(R4), F0
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
 	VLD1 (R14), V0.S[2]
-	FMOVS 0(R5), F1
+	MOVD (call_rows)(R0), R1
+row11:
+	VMOV V0.B16, V4.B16
+	FMOVS 0(R5), F5
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F1
+	FMOVD 0(R5), F5
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V1.S[2]
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	VLD1 (R14), V5.S[2]
+	WORD $0x4e25cca4 // fmla v4.4s, v5.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row11
 	FMOVS F0, 0(R4)
 	TBZ $1, R15, 5(PC)
 	FMOVD F0, 0(R4)
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
 	VST1 V0.S[2], (R14)
-next6:
-	SUB R3, R4
-	SUB R3, R5
-	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
-	ADD R14, R5
-	SUBS $1, R1
-	BNE row1
+end10:
 	RET
 
 TEXT ·addWeightedSquaresNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16
+	MOVD $0, R3
 	MOVD (call_cols)(R0), R2
-	MOVD R2, R3
-	AND $3, R2
-	MOVD R2, R15
-	MOVD $·tailMask+16(SB), R14
-	SUB R15<<2, R14
-	FMOVQ 0(R14), F31
-	SUB R2, R3
-	ADD R3, R3
-	ADD R3, R3
-	MOVD (call_rows)(R0), R1
-	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
-	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
-row1:
-	MOVD (call_cols)(R0), R2
+strip1:
 	CMP $16, R2
-	BLT done3
-loop2:
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
 	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	VLD1R (R6), [V8.S4]
-	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
-	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
-	WORD $0x6e28dccb // fmul v11.4s, v6.4s, v8.4s
-	WORD $0x6e28dcec // fmul v12.4s, v7.4s, v8.4s
-	WORD $0x4e24cd20 // fmla v0.4s, v9.4s, v4.4s
-	WORD $0x4e25cd41 // fmla v1.4s, v10.4s, v5.4s
-	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
-	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	MOVD (call_rows)(R0), R1
+row3:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V3.B16, V7.B16
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	VLD1R (R6), [V12.S4]
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd70 // fmul v16.4s, v11.4s, v12.4s
+	WORD $0x4e28cda4 // fmla v4.4s, v13.4s, v8.4s
+	WORD $0x4e29cdc5 // fmla v5.4s, v14.4s, v9.4s
+	WORD $0x4e2acde6 // fmla v6.4s, v15.4s, v10.4s
+	WORD $0x4e2bce07 // fmla v7.4s, v16.4s, v11.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V7.B16, V3.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row3
 	FMOVQ F0, 0(R4)
 	FMOVQ F1, 16(R4)
 	FMOVQ F2, 32(R4)
 	FMOVQ F3, 48(R4)
-	ADD $64, R4
-	ADD $64, R5
+	ADD $64, R3
 	ADD $-16, R2
-	CMP $16, R2
-	BGE loop2
-done3:
-	CMP $4, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
 	BLT done5
-loop4:
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
 	FMOVQ 0(R4), F0
-	FMOVQ 0(R5), F1
-	VLD1R (R6), [V2.S4]
-	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
-	WORD $0x4e21cc60 // fmla v0.4s, v3.4s, v1.4s
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	VLD1R (R6), [V8.S4]
+	WORD $0x6e28dcc9 // fmul v9.4s, v6.4s, v8.4s
+	WORD $0x6e28dcea // fmul v10.4s, v7.4s, v8.4s
+	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	WORD $0x4e27cd45 // fmla v5.4s, v10.4s, v7.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row6
 	FMOVQ F0, 0(R4)
-	ADD $16, R4
-	ADD $16, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop4
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
 done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	VMOV V0.B16, V4.B16
+	FMOVQ 0(R5), F5
+	VLD1R (R6), [V6.S4]
+	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
+	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
 	CMP $1, R2
-	BLT next6
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
 	FMOVS 0(R4), F0
 	TBZ $1, R15, 5(PC)
 	FMOVD 0(R4), F0
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
 	VLD1 (R14), V0.S[2]
-	FMOVS 0(R5), F1
+	MOVD (call_rows)(R0), R1
+row11:
+	VMOV V0.B16, V4.B16
+	FMOVS 0(R5), F5
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F1
+	FMOVD 0(R5), F5
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V1.S[2]
-	VLD1R (R6), [V2.S4]
-	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
-	WORD $0x4e21cc60 // fmla v0.4s, v3.4s, v1.4s
+	VLD1 (R14), V5.S[2]
+	VLD1R (R6), [V6.S4]
+	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
+	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row11
 	FMOVS F0, 0(R4)
 	TBZ $1, R15, 5(PC)
 	FMOVD F0, 0(R4)
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
 	VST1 V0.S[2], (R14)
-next6:
-	SUB R3, R4
-	SUB R3, R5
-	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
-	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
-	SUBS $1, R1
-	BNE row1
+end10:
 	RET
 
 TEXT ·addRowDotsNEON(SB), NOSPLIT, $0-8
@@ -10525,99 +10693,163 @@ next6:
 TEXT ·subtractRowsNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16
+	MOVD $0, R3
 	MOVD (call_cols)(R0), R2
-	MOVD R2, R3
-	AND $3, R2
-	MOVD R2, R15
-	MOVD $·tailMask+16(SB), R14
-	SUB R15<<2, R14
-	FMOVQ 0(R14), F31
-	SUB R2, R3
-	ADD R3, R3
-	ADD R3, R3
-	MOVD (call_rows)(R0), R1
-	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
-	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
-	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
-row1:
-	MOVD (call_cols)(R0), R2
+strip1:
 	CMP $16, R2
-	BLT done3
-loop2:
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
 	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	VLD1R (R6), [V8.S4]
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	MOVD (call_rows)(R0), R1
+row3:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V3.B16, V7.B16
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	VLD1R (R6), [V12.S4]
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V7.B16, V3.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row3
 	FMOVQ F0, 0(R4)
 	FMOVQ F1, 16(R4)
 	FMOVQ F2, 32(R4)
 	FMOVQ F3, 48(R4)
-	ADD $64, R4
-	ADD $64, R5
+	ADD $64, R3
 	ADD $-16, R2
-	CMP $16, R2
-	BGE loop2
-done3:
-	CMP $4, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
 	BLT done5
-loop4:
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
 	FMOVQ 0(R4), F0
-	FMOVQ 0(R5), F1
-	VLD1R (R6), [V2.S4]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	VLD1R (R6), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row6
 	FMOVQ F0, 0(R4)
-	ADD $16, R4
-	ADD $16, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop4
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
 done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	VMOV V0.B16, V4.B16
+	FMOVQ 0(R5), F5
+	VLD1R (R6), [V6.S4]
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
 	CMP $1, R2
-	BLT next6
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
 	FMOVS 0(R4), F0
 	TBZ $1, R15, 5(PC)
 	FMOVD 0(R4), F0
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
 	VLD1 (R14), V0.S[2]
-	FMOVS 0(R5), F1
+	MOVD (call_rows)(R0), R1
+row11:
+	VMOV V0.B16, V4.B16
+	FMOVS 0(R5), F5
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F1
+	FMOVD 0(R5), F5
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V1.S[2]
-	VLD1R (R6), [V2.S4]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VLD1 (R14), V5.S[2]
+	VLD1R (R6), [V6.S4]
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row11
 	FMOVS F0, 0(R4)
 	TBZ $1, R15, 5(PC)
 	FMOVD F0, 0(R4)
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
 	VST1 V0.S[2], (R14)
-next6:
-	SUB R3, R4
-	SUB R3, R5
-	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
-	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
-	SUBS $1, R1
-	BNE row1
+end10:
 	RET
 
 TEXT ·subtractOuterNEON(SB), NOSPLIT, $0-8

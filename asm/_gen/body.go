@@ -16,6 +16,8 @@ type body struct {
 
 	pinned map[*value]vec // uniform values that keep a register; others are read at each use
 	sums   []vec          // one running sum for each copy
+	// held is the per-column result that the sums stand in for, if the kernel writes nothing else.
+	held *param
 	// columns holds the lanes' next column numbers, and columnStep their count.
 	columns, columnStep vec
 	free                []vec
@@ -41,7 +43,7 @@ func planBody(m isa, k *kernel, constants *constantTable) *body {
 		b.columns, b.columnStep = b.take(), b.take()
 	}
 	sums := 0
-	if k.find(opSum) != nil {
+	if b.held = k.columnResult(); b.held != nil || k.find(opSum) != nil {
 		sums = 1
 	}
 	for b.unroll = 4; b.unroll > 1; b.unroll /= 2 {
@@ -201,6 +203,8 @@ func (b *body) destination(op opcode, in, dying []vec) vec {
 
 func (b *body) produce(v *value, dst vec, in []vec, c int, tail bool) {
 	switch {
+	case v.op == opLoad && v.param == b.held:
+		b.m.copy(dst, b.sums[c])
 	case v.op == opLoad && tail:
 		b.m.loadTail(dst, cursor(v.param), 0)
 	case v.op == opLoad:
@@ -215,6 +219,8 @@ func (b *body) produce(v *value, dst vec, in []vec, c int, tail bool) {
 
 func (b *body) consume(v *value, src vec, c int, tail bool) {
 	switch {
+	case v.param == b.held:
+		b.m.copy(b.sums[c], src)
 	case v.op == opSum:
 		if tail {
 			b.m.keepTail(src)

@@ -24,6 +24,10 @@ func operandField(p *param, member string) field {
 func emitElementwise(m isa, k *kernel, constants *constantTable) {
 	out, lanes := m.listing(), m.traits().lanes
 	b := planBody(m, k, constants)
+	if b.held != nil {
+		emitByColumns(m, b)
+		return
+	}
 	var operands, moving []*param
 	for _, p := range k.params {
 		if p.layout != scalar {

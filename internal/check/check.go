@@ -59,6 +59,9 @@ func BadValue(row, column int, v float32) error {
 
 // NonFinite finds the first NaN or infinity in x.
 func NonFinite(x mat.Matrix) (row, column int, found bool) {
+	if x.Stride == x.Cols && asm.Finite(x.Data[:x.Rows*x.Cols]) {
+		return 0, 0, false
+	}
 	var marks [32]float32
 	for lo := 0; lo < x.Rows; lo += len(marks) {
 		n := min(len(marks), x.Rows-lo)

@@ -51,7 +51,7 @@ func (p *probes) addSquares(dst []float32, v mat.Matrix) {
 // byDraw views a buffer of vectors with one row for each draw.
 func (p *probes) byDraw(v mat.Matrix) asm.Block {
 	perDraw := p.perRow / p.draws
-	return mat.Of(v.Rows/perDraw, v.Cols*perDraw, v.Data).Block()
+	return mat.Of(v.Rows/perDraw, v.Cols*perDraw, v.Data[:v.Rows*v.Cols]).Block()
 }
 
 // A mismatch is the penalty ‖A − B‖², for matrices known by what they make of probes.

@@ -10,11 +10,19 @@ import (
 // Rows is the part of a batch from row Lo up to, but not including, Hi.
 type Rows struct{ Lo, Hi int }
 
-// Of views those rows of m.
-func (r Rows) Of(m mat.Matrix) mat.Matrix { return m.Slice(r.Lo, r.Hi) }
+// Of views those rows of m. The view's Data runs on past them, and kernels check
+// its bounds, which makes it much cheaper for a small step than Matrix.Slice.
+func (r Rows) Of(m mat.Matrix) mat.Matrix {
+	return mat.Matrix{Rows: r.Hi - r.Lo, Cols: m.Cols, Stride: m.Stride, Data: m.Data[r.Lo*m.Stride:]}
+}
 
 // Block is Of, as kernels take it.
-func (r Rows) Block(m mat.Matrix) asm.Block { return r.Of(m).Block() }
+func (r Rows) Block(m mat.Matrix) asm.Block {
+	return asm.Block{Rows: r.Hi - r.Lo, Cols: m.Cols, Stride: m.Stride, Data: m.Data[r.Lo*m.Stride:]}
+}
+
+// values returns those rows of a buffer without gaps.
+func (r Rows) values(m *mat.Matrix) []float32 { return m.Data[r.Lo*m.Stride : r.Hi*m.Stride] }
 
 // times returns the same part of a buffer that has n rows for each of the batch's.
 func (r Rows) times(n int) Rows { return Rows{r.Lo * n, r.Hi * n} }
@@ -100,12 +108,8 @@ func (t *Trace) Forward(r Rows) {
 		if activation != asm.Linear {
 			activation.Slope(r.Block(l.slope), r.Block(l.h))
 		}
-		if l.dH.Rows > 0 {
-			clear(r.Of(l.dH).Data)
-		}
-		if l.dSlope.Stride > 0 {
-			clear(r.Of(l.dSlope).Data)
-		}
+		clear(r.values(&l.dH))
+		clear(r.values(&l.dSlope))
 	}
 }
 
