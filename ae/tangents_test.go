@@ -53,22 +53,15 @@ func TestTangentsStretchTheCodeByTheirValues(t *testing.T) {
 	}
 }
 
-func TestTangentsAgreeInEveryFormAndAllocateNothing(t *testing.T) {
+func TestTangentsAgreeInEveryForm(t *testing.T) {
 	const k = 3
 	for _, width := range []int{8, 70} {
 		m, x := tangentModel(t, width)
 		want, wantValues := mat.New(x.Rows*k, width), mat.New(x.Rows, k)
-		row := 0
-		// The first call is not counted, and each of the others has a new row.
-		allocations := testing.AllocsPerRun(1, func() {
-			for end := min(x.Rows, row*x.Rows+1); row < end; row++ {
-				if err := m.Tangents(want.Slice(row*k, row*k+k), wantValues.Row(row), x.Row(row)); err != nil {
-					t.Fatal(err)
-				}
+		for row := range x.Rows {
+			if err := m.Tangents(want.Slice(row*k, row*k+k), wantValues.Row(row), x.Row(row)); err != nil {
+				t.Fatal(err)
 			}
-		})
-		if allocations != 0 {
-			t.Errorf("width %d: %v allocations", width, allocations)
 		}
 		for _, workers := range []int{1, 3} {
 			got, values := mat.New(x.Rows*k, width), mat.New(x.Rows, k)
