@@ -5,6 +5,7 @@ package tangentdist
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/atlas"
@@ -16,18 +17,43 @@ import (
 
 // SearchBatch is Search for each row of queries. Its working memory is bounded, at about 200 MB.
 func (m *Model) SearchBatch(ctx context.Context, dst [][]knn.Neighbor, queries mat.Matrix, k int) ([][]knn.Neighbor, error) {
-	if err := checkK(k); err != nil {
-		return nil, err
-	}
 	if err := m.checkQueries(queries); err != nil {
-		return nil, err
+		return dst[:0], err
 	}
-	dst = resize(dst, queries.Rows)
-	err := m.serve(ctx, queries, k, func(query int, nearest []knn.Neighbor, _ *worker) {
+	return m.list(ctx, dst, queries.Rows, k, m.outside(queries))
+}
+
+// SearchSelf is SearchBatch for the model's own rows of the given numbers, or for
+// all of them if ids is nil. Each is left out of its own result.
+func (m *Model) SearchSelf(ctx context.Context, dst [][]knn.Neighbor, ids []int, k int) ([][]knn.Neighbor, error) {
+	if i := slices.IndexFunc(ids, func(id int) bool { return id < 0 || id >= m.rows.Rows }); i >= 0 {
+		return dst[:0], fmt.Errorf("%w: there is no row %d among %d", ErrValue, ids[i], m.rows.Rows)
+	}
+	if ids == nil {
+		ids = m.spread(m.rows.Rows)
+	}
+	return m.list(ctx, dst, len(ids), k, m.own(ids))
+}
+
+// spread returns the numbers of at most limit rows, evenly spaced.
+func (m *Model) spread(limit int) []int {
+	ids := make([]int, min(m.rows.Rows, limit))
+	for i := range ids {
+		ids[i] = int(int64(i) * int64(m.rows.Rows) / int64(len(ids)))
+	}
+	return ids
+}
+
+func (m *Model) list(ctx context.Context, dst [][]knn.Neighbor, queries, k int, fill filler) ([][]knn.Neighbor, error) {
+	if err := checkK(k); err != nil {
+		return dst[:0], err
+	}
+	dst = resize(dst, queries)
+	err := m.serve(ctx, queries, k, fill, func(query int, nearest []knn.Neighbor, _ *worker) {
 		dst[query] = append(dst[query][:0], nearest...)
 	})
 	if err != nil {
-		return nil, err
+		return dst[:0], err
 	}
 	return dst, nil
 }
@@ -56,64 +82,60 @@ type round struct {
 // A pair is a place on a query's list, and links to the next one with the same row.
 type pair struct{ query, place, next int32 }
 
-// rounds cuts n queries into equal rounds, and returns their number.
-func (m *Model) rounds(n, k int) int {
-	size := max(1, min(roundValues/m.rows.Cols/(1+m.queryTangents()), roundPairs/m.shortlistLength(k)))
-	return (n + size - 1) / size
-}
+// A filler sets a round's queries, planes and shortlists of the given length, for
+// the batch's queries from number first on.
+type filler func(ctx context.Context, r *round, first, length int) error
 
-// serve delivers the k nearest rows of each query, from any of the threads.
-func (m *Model) serve(ctx context.Context, queries mat.Matrix, k int, deliver func(query int, nearest []knn.Neighbor, w *worker)) (err error) {
-	var r round
-	for i, rounds := 0, m.rounds(queries.Rows, k); i < rounds; i++ {
-		lo, hi := par.Split(queries.Rows, rounds, i)
-		r.queries.Resize(hi-lo, queries.Cols)
-		if err := m.each(ctx, hi-lo, func(i int, _ *worker) error { return m.prepare(r.queries.Row(i), queries.Row(lo+i), lo+i) }); err != nil {
+func (m *Model) outside(queries mat.Matrix) filler {
+	return func(ctx context.Context, r *round, first, length int) (err error) {
+		if err := m.prepareAll(ctx, r.queries, queries.Slice(first, first+r.queries.Rows), first); err != nil {
 			return err
 		}
-		if r.planes.Resize((hi-lo)*m.queryTangents(), queries.Cols); r.planes.Rows > 0 {
-			if err := m.planes(ctx, r.planes, r.queries, lo); err != nil {
+		if err := m.planes(ctx, r.planes, r.queries, first); err != nil {
+			return err
+		}
+		r.lists, err = m.index.SearchBatch(ctx, r.lists, r.queries, length)
+		return err
+	}
+}
+
+func (m *Model) own(all []int) filler {
+	return func(ctx context.Context, r *round, first, length int) (err error) {
+		ids, known := all[first:first+r.queries.Rows], m.stored.Rows > 0 && r.planes.Rows > 0
+		for i, id := range ids {
+			copy(r.queries.Row(i), m.rows.Row(id))
+			if known {
+				mat.Copy(atlas.Part(r.planes, m.config.Dim, i), atlas.Part(m.stored, m.config.Dim, id))
+			}
+		}
+		if !known {
+			if err := m.planes(ctx, r.planes, r.queries, first); err != nil {
 				return err
 			}
 		}
-		if r.lists, err = m.index.SearchBatch(ctx, r.lists, r.queries, m.shortlistLength(k)); err != nil {
+		r.lists, err = m.index.SearchSelf(ctx, r.lists, ids, length)
+		return err
+	}
+}
+
+// serve delivers the k nearest rows of each query, from any of the threads.
+func (m *Model) serve(ctx context.Context, queries, k int, fill filler, deliver func(query int, nearest []knn.Neighbor, w *worker)) error {
+	var r round
+	length := m.shortlistLength(k)
+	size := max(1, min(roundValues/m.rows.Cols/(1+m.queryTangents()), roundPairs/length))
+	for i, rounds := 0, (queries+size-1)/size; i < rounds; i++ {
+		lo, hi := par.Split(queries, rounds, i)
+		r.queries.Resize(hi-lo, m.rows.Cols)
+		r.planes.Resize((hi-lo)*m.queryTangents(), m.rows.Cols)
+		if err := fill(ctx, &r, lo, length); err != nil {
 			return err
 		}
 		if err := m.rank(ctx, &r, k, func(i int, nearest []knn.Neighbor, w *worker) { deliver(lo+i, nearest, w) }); err != nil {
 			return err
 		}
-		m.report(hi, queries.Rows)
+		m.report(hi, queries)
 	}
 	return ctx.Err()
-}
-
-// searchSelf returns the k nearest other rows of each of the given rows.
-func (m *Model) searchSelf(ctx context.Context, ids []int, k int) (all [][]knn.Neighbor, err error) {
-	var r round
-	all = make([][]knn.Neighbor, len(ids))
-	for i, rounds := 0, m.rounds(len(ids), k); i < rounds; i++ {
-		lo, hi := par.Split(len(ids), rounds, i)
-		r.queries.Resize(hi-lo, m.rows.Cols)
-		r.planes.Resize((hi-lo)*m.queryTangents(), m.rows.Cols)
-		for i, id := range ids[lo:hi] {
-			copy(r.queries.Row(i), m.rows.Row(id))
-			if m.stored.Rows > 0 && r.planes.Rows > 0 {
-				mat.Copy(atlas.Part(r.planes, m.config.Dim, i), atlas.Part(m.stored, m.config.Dim, id))
-			}
-		}
-		if m.stored.Rows == 0 && r.planes.Rows > 0 {
-			if err := m.planes(ctx, r.planes, r.queries, lo); err != nil {
-				return nil, err
-			}
-		}
-		if r.lists, err = m.index.SearchSelf(ctx, r.lists, ids[lo:hi], m.shortlistLength(k)); err != nil {
-			return nil, err
-		}
-		if err := m.rank(ctx, &r, k, func(i int, nearest []knn.Neighbor, _ *worker) { all[lo+i] = slices.Clone(nearest) }); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
 }
 
 // rank gives the round's lists their tangent distances, and delivers the k nearest of each.

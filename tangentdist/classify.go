@@ -14,11 +14,8 @@ import (
 const mostLeftOut = 10_000
 
 func (m *Model) chooseRule(ctx context.Context) error {
-	ids := make([]int, min(m.rows.Rows, mostLeftOut))
-	for i := range ids {
-		ids[i] = int(int64(i) * int64(m.rows.Rows) / int64(len(ids)))
-	}
-	lists, err := m.searchSelf(ctx, ids, cmp.Or(m.config.K, min(knn.MaxChosenK, m.shortlistLength(1))))
+	ids := m.spread(mostLeftOut)
+	lists, err := m.SearchSelf(ctx, nil, ids, cmp.Or(m.config.K, min(knn.MaxChosenK, m.shortlistLength(1))))
 	if err != nil {
 		return err
 	}
@@ -53,7 +50,7 @@ func (m *Model) ClassifyBatch(ctx context.Context, classes []int, probabilities,
 	if err := cmp.Or(m.checkClasses(probabilities, queries.Rows, wanted), m.checkQueries(queries)); err != nil {
 		return err
 	}
-	return m.serve(ctx, queries, m.config.K, func(query int, nearest []knn.Neighbor, w *worker) {
+	return m.serve(ctx, queries.Rows, m.config.K, m.outside(queries), func(query int, nearest []knn.Neighbor, w *worker) {
 		var row []float32
 		if wanted {
 			row = probabilities.Row(query)

@@ -19,8 +19,8 @@ const (
 type Config struct {
 	// Source gives the tangents. Nil means local PCA of the rows.
 	Source Source `json:"-"`
-	// Dim is the number of tangents at a point. 0 means all of an Image's, or what the
-	// source's Dim method gives, or else an estimate of the rows' dimension.
+	// Dim is the number of tangents at a point, up to 256. 0 means all of an Image's, or
+	// what the source's Dim method gives, or else an estimate of the rows' dimension.
 	Dim int `json:"dim"`
 	// Neighbors is the number of rows that local PCA takes; 0 means twice Dim.
 	Neighbors int   `json:"neighbors,omitempty"`
@@ -37,12 +37,16 @@ type Config struct {
 	// Workers caps the threads of fitting and of a batch; 0 means GOMAXPROCS.
 	// A source that takes whole batches keeps its own cap.
 	Workers int `json:"-"`
-	// Progress, if set, hears how many of a batch's queries are done, or how many rows
-	// have their tangents in Fit. It is called on the goroutine that started the work.
+	// Progress, if set, hears how many of a batch's queries are done. In Fit it hears of
+	// the rows' tangents, and then of leave-one-out. It is called on the caller's goroutine.
 	Progress func(done, total int) `json:"-"`
 }
 
-const defaultShortlist = 100
+const (
+	defaultShortlist = 100
+	// A distance takes about Dim² times the work of a Euclidean one.
+	mostDim = 256
+)
 
 // Sides says whose tangent planes a distance uses.
 type Sides int
@@ -72,6 +76,8 @@ func (c *Config) check(width int) error {
 	switch {
 	case c.Dim < 0 || c.Neighbors < 0 || c.Workers < 0:
 		return configError("Dim is %d, Neighbors %d and Workers %d, and none can be negative", c.Dim, c.Neighbors, c.Workers)
+	case c.Dim > mostDim:
+		return configError("Dim is %d, and the limit is %d", c.Dim, mostDim)
 	case c.Shortlist < All:
 		return configError("Shortlist is %d, and must be positive or All", c.Shortlist)
 	case c.Neighbors > 0 && c.Source != nil:

@@ -87,8 +87,6 @@ func (r *ruler) reserve(tangents, width int) {
 // distance takes planes whose rows are orthonormal or zero.
 func (r *ruler) distance(x, y []float32, a, b mat.Matrix, penalty float64) float64 {
 	switch {
-	case a.Rows == 0 && b.Rows == 0:
-		return r.toPlane(x, y, mat.Matrix{Cols: len(x)}, penalty)
 	case a.Rows == 0:
 		return r.toPlane(x, y, b, penalty)
 	case b.Rows == 0:
@@ -107,6 +105,7 @@ func (r *ruler) distance(x, y []float32, a, b mat.Matrix, penalty float64) float
 }
 
 func (r *ruler) toPlane(x, centre []float32, plane mat.Matrix, penalty float64) float64 {
+	plane.Cols = len(x) // it may be the zero Matrix
 	r.weights = resize(r.weights, plane.Rows)
 	for i := range r.weights {
 		r.weights[i] = float32(1 / (1 + penalty))

@@ -25,7 +25,7 @@ const ImageTangents = 7
 type ImageConfig struct {
 	Height int `json:"height"`
 	Width  int `json:"width"`
-	// Channels is 1 if it is left 0.
+	// Channels is 1 if it is left 0, and at most 256.
 	Channels int `json:"channels"`
 	// Blur is the deviation, in pixels, of the Gaussian that a Model smooths images
 	// with before it compares them. 0 means 0.75, and Off none.
@@ -36,11 +36,9 @@ type ImageConfig struct {
 
 const (
 	defaultBlur, defaultSigma     = 0.75, 0.65
-	leastDeviation, mostDeviation = 0.1, 32
-	mostImageValues               = 1 << 26
+	leastDeviation, mostDeviation = 0.1, 16
+	mostImageValues, mostChannels = 1 << 26, 256
 )
-
-var ZeroPad bool
 
 // An Image is the Source of images' deformations. It is safe to share between goroutines.
 type Image struct {
@@ -55,6 +53,9 @@ func NewImage(c ImageConfig) (*Image, error) {
 	c.Channels, c.Blur, c.Sigma = cmp.Or(c.Channels, 1), cmp.Or(c.Blur, defaultBlur), cmp.Or(c.Sigma, defaultSigma)
 	if min(c.Height, c.Width, c.Channels) < 1 || float64(c.Height)*float64(c.Width)*float64(c.Channels) > mostImageValues {
 		return nil, configError("an image of %d×%d×%d must have from 1 to %d values", c.Height, c.Width, c.Channels, mostImageValues)
+	}
+	if c.Channels > mostChannels {
+		return nil, configError("Channels is %d, and the limit is %d", c.Channels, mostChannels)
 	}
 	inRange := func(deviation float64) bool { return deviation >= leastDeviation && deviation <= mostDeviation }
 	if !inRange(c.Sigma) || !inRange(c.Blur) && c.Blur != Off {
@@ -100,32 +101,39 @@ func (im *Image) Tangents(dst mat.Matrix, values, x []float32) error {
 	}
 	c := im.canvas()
 	defer im.canvases.Put(c)
-	t := dst
-	if dst.Rows < ImageTangents {
-		c.all.Resize(ImageTangents, len(x))
-		t = c.all
-	}
-	im.deform(c, t, x)
-	if dst.Rows < ImageTangents {
-		mat.Copy(dst, t.Slice(0, dst.Rows))
-	}
-	full := c.factoriser.Orthonormalise(dst, 0) == dst.Rows
-	for i := range values {
-		if values[i] = 1; !full && atlas.SquaredNorm(dst.Row(i)) == 0 {
-			values[i] = 0
-		}
-	}
+	im.deform(c, x)
+	c.orthonormalise(dst, values)
 	return nil
 }
 
-func (im *Image) deform(c *canvas, t mat.Matrix, x []float32) {
-	// Measuring from the first pixel gives a blank image derivatives of exactly 0.
-	level := t.Row(0)
-	level[0] = x[0]
-	if ZeroPad {
-		level[0] = 0
+// A deformation is rounding error if what it adds to those before it is under this
+// share of its kind's squared length, as is a shift along stripes.
+const leastNewShare = 1e-8
+
+// orthonormalise sets dst from the deformations.
+func (c *canvas) orthonormalise(dst mat.Matrix, values []float32) {
+	var s [ImageTangents]float32
+	asm.AddRowDots(s[:], c.raw.Block(), c.raw.Block())
+	shifts, linear := s[0]+s[1], s[2]+s[3]+s[4]+s[5]
+	squares := [...]float32{shifts, shifts, linear, linear, linear, linear, s[6]}
+	for i := range values {
+		copy(dst.Row(i), c.raw.Row(i))
+		c.factoriser.Orthonormalise(dst.Slice(0, i+1), i)
+		var added [1]float32
+		asm.AddRowDots(added[:], asm.Row(dst.Row(i)), asm.Row(c.raw.Row(i)))
+		if values[i] = 1; added[0]*added[0] <= leastNewShare*squares[i] {
+			values[i] = 0
+			clear(dst.Row(i))
+		}
 	}
-	for n := 1; n < len(level); n *= 2 {
+}
+
+// deform sets c.raw to the seven deformations of x.
+func (im *Image) deform(c *canvas, x []float32) {
+	t := c.raw
+	// Measuring from the first pixel gives an image of one colour derivatives of exactly 0.
+	level := t.Row(0)
+	for n := copy(level, x[:c.channels]); n < len(level); n *= 2 {
 		copy(level[n:], level[:n])
 	}
 	atlas.Difference(t.Row(1), x, level)
@@ -160,7 +168,7 @@ type canvas struct {
 	height, channels, line int // line is the number of values in a line
 	// framed is the image inside a border that repeats its edges.
 	framed, down, across mat.Matrix
-	places, all          mat.Matrix // u and v of each value; all seven tangents
+	places, raw          mat.Matrix // u and v of each value; the seven deformations
 	factoriser           mat.Factoriser
 }
 
@@ -168,7 +176,7 @@ func (im *Image) canvas() *canvas {
 	c, shape := im.canvases.Get(), im.config
 	if c.height == 0 {
 		c.height, c.channels, c.line, c.factoriser.Workers = shape.Height, shape.Channels, shape.Width*shape.Channels, 1
-		c.places = mat.New(2, im.size())
+		c.places, c.raw = mat.New(2, im.size()), mat.New(ImageTangents, im.size())
 		for i := range im.size() {
 			c.places.Set(0, i, float32(i%c.line/c.channels)-float32(shape.Width-1)/2)
 			c.places.Set(1, i, float32(i/c.line)-float32(shape.Height-1)/2)
@@ -180,13 +188,7 @@ func (im *Image) canvas() *canvas {
 func (c *canvas) frame(x []float32, radius int) {
 	margin := radius * c.channels
 	c.framed.Resize(c.height+2*radius, c.line+2*margin)
-	if ZeroPad {
-		c.framed.Zero()
-	}
 	mat.Copy(c.framed.View(radius, margin, c.height, c.line), mat.Of(c.height, c.line, x))
-	if ZeroPad {
-		return
-	}
 	for i := range c.height {
 		row := c.framed.Row(radius + i)
 		for j := range margin {

@@ -66,7 +66,7 @@ func Fit(ctx context.Context, rows mat.Matrix, labels []int, c Config) (*Model, 
 		return nil, err
 	}
 	m := newModel(mat.New(rows.Rows, rows.Cols), slices.Clone(labels), c)
-	if err := m.each(ctx, rows.Rows, func(i int, _ *worker) error { return m.prepare(m.rows.Row(i), rows.Row(i), i) }); err != nil {
+	if err := m.prepareAll(ctx, m.rows, rows, 0); err != nil {
 		return nil, err
 	}
 	if err := m.build(ctx); err != nil {
@@ -98,12 +98,12 @@ func checkData(rows mat.Matrix, labels []int) error {
 
 // complete fills in the defaults, apart from the rule's.
 func (c *Config) complete(ctx context.Context, rows mat.Matrix) (err error) {
-	penalty := learnedPenalty
+	penalty := LearnedPenalty
 	switch source := c.Source.(type) {
 	case *Image:
-		c.Dim, penalty = cmp.Or(c.Dim, ImageTangents), imagePenalty
+		c.Dim, penalty = cmp.Or(c.Dim, ImageTangents), Off
 	case interface{ Dim() int }:
-		c.Dim = cmp.Or(c.Dim, min(source.Dim(), rows.Cols))
+		c.Dim = cmp.Or(c.Dim, min(source.Dim(), rows.Cols, mostDim))
 	}
 	if c.Dim <= 0 {
 		step := (rows.Rows + dimensionRows - 1) / dimensionRows
@@ -111,6 +111,7 @@ func (c *Config) complete(ctx context.Context, rows mat.Matrix) (err error) {
 		if c.Dim, err = atlas.Dimension(ctx, sample, c.Workers); err != nil {
 			return err
 		}
+		c.Dim = min(c.Dim, mostDim)
 	}
 	if c.Source == nil {
 		c.Neighbors = min(cmp.Or(c.Neighbors, 2*c.Dim), rows.Rows)
@@ -119,7 +120,7 @@ func (c *Config) complete(ctx context.Context, rows mat.Matrix) (err error) {
 	return nil
 }
 
-var learnedPenalty, imagePenalty = 0.1, float64(Off)
+var LearnedPenalty = 0.1
 
 func newModel(rows mat.Matrix, labels []int, c Config) *Model {
 	m := &Model{config: c, source: c.Source, rows: rows, labels: labels}
@@ -143,19 +144,22 @@ func (m *Model) prepare(dst, x []float32, number int) error {
 	return nil
 }
 
+// prepareAll is prepare for each row of x, whose first has the given number.
+func (m *Model) prepareAll(ctx context.Context, dst, x mat.Matrix, first int) error {
+	return m.each(ctx, x.Rows, func(i int, _ *worker) error { return m.prepare(dst.Row(i), x.Row(i), first+i) })
+}
+
 // build makes the index, and the rows' planes if they are to be stored and are not yet.
 func (m *Model) build(ctx context.Context) (err error) {
 	c, n := &m.config, m.rows.Rows
 	if m.index, err = knn.Fit(ctx, m.rows, knn.Config{Borrow: true, Workers: c.Workers}); err != nil {
 		return err
 	}
-	if m.source == nil && c.Neighbors > 0 {
-		m.source = &atlas.LocalPCA{Index: m.index, Neighbors: c.Neighbors, Workers: c.Workers}
-	}
+	m.attachPCA()
 	size := float64(n) * float64(c.Dim) * float64(m.rows.Cols)
 	switch {
 	case c.Sides == Query || m.stored.Rows > 0 || m.image != nil && size > storedImageValues:
-		return nil
+		return m.trySource(ctx)
 	case size > min(mostStoredValues, math.MaxInt/8):
 		return configError("%d tangents for each row take %.1f GB; lower Dim, or set Sides to Query", c.Dim, 4*size/1e9)
 	}
@@ -170,6 +174,17 @@ func (m *Model) build(ctx context.Context) (err error) {
 	return nil
 }
 
+func (m *Model) attachPCA() {
+	if c := &m.config; c.Neighbors > 0 {
+		m.source = &atlas.LocalPCA{Index: m.index, Neighbors: c.Neighbors, Workers: c.Workers}
+	}
+}
+
+// trySource finds out now, and not at the first query, if the source does not suit the rows.
+func (m *Model) trySource(ctx context.Context) error {
+	return m.planes(ctx, mat.New(m.queryTangents(), m.rows.Cols), m.rows.Slice(0, 1), 0)
+}
+
 // mostStoredValues is 16 GB of tangents.
 const mostStoredValues = 1 << 32
 
@@ -182,6 +197,17 @@ func (m *Model) report(done, total int) {
 // Config returns the settings, with the automatic ones filled in.
 func (m *Model) Config() Config { return m.config }
 
+// WithWorkers returns a model that shares m's memory, but has another cap on
+// its threads and reports no progress. Workers under 1 mean GOMAXPROCS.
+func (m *Model) WithWorkers(workers int) *Model {
+	c := m.config
+	c.Workers, c.Progress = max(0, workers), nil
+	twin := newModel(m.rows, m.labels, c)
+	twin.index, twin.stored = m.index, m.stored
+	twin.attachPCA()
+	return twin
+}
+
 // Len returns the number of rows.
 func (m *Model) Len() int { return m.rows.Rows }
 
@@ -190,17 +216,3 @@ func (m *Model) Cols() int { return m.rows.Cols }
 
 // Dim returns the number of tangents at a point.
 func (m *Model) Dim() int { return m.config.Dim }
-
-// Tangents gives the tangents that the model's source finds at x, after any
-// smoothing. For local PCA the values are the neighbours' spreads along them.
-func (m *Model) Tangents(dst mat.Matrix, values, x []float32) error {
-	if m.source == nil {
-		return configError("the model was loaded without its source")
-	}
-	w := m.workers.Get()
-	defer m.workers.Put(w)
-	if err := m.prepareQuery(w, x); err != nil {
-		return err
-	}
-	return m.source.Tangents(dst, values, w.query.Data)
-}

@@ -14,13 +14,13 @@ import (
 // or all if there are fewer. Rows at equal distances come in order of their numbers.
 func (m *Model) Search(dst []knn.Neighbor, query []float32, k int) ([]knn.Neighbor, error) {
 	if err := checkK(k); err != nil {
-		return nil, err
+		return dst[:0], err
 	}
 	w := m.workers.Get()
 	defer m.workers.Put(w)
 	nearest, err := m.search(w, query, k)
 	if err != nil {
-		return nil, err
+		return dst[:0], err
 	}
 	return append(dst[:0], nearest...), nil
 }

@@ -17,6 +17,7 @@ type Source interface {
 	// Tangents sets the rows of dst to the leading tangents at x, and values to
 	// their strengths. The rows may have any length and be dependent. One whose
 	// strength is 0, or negligible beside the greatest, is no tangent.
+	// A source that has no strengths to give sets them to 1.
 	Tangents(dst mat.Matrix, values, x []float32) error
 }
 
@@ -31,16 +32,16 @@ const leastStrength = 1e-5
 // plane sets dst to an orthonormal basis of the tangent plane at x, filled out with zero rows.
 func (m *Model) plane(dst mat.Matrix, x []float32, w *worker) error {
 	w.values = resize(w.values, dst.Rows)
-	for i := range w.values {
-		w.values[i] = 1 // for a source that has no strengths to give
-	}
 	if err := m.source.Tangents(dst, w.values, x); err != nil || m.image != nil {
-		return err
+		return err // an Image's are orthonormal already
 	}
 	return w.makeBasis(dst, w.values)
 }
 
 func (w *worker) makeBasis(tangents mat.Matrix, values []float32) error {
+	if _, i, found := check.NonFinite(mat.RowVector(values)); found {
+		return fmt.Errorf("%w: the source gives tangent %d the strength %v", ErrValue, i, values[i])
+	}
 	least := leastStrength * slices.Max(values)
 	for i, value := range values {
 		if value <= least {
@@ -56,6 +57,9 @@ func (w *worker) makeBasis(tangents mat.Matrix, values []float32) error {
 
 // planes is plane for each row of x, whose first is row number first of the caller's.
 func (m *Model) planes(ctx context.Context, dst, x mat.Matrix, first int) error {
+	if dst.Rows == 0 {
+		return nil
+	}
 	k := m.config.Dim
 	batch, batched := m.source.(batchSource)
 	var values mat.Matrix

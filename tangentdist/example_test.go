@@ -1,0 +1,89 @@
+package tangentdist_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/pangolin-ml/pangolin/ae"
+	"github.com/pangolin-ml/pangolin/mat"
+	"github.com/pangolin-ml/pangolin/tangentdist"
+)
+
+// One image of each class is enough to recognise a stroke that has moved.
+func Example() {
+	strokes := mat.Of(2, 16, []float32{
+		0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, // upright
+		0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, // lying
+	})
+	image, err := tangentdist.NewImage(tangentdist.ImageConfig{Height: 4, Width: 4})
+	if err != nil {
+		log.Fatal(err)
+	}
+	model, err := tangentdist.Fit(context.Background(), strokes, []int{0, 1}, tangentdist.Config{Source: image})
+	if err != nil {
+		log.Fatal(err)
+	}
+	// In Euclidean distance this upright stroke is nearer to the lying one.
+	class, err := model.Classify(nil, []float32{0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("class", class)
+	// Output: class 0
+}
+
+// Without a source, each row's tangents come from its neighbours.
+func ExampleModel_Search() {
+	rows := mat.Of(6, 2, []float32{
+		0, 0, 1, 0, 2, 0, // along the x axis
+		6, 3, 6, 4, 6, 5, // along x = 6
+	})
+	model, err := tangentdist.Fit(context.Background(), rows, nil, tangentdist.Config{Dim: 1, Sides: tangentdist.Rows})
+	if err != nil {
+		log.Fatal(err)
+	}
+	nearest, err := model.Search(nil, []float32{8, 0}, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("row", nearest[0].ID)
+	// Output: row 2
+}
+
+func ExampleDistance() {
+	x, y, tangent := []float32{0, 0}, []float32{5, 2}, mat.RowVector([]float32{1, 0})
+	for _, penalty := range []float64{0, 1} {
+		distance, err := tangentdist.Distance(x, y, tangent, mat.Matrix{}, penalty)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%.3f\n", distance)
+	}
+	// Output:
+	// 2.000
+	// 4.062
+}
+
+// A model's file holds the encoder that its tangents come from.
+func ExampleLoadWith() {
+	ctx, rows := context.Background(), mat.Of(4, 2, []float32{0, 0, 1, 1, 2, 2, 3, 3})
+	encoder, err := ae.Fit(ctx, rows, ae.Config{Kind: ae.Contractive, Epochs: 10})
+	if err != nil {
+		log.Fatal(err)
+	}
+	model, err := tangentdist.Fit(ctx, rows, nil, tangentdist.Config{Source: encoder, Dim: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	file, err := model.MarshalBinary()
+	if err != nil {
+		log.Fatal(err)
+	}
+	loaded, err := tangentdist.LoadWith(file, ae.Load)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%d rows, %T\n", loaded.Len(), loaded.Config().Source)
+	// Output: 4 rows, *ae.Model
+}
