@@ -136,6 +136,15 @@ func (c *Config) checkFit(p *profile) error {
 	return c.checkSize(p.cols)
 }
 
+// checkSpread refuses data so spread out that the weights which could rebuild it would saturate the encoder.
+func (c *Config) checkSpread(p *profile) error {
+	const mostSpread = 8
+	if c.Weights == Tied && (c.Code == Sigmoid || c.Code == Tanh) && p.unit() > mostSpread {
+		return fmt.Errorf("%w: the columns' deviation is %.3g, and tied %v units need one near 1; scale the data", ErrValue, p.unit(), c.Code)
+	}
+	return nil
+}
+
 func (c *Config) checkSize(cols int) error {
 	weights, units, inputs := 0.0, float64(cols), cols
 	for _, width := range c.Hidden {

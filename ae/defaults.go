@@ -88,12 +88,13 @@ func (c *Config) chooseTerms(p *profile) {
 		}
 		choose(&c.NoiseLevel, 0.3)
 	}
-	// The loss grows as unit², and a bounded code's ‖J‖² falls as fast.
+	// The loss grows as unit², and ‖J‖² as (hiddenUnit/unit)².
+	balance := math.Pow(unit*unit/c.hiddenUnit(p), 2)
 	if c.Kind == Contractive || c.Kind == HigherOrder {
-		choose(&c.Contraction, 0.3*math.Pow(unit, 4))
+		choose(&c.Contraction, 0.3*balance)
 	}
 	if c.Kind == HigherOrder {
-		choose(&c.Smoothness, math.Pow(unit, 4))
+		choose(&c.Smoothness, balance)
 	}
 	if c.Smoothness > 0 {
 		choose(&c.SmoothnessNoise, 0.3*unit)
@@ -107,7 +108,8 @@ func (c *Config) chooseManifoldTerms(p *profile) {
 		choose(&c.Isometry, 20)
 		return
 	}
-	choose(&c.Rank, 0.06*unit*unit)
+	// The noise in the probes of ‖J‖² grows with the dimension.
+	choose(&c.Rank, 0.3*unit*unit/math.Sqrt(float64(max(1, c.Dim))))
 	choose(&c.Isometry, 0.6*unit*unit)
 	choose(&c.Orientation, 2*unit*unit)
 	choose(&c.CodeNoise, 0.35*unit)

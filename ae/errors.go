@@ -1,6 +1,9 @@
 package ae
 
-import "github.com/pangolin-ml/pangolin/internal/check"
+import (
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/modelfile"
+)
 
 // Errors wrap one of these, and name the setting, row or column at fault.
 var (
@@ -12,4 +15,11 @@ var (
 	ErrValue = check.ErrValue
 	// ErrDiverged reports training that made the model worse or not finite.
 	ErrDiverged = check.ErrDiverged
+
+	// ErrDamaged reports a file that is cut short, altered, or no model at all.
+	ErrDamaged = modelfile.ErrDamaged
+	// ErrNewer reports a file that a later version wrote.
+	ErrNewer = modelfile.ErrNewer
+	// ErrKind reports a sound file that holds another kind of model.
+	ErrKind = modelfile.ErrKind
 )

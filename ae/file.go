@@ -55,6 +55,9 @@ func Load(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Dim > net[0].Inputs() {
+		return nil, fmt.Errorf("%w: its Dim exceeds its width", modelfile.ErrDamaged)
+	}
 	l, err := loadLandmarks(f, net[0].Inputs())
 	if err != nil {
 		return nil, err

@@ -43,6 +43,9 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Model, error) {
 
 // FitSource is Fit for the rows of a Source.
 func FitSource(ctx context.Context, src Source, c Config) (*Model, error) {
+	if rows, _ := src.Dims(); rows > 0 {
+		c.Batch = min(c.Batch, rows)
+	}
 	f, err := newFitting(ctx, src, c)
 	if err != nil {
 		return nil, err
@@ -104,8 +107,10 @@ func newFitting(ctx context.Context, src Source, c Config) (*fitting, error) {
 		f.watched = slices.Clone(f.training[:min(p.rows, mostWatched)])
 	}
 	f.asked = c
-	f.config, err = c.complete(p)
-	return f, err
+	if f.config, err = c.complete(p); err != nil {
+		return nil, err
+	}
+	return f, f.config.checkSpread(p)
 }
 
 // train runs one stage, on the codes of the layers below if there are any.

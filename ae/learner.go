@@ -24,8 +24,8 @@ func newLearner(c *Config, p *profile, below nn.Network, net network, seed uint6
 // warmUpSteps lets Adam's estimates settle before its steps reach their full size.
 const warmUpSteps = 20
 
-// divergenceFactor is how far above the usual a batch's loss must be to count as divergence.
-const divergenceFactor = 1e4
+// How far above the usual a batch's loss must be to suggest outliers, and to count as divergence.
+const outlierFactor, divergenceFactor = 10, 1e4
 
 // step learns from the batch's first rows, and returns their mean loss. After an
 // error the parameters are as they were.
@@ -39,16 +39,33 @@ func (l *learner) step(rows int, rateShare float64) (float64, error) {
 		}
 		l.usual = loss + (amount(c.Rank)*float64(c.Dim)+amount(c.Isometry))*float64(1+c.Dim)
 	}
-	// A batch of outliers has a high loss too, but so it would under the mean.
-	if limit := divergenceFactor * l.usual; !(loss <= limit) && !(loss <= limit+divergenceFactor*l.deviation(rows)) {
-		return 0, l.diverged(fmt.Sprintf("the loss is %.3g", loss))
+	// Outliers have a high loss too, but so they would under the mean. Their batch
+	// counts for no more than a usual one, so that a glitch cannot wreck the weights.
+	excess := 1.0
+	if p := l.profile; !(loss <= outlierFactor*l.usual) {
+		deviation := l.deviation(rows)
+		if deviation > math.MaxFloat32/divergenceFactor {
+			return 0, fmt.Errorf("%w: a row is so large that its loss overflows", ErrValue)
+		}
+		if !(loss <= divergenceFactor*(l.usual+deviation)) {
+			return 0, l.diverged(fmt.Sprintf("the loss is %.3g", loss))
+		}
+		excess = max(1, deviation/(outlierFactor*p.spread*p.spread*float64(p.cols)))
 	}
 	l.steps++
 	l.graph.Update(nn.Optimiser{
 		Adam: c.Optimizer == Adam, Momentum: amount(c.Momentum), WeightDecay: amount(c.WeightDecay),
-		Rate: c.Rate * rateShare * min(1, float64(l.steps)/warmUpSteps),
+		Rate: c.Rate * rateShare * min(1, float64(l.steps)/warmUpSteps), LossUnit: excess * l.lossUnit(),
 	})
 	return loss, nil
+}
+
+// lossUnit returns the size of one column's loss, relative to that of standardised data.
+func (l *learner) lossUnit() float64 {
+	if l.config.Loss == CrossEntropy {
+		return 1
+	}
+	return l.profile.unit() * l.profile.unit()
 }
 
 // deviation returns the mean squared distance of the batch's first rows from the data's mean.
@@ -63,7 +80,7 @@ func (l *learner) deviation(rows int) (mean float64) {
 }
 
 func (l *learner) diverged(symptom string) error {
-	return fmt.Errorf("%w: %s after %d steps; try a rate below %g", ErrDiverged, symptom, l.steps, l.config.Rate)
+	return fmt.Errorf("%w: %s after %d steps; try a rate below %.3g", ErrDiverged, symptom, l.steps, l.config.Rate)
 }
 
 // evaluate returns the whole objective's mean over some rows. Its noise is the

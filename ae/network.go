@@ -56,13 +56,17 @@ func (c *Config) plan(cols int) []layerPlan {
 func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
 	plans := c.plan(p.cols)
 	net, mean, unitBelow := make(network, len(plans)), p.mean, p.unit()
+	hiddenUnit := c.hiddenUnit(p)
 	for i, plan := range plans {
-		// The output and a linear code are in the data's unit; other layers work near 1.
-		last, unit := i == len(plans)-1, 1.0
+		// The output and a linear code are in the data's unit; other layers have their own.
+		last, unit := i == len(plans)-1, hiddenUnit
 		if last && plan.activation != Sigmoid && plan.activation != Tanh || plan.activation == Linear {
 			unit = p.unit()
+		} else if last {
+			unit = 1
 		}
 		l := &net[i]
+		l.BiasGain = float32(unit)
 		if l.Tied = plan.tiedTo >= 0; l.Tied {
 			l.Weights = net[plan.tiedTo].Weights
 		} else {
@@ -77,7 +81,7 @@ func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
 			if l.Bias[j] = -v; last {
 				l.Bias[j] += plan.activation.inverse(p.mean[j])
 			} else if plan.activation != Linear && !p.intensities() && plan.units > p.cols {
-				l.Bias[j] += float32(rng.NormFloat64())
+				l.Bias[j] += float32(unit * rng.NormFloat64())
 			}
 		}
 		l.Activation = plan.activation.kernel()
@@ -85,6 +89,15 @@ func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
 		mean, unitBelow = h.Data, unit
 	}
 	return net
+}
+
+// hiddenUnit returns the size of the hidden layers' values. It is 1, unless tied
+// weights that magnified small data on the way in would do so again on the way out.
+func (c *Config) hiddenUnit(p *profile) float64 {
+	if c.Weights == Tied && c.Output != Sigmoid {
+		return min(1, p.unit())
+	}
+	return 1
 }
 
 // inverse returns an input that gives about y, but is not so far out that the slope vanishes.

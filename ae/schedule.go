@@ -23,6 +23,8 @@ const (
 	worthwhileGain = 0.01
 	// Patience lasts for this many epochs and steps, and this share of the training so far.
 	patienceEpochs, patienceSteps, patienceShare = 2, 400, 0.25
+	// The Rank term drops a spare dimension only after a long plateau.
+	rankPatienceSteps = 2500
 	// An open-ended stage stops at this many steps, or epochs if that is later.
 	mostSteps, mostEpochs = 20000, 50
 )
@@ -61,6 +63,9 @@ func (s *schedule) observe(epochs int, loss float64) {
 		s.lastGain, s.lastGainStep = loss, now
 	}
 	patience := max(s.steps(patienceEpochs), patienceSteps, patienceShare*now)
+	if s.config.Rank > 0 {
+		patience = max(patience, rankPatienceSteps)
+	}
 	if s.settled = now >= s.coolDownStart; s.settled || now-s.lastGainStep < patience {
 		return
 	}

@@ -49,7 +49,7 @@ func NewTrainer(sample mat.Matrix, c Config) (*Trainer, error) {
 
 // Step learns from a batch, and returns its mean loss before the step. A batch
 // of more than Config.Batch rows takes several steps. Step allocates nothing
-// after its first call, and a batch that it refuses changes nothing.
+// after its first call, and a batch with a wrong width, a NaN or an infinity changes nothing.
 func (t *Trainer) Step(batch mat.Matrix) (float64, error) {
 	l := t.learner
 	if err := t.checkBatch(batch); err != nil {

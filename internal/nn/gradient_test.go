@@ -154,6 +154,9 @@ func (c penaltyCase) rowValue(p Penalty, ref reference, t *Trace, row int, exact
 	if exact || used.noise == nil {
 		return c.value([]float64{m.squaredNorm()})
 	}
+	if used.direction == Pull {
+		m = m.t()
+	}
 	var norms []float64
 	for _, probe := range denseOf(Rows{row, row + 1}.times(used.perRow).Of(used.vectors)) {
 		norms = append(norms, m.times(dense{probe}.t()).squaredNorm())
@@ -221,6 +224,9 @@ func TestOrientationMatchesExplicitJacobians(t *testing.T) {
 						return d.minus(j.t()).squaredNorm()
 					}
 					used := denseOf(Rows{row, row + 1}.times(probes).Of(p.vectors))
+					if p.direction == Pull {
+						d, j = d.t(), j.t()
+					}
 					return d.minus(j.t()).times(used.t()).squaredNorm() / float64(probes)
 				})
 			}

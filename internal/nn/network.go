@@ -14,6 +14,8 @@ type Layer struct {
 	Tied       bool
 	Bias       []float32
 	Activation asm.Activation
+	// BiasGain is to the bias what Weights.Gain is to the weights; 0 means 1.
+	BiasGain float32
 }
 
 // Inputs returns the width of x.

@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/pangolin-ml/pangolin/asm"
@@ -15,6 +16,8 @@ type Optimiser struct {
 	Rate     float64
 	// WeightDecay adds ½·WeightDecay·‖W‖² to the mean loss. Biases do not decay.
 	WeightDecay float64
+	// LossUnit divides the objective, so that one rate suits losses of any size; 0 means 1.
+	LossUnit float64
 }
 
 const (
@@ -32,9 +35,10 @@ type stepRule struct {
 
 // rule returns the rule for the given step, counted from 1.
 func (o Optimiser) rule(step, rows int) stepRule {
+	unit := cmp.Or(o.LossUnit, 1)
 	r := stepRule{
-		adam: o.Adam, scale: 1 / float32(rows),
-		momentum: float32(o.Momentum), rate: float32(o.Rate), weightDecay: float32(o.WeightDecay),
+		adam: o.Adam, scale: float32(1 / (float64(rows) * unit)),
+		momentum: float32(o.Momentum), rate: float32(o.Rate), weightDecay: float32(o.WeightDecay / unit),
 	}
 	if o.Adam {
 		// The running means start at zero; the rate and epsilon absorb the correction for that.
@@ -48,7 +52,7 @@ func (o Optimiser) rule(step, rows int) stepRule {
 // apply moves the parameters w. Mean and square are their running state.
 func (r *stepRule) apply(w, mean, square, gradient asm.Block, decay []float32, gain float32) {
 	if r.adam {
-		asm.Adam(w, mean, square, gradient, decay, r.scale, 1-r.momentum, 1-adamBeta2, gain*r.rate, r.epsilon)
+		asm.Adam(w, mean, square, gradient, decay, r.scale, 1-r.momentum, 1-adamBeta2, gain*r.rate, r.epsilon/gain)
 	} else {
 		// The gradient shrinks as the weights grow, so the gain counts twice.
 		asm.Momentum(w, mean, gradient, decay, r.scale, r.momentum, gain*gain*r.rate)

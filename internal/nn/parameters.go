@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/mat"
@@ -70,9 +71,8 @@ func (g *Graph) addBiasTerm(l *Layer, term mat.Matrix) {
 	if i < 0 {
 		m := mat.New(4, l.Units())
 		i = len(g.biases)
-		// Where large weights make large outputs, the bias is large too.
 		g.biases = append(g.biases, &biasState{
-			bias: l.Bias, gain: max(1, l.Weights.Gain), gradient: m.Row(0), mean: m.Row(1), square: m.Row(2), none: m.Row(3),
+			bias: l.Bias, gain: cmp.Or(l.BiasGain, 1), gradient: m.Row(0), mean: m.Row(1), square: m.Row(2), none: m.Row(3),
 		})
 	}
 	g.biases[i].terms = append(g.biases[i].terms, term)

@@ -9,8 +9,9 @@ import (
 const Exact = 0
 
 // For any matrix A, ‖A‖² is the sum of ‖Aε‖² over a basis, and its mean over
-// vectors ε of random signs. Probes are either. A basis is taken on J's narrower
-// side, since the penalties are the same for Jᵀ as for J.
+// vectors ε of random signs. Probes are either. The penalties are the same for
+// Jᵀ as for J, so probes enter on the narrower side, where a basis is smaller and
+// random signs put less noise in the gradient.
 type probes struct {
 	vectors   mat.Matrix
 	direction Direction
@@ -21,16 +22,17 @@ type probes struct {
 }
 
 func (g *Graph) newProbes(net Network, count int) probes {
+	width := min(net.Inputs(), net.Outputs())
+	direction := Direction(width == net.Inputs())
 	if count != Exact {
 		noise := g.Noise(g.Capacity() * count)
-		return probes{mat.New(g.Capacity()*count, net.Inputs()), Push, count, count, &noise}
+		return probes{mat.New(g.Capacity()*count, width), direction, count, count, &noise}
 	}
-	width := min(net.Inputs(), net.Outputs())
 	basis := mat.New(g.Capacity()*width, width)
 	for i := range basis.Rows {
 		basis.Set(i, i%width, 1)
 	}
-	return probes{basis, Direction(width == net.Inputs()), width, 1, nil}
+	return probes{basis, direction, width, 1, nil}
 }
 
 // draw renews the vectors of some rows, and returns where they are.
