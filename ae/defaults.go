@@ -37,12 +37,13 @@ func (c *Config) chooseNetwork(p *profile) {
 	}
 	choose(&c.Loss, SquaredError)
 
-	deepManifold := c.Kind == Manifold && len(c.Hidden) > 1 && cmp.Or(c.Stacking, Joint) == Joint
-	if deepManifold {
+	if c.deepManifold() {
 		// An isometry must be free to spread the code as far as the data spreads.
 		choose(&c.Code, Linear)
-		choose(&c.Activation, Tanh)
 		choose(&c.Weights, Untied)
+		if images {
+			choose(&c.Activation, Softplus)
+		}
 	}
 	// A free decoder would undo a contraction by growing.
 	if images || c.Kind == Contractive || c.Kind == HigherOrder {
@@ -60,13 +61,17 @@ func (c *Config) chooseNetwork(p *profile) {
 	choose(&c.Stacking, Joint)
 }
 
+func (c *Config) deepManifold() bool {
+	return c.Kind == Manifold && len(c.Hidden) > 1 && cmp.Or(c.Stacking, Joint) == Joint
+}
+
 func (c *Config) defaultHidden(p *profile) []int {
 	switch {
 	case c.Kind == Plain:
 		// Only a bottleneck keeps it from learning the identity.
 		return []int{max(1, c.Dim, min(p.cols/2, 128))}
-	case c.Kind == Manifold && !p.intensities():
-		width := max(96, 4*c.Dim)
+	case c.Kind == Manifold:
+		width := max(96, 4*c.Dim, min(p.cols, 256))
 		return []int{width, width, max(16, 2*c.Dim)}
 	}
 	return []int{max(32, c.Dim, min(2*p.cols, 1000))}
@@ -103,6 +108,13 @@ func (c *Config) chooseTerms(p *profile) {
 
 func (c *Config) chooseManifoldTerms(p *profile) {
 	unit := p.unit()
+	if p.intensities() && c.deepManifold() {
+		choose(&c.Rank, 0.3)
+		choose(&c.Isometry, 3)
+		choose(&c.Orientation, 2)
+		choose(&c.CodeNoise, 0.4)
+		return
+	}
 	if p.intensities() {
 		choose(&c.Rank, 5)
 		choose(&c.Isometry, 20)

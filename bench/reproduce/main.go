@@ -21,7 +21,12 @@ import (
 )
 
 // experiments holds each experiment under the name that selects it.
-var experiments = map[string]func(context.Context) error{}
+var experiments = map[string]func(context.Context) error{
+	"surfaces":        surfaces,
+	"spectra":         spectra,
+	"colour-tangents": colourTangents,
+	"samples":         samples,
+}
 
 var pictureDir = flag.String("pictures", "../docs/pictures", "the `folder` to write pictures to")
 

@@ -25,3 +25,10 @@ func savePicture(name string, figure plot.Figure) error {
 }
 
 func (m images) features() plot.Features { return plot.Features{Shape: plot.Shape(m.shape), White: 1} }
+
+// inColumns lays a grid of images out wide, to suit a page.
+func inColumns(figure plot.Figure, columns int) plot.Grid {
+	grid := figure.(plot.Grid)
+	grid.Columns = columns
+	return grid
+}
