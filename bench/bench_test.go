@@ -33,6 +33,21 @@ func TestTurnsAlternate(t *testing.T) {
 	}
 }
 
+func TestOnlyHopelessSettingsStopEarly(t *testing.T) {
+	scripted := func(rates ...float64) *runner {
+		r := new(runner)
+		r.turn = func(time.Duration) (float64, error) { return rates[len(r.rates)%len(rates)], nil }
+		return r
+	}
+	ours, leader, erratic, slow := scripted(1), scripted(10), scripted(2, 8, 2), scripted(7)
+	if err := (schedule{rounds: 9}).time([]*runner{ours, leader, erratic, slow}, leader, erratic, slow); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := []int{len(ours.rates), len(leader.rates), len(erratic.rates), len(slow.rates)}, []int{9, 9, 9, heatRounds}; !slices.Equal(got, want) {
+		t.Errorf("the runners had %v turns, want %v", got, want)
+	}
+}
+
 func TestPeerIsCreditedWithItsBestMedian(t *testing.T) {
 	settings := []setting{{"eager", 1}, {"eager", 2}, {"compiled", 1}, {"compiled", 2}}
 	runners := []*runner{

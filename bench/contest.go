@@ -43,7 +43,7 @@ func (r run) hold(c contest) (row, error) {
 	for _, a := range c.asides {
 		asides = append(asides, repeating(a.call))
 	}
-	if err := r.schedule().time(slices.Concat([]*runner{ours}, theirs, asides)); err != nil {
+	if err := r.schedule().time(slices.Concat([]*runner{ours}, theirs, asides), theirs...); err != nil {
 		return row{}, err
 	}
 

@@ -11,7 +11,7 @@ type runner struct {
 	rates []float64                                     // calls a second, in each round
 }
 
-// repeating returns a runner that repeats call. It times as peers/serve.py does:
+// repeating returns a runner that repeats call. It times as peers/contest.py does:
 // one call to warm the caches, then ever longer runs between readings of the clock.
 func repeating(call func() error) *runner {
 	return &runner{turn: func(length time.Duration) (float64, error) {
@@ -38,9 +38,13 @@ func (r *runner) median() float64 {
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }
 
+func (r *runner) hopeless(rivals []*runner) bool {
+	return slices.ContainsFunc(rivals, func(other *runner) bool { return slices.Max(r.rates) < hopelessShare*other.median() })
+}
+
 // ratioRange returns the least and greatest of r's leads over other, round by round.
 func (r *runner) ratioRange(other *runner) (least, greatest float64) {
-	ratios := make([]float64, len(r.rates))
+	ratios := make([]float64, min(len(r.rates), len(other.rates)))
 	for i := range ratios {
 		ratios[i] = r.rates[i] / other.rates[i]
 	}
@@ -61,9 +65,17 @@ func (r run) schedule() schedule {
 	return schedule{9, 150 * time.Millisecond}
 }
 
-func (s schedule) time(runners []*runner) error {
+// After heatRounds, a peer's setting stops if its best round is under
+// hopelessShare of the leading setting's median.
+const heatRounds, hopelessShare = 3, 0.75
+
+// time runs the rounds. The rivals are those runners of which only the fastest counts.
+func (s schedule) time(runners []*runner, rivals ...*runner) error {
 	order := slices.Clone(runners)
-	for range s.rounds {
+	for round := range s.rounds {
+		if round == heatRounds {
+			order = slices.DeleteFunc(order, func(r *runner) bool { return slices.Contains(rivals, r) && r.hopeless(rivals) })
+		}
 		for _, r := range order {
 			rate, err := r.turn(s.turn)
 			if err != nil {

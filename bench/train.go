@@ -8,15 +8,12 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// objectives pins every term, so that a change of defaults cannot change the work.
+// objectives gives the terms of each. All others are off, so that a change of defaults cannot change the work.
 var objectives = map[string]ae.Config{
 	"cae":  {Kind: ae.Contractive, Contraction: 0.3},
 	"dae":  {Kind: ae.Denoising, Noise: ae.Masking, NoiseLevel: 0.3},
 	"caeh": {Kind: ae.HigherOrder, Contraction: 0.3, Smoothness: 1, SmoothnessNoise: 0.3},
-	"mae": {
-		Kind: ae.Manifold, Dim: 15, Rank: 5, Isometry: 20, Estimator: ae.Probe,
-		NoiseLevel: ae.Off, CodeNoise: ae.Off, Orientation: ae.Off,
-	},
+	"mae":  {Kind: ae.Manifold, Dim: 15, Rank: 5, Isometry: 20, Estimator: ae.Probe},
 }
 
 const learningRate = 0.002
@@ -24,6 +21,9 @@ const learningRate = 0.002
 // tiedSigmoid returns the settings for one of the objectives on the network that the peers build.
 func tiedSigmoid(objective string, batch int, hidden ...int) ae.Config {
 	c := objectives[objective]
+	for _, term := range []*float64{&c.NoiseLevel, &c.CodeNoise, &c.Contraction, &c.Smoothness, &c.Rank, &c.Isometry, &c.Orientation, &c.WeightDecay} {
+		*term = cmp.Or(*term, ae.Off)
+	}
 	c.Hidden, c.Weights, c.Loss = hidden, ae.Tied, ae.CrossEntropy
 	c.Activation, c.Code, c.Output = ae.Sigmoid, ae.Sigmoid, ae.Sigmoid
 	c.Optimizer, c.Rate, c.Batch = ae.Adam, learningRate, batch

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from time import perf_counter
 from typing import Callable
 
 import numpy as np
@@ -30,6 +31,19 @@ class Entry:
     check: float  # a figure computed from the output, which ours must match
     note: str = ""
     use_threads: Callable[[int], object] = lambda threads: None  # called before each turn
+
+
+def rate(call, seconds):
+    """Times as repeating in rounds.go does."""
+    call()
+    calls, start = 0, perf_counter()
+    while True:
+        run = calls // 8 + 1
+        for _ in range(run):
+            call()
+        calls += run
+        if (elapsed := perf_counter() - start) >= seconds:
+            return calls / elapsed
 
 
 def checksum(output):

@@ -2,7 +2,7 @@
 
 import torch
 
-from contest import THREADS, Entry, Setting
+from contest import THREADS, Entry, Setting, rate
 
 # Threads inherit this from the one that starts them, so it precedes any parallel work.
 torch.set_flush_denormal(True)
@@ -13,12 +13,24 @@ def compiled(function):
 
 
 def entry(makers, check, note=""):
-    """Enters each named way of making a call, at each thread count."""
-    settings = []
-    for threads in THREADS:
+    """Enters each named way of making a call, at each thread count.
+
+    Compiling takes longer than timing does. So if the first way is clearly faster
+    on every core than on one, the others are entered on every core alone.
+    """
+
+    def enter(name, threads):
         torch.set_num_threads(threads)
-        for name, make in makers.items():
-            call = make()
-            call()  # the compiler runs now, and builds the thread count into its code
-            settings.append(Setting(name, threads, call))
+        call = makers[name]()
+        call()  # the compiler runs now, and builds the thread count into its code
+        return Setting(name, threads, call)
+
+    def speed(setting):
+        torch.set_num_threads(setting.threads)
+        return rate(setting.call, 0.1)
+
+    first, *others = makers
+    settings = [enter(first, threads) for threads in THREADS]
+    threads_help = others and speed(settings[-1]) > 1.25 * speed(settings[0])
+    settings += [enter(name, threads) for name in others for threads in (THREADS[-1:] if threads_help else THREADS)]
     return Entry(f"PyTorch {torch.__version__}", settings, check, note, torch.set_num_threads)

@@ -10,10 +10,11 @@ import importlib
 import json
 import os
 import sys
-from time import perf_counter
 
 import numpy as np
 from safetensors.numpy import load_file
+
+from contest import rate
 
 
 def load(value):
@@ -23,19 +24,6 @@ def load(value):
     if "$model" in value:
         return load_file(value["$model"])
     return value
-
-
-def rate(call, seconds):
-    """Times as repeating in rounds.go does."""
-    call()
-    calls, start = 0, perf_counter()
-    while True:
-        run = calls // 8 + 1
-        for _ in range(run):
-            call()
-        calls += run
-        if (elapsed := perf_counter() - start) >= seconds:
-            return calls / elapsed
 
 
 def main(module, arguments):
