@@ -2,6 +2,7 @@ package tangentdist
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/pangolin-ml/pangolin/internal/enum"
 	"github.com/pangolin-ml/pangolin/knn"
@@ -23,8 +24,13 @@ type Config struct {
 	// what the source's Dim method gives, or else an estimate of the rows' dimension.
 	Dim int `json:"dim"`
 	// Neighbors is the number of rows that local PCA takes; 0 means twice Dim.
-	Neighbors int   `json:"neighbors,omitempty"`
-	Sides     Sides `json:"sides"`
+	Neighbors int `json:"neighbors,omitempty"`
+	// Step is how far an AutoEncoder's input is moved along each of its tangents, to see
+	// where the reconstruction goes. 0 means a twentieth of the rows' root mean square
+	// distance from their mean, and Off keeps the encoder's own tangents.
+	Step float64 `json:"step,omitempty"`
+	// Sides says whose planes are used.
+	Sides Sides `json:"sides"`
 	// Penalty times the squared length of a slide along a plane is added to the
 	// squared distance. 0 means a default for the source, and Off none.
 	Penalty float64 `json:"penalty"`
@@ -82,6 +88,8 @@ func (c *Config) check(width int) error {
 		return configError("Shortlist is %d, and must be positive or All", c.Shortlist)
 	case c.Neighbors > 0 && c.Source != nil:
 		return configError("Neighbors is for local PCA, but there is a Source")
+	case c.Step != Off && !(c.Step >= 0 && c.Step <= math.MaxFloat32):
+		return configError("Step is %v, and must be positive and finite, or Off", c.Step)
 	case image != nil && image.size() != width:
 		return configError("the images have %d values, and the rows %d", image.size(), width)
 	case image != nil && c.Dim > ImageTangents:

@@ -137,6 +137,9 @@ func restore(f *modelfile.File, rows mat.Matrix, c Config) (*Model, error) {
 	if err := cmp.Or(err, checkData(rows, labels), c.check(rows.Cols)); err != nil {
 		return nil, err
 	}
+	if _, ok := c.Source.(AutoEncoder); c.Step > 0 && c.Source != nil && !ok {
+		return nil, errors.New("it has a Step, but its source is no AutoEncoder")
+	}
 	if c.Dim == 0 || c.Shortlist == 0 || c.Neighbors > rows.Rows || labels != nil && !c.Rule.Complete() {
 		return nil, errors.New("its settings are incomplete or out of range")
 	}

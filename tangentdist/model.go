@@ -113,6 +113,11 @@ func (c *Config) complete(ctx context.Context, rows mat.Matrix) (err error) {
 		}
 		c.Dim = min(c.Dim, mostDim)
 	}
+	if _, ok := c.Source.(AutoEncoder); ok && c.Step == 0 {
+		c.Step = defaultStep(rows)
+	} else if !ok && c.Step > 0 {
+		return configError("Step is for a Source that is an AutoEncoder")
+	}
 	if c.Source == nil {
 		c.Neighbors = min(cmp.Or(c.Neighbors, 2*c.Dim), rows.Rows)
 	}
@@ -125,6 +130,9 @@ var LearnedPenalty = 0.1
 func newModel(rows mat.Matrix, labels []int, c Config) *Model {
 	m := &Model{config: c, source: c.Source, rows: rows, labels: labels}
 	m.image, _ = c.Source.(*Image)
+	if encoder, ok := c.Source.(AutoEncoder); ok && c.Step > 0 {
+		m.source = &secants{encoder: encoder, h: float32(c.Step)}
+	}
 	if labels != nil {
 		m.classes = slices.Max(labels) + 1
 	}
@@ -203,7 +211,7 @@ func (m *Model) WithWorkers(workers int) *Model {
 	c := m.config
 	c.Workers, c.Progress = max(0, workers), nil
 	twin := newModel(m.rows, m.labels, c)
-	twin.index, twin.stored = m.index, m.stored
+	twin.index, twin.stored = m.index.WithWorkers(c.Workers), m.stored
 	twin.attachPCA()
 	return twin
 }

@@ -35,10 +35,11 @@ func (m *Model) plane(dst mat.Matrix, x []float32, w *worker) error {
 	if err := m.source.Tangents(dst, w.values, x); err != nil || m.image != nil {
 		return err // an Image's are orthonormal already
 	}
-	return w.makeBasis(dst, w.values)
+	return w.ruler.makeBasis(dst, w.values)
 }
 
-func (w *worker) makeBasis(tangents mat.Matrix, values []float32) error {
+// makeBasis drops the tangents of no strength, and makes the rest orthonormal.
+func (r *ruler) makeBasis(tangents mat.Matrix, values []float32) error {
 	if _, i, found := check.NonFinite(mat.RowVector(values)); found {
 		return fmt.Errorf("%w: the source gives tangent %d the strength %v", ErrValue, i, values[i])
 	}
@@ -51,7 +52,7 @@ func (w *worker) makeBasis(tangents mat.Matrix, values []float32) error {
 	if i, _, found := check.NonFinite(tangents); found {
 		return fmt.Errorf("%w: tangent %d from the source is not finite", ErrValue, i)
 	}
-	w.ruler.orthonormalise(tangents)
+	r.orthonormalise(tangents)
 	return nil
 }
 
@@ -71,7 +72,7 @@ func (m *Model) planes(ctx context.Context, dst, x mat.Matrix, first int) error 
 	}
 	return m.each(ctx, x.Rows, func(i int, w *worker) (err error) {
 		if batched {
-			err = w.makeBasis(atlas.Part(dst, k, i), values.Row(i))
+			err = w.ruler.makeBasis(atlas.Part(dst, k, i), values.Row(i))
 		} else {
 			err = m.plane(atlas.Part(dst, k, i), x.Row(i), w)
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// Tangents gives the tangents that the model's source finds at x, after any
-// smoothing. For local PCA the values are the neighbours' spreads along them.
+// Tangents gives the tangents that the model uses at x, after any smoothing or
+// Step. For local PCA the values are the neighbours' spreads along them.
 func (m *Model) Tangents(dst mat.Matrix, values, x []float32) error {
 	w := m.workers.Get()
 	defer m.workers.Put(w)
