@@ -1,6 +1,9 @@
 package ae
 
-import "github.com/pangolin-ml/pangolin/internal/enum"
+import (
+	"github.com/pangolin-ml/pangolin/internal/enum"
+	"github.com/pangolin-ml/pangolin/internal/training"
+)
 
 // Where a list of choices starts at 1, the zero value, "auto" in text, leaves the choice to the package.
 
@@ -96,19 +99,13 @@ func (o Optimizer) MarshalText() ([]byte, error)     { return optimizerNames.Mar
 func (o *Optimizer) UnmarshalText(text []byte) error { return optimizerNames.Unmarshal(o, text) }
 
 // A Schedule varies the learning rate, after a short warm-up.
-type Schedule int
+type Schedule = training.Schedule
 
 const (
-	CoolDown Schedule = iota // steady, then falling to 0 over the last part
-	Constant
-	Cosine // half a cosine wave; needs Epochs
+	CoolDown = training.CoolDown // steady, then falling to 0 over the last part
+	Constant = training.Constant
+	Cosine   = training.Cosine // half a cosine wave; needs Epochs
 )
-
-var scheduleNames = enum.Names[Schedule]{Setting: "schedule", Values: []string{"cool-down", "constant", "cosine"}}
-
-func (s Schedule) String() string                   { return scheduleNames.String(s) }
-func (s Schedule) MarshalText() ([]byte, error)     { return scheduleNames.Marshal(s) }
-func (s *Schedule) UnmarshalText(text []byte) error { return scheduleNames.Unmarshal(s, text) }
 
 // An Estimator computes the Jacobian penalties that have no closed form.
 type Estimator int

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/pangolin-ml/pangolin/internal/training"
 )
 
 // Off sets a number to none, where 0 would leave the choice to the package.
@@ -112,7 +114,7 @@ func (c *Config) checkRanges() error {
 		kindNames.Check(c.Kind), activationNames.Check(c.Activation), activationNames.Check(c.Code),
 		activationNames.Check(c.Output), weightsNames.Check(c.Weights), stackingNames.Check(c.Stacking),
 		lossNames.Check(c.Loss), noiseNames.Check(c.Noise), estimatorNames.Check(c.Estimator),
-		optimizerNames.Check(c.Optimizer), scheduleNames.Check(c.Schedule),
+		optimizerNames.Check(c.Optimizer), training.ScheduleNames.Check(c.Schedule),
 	)
 }
 

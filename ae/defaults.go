@@ -109,8 +109,8 @@ func (c *Config) chooseTerms(p *profile) {
 func (c *Config) chooseManifoldTerms(p *profile) {
 	unit := p.unit()
 	if p.intensities() && c.deepManifold() {
-		choose(&c.Rank, 0.3)
-		choose(&c.Isometry, 3)
+		choose(&c.Rank, 0.6)
+		choose(&c.Isometry, 2)
 		choose(&c.Orientation, 2)
 		choose(&c.CodeNoise, 0.4)
 		return

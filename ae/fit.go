@@ -2,36 +2,22 @@ package ae
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/nn"
-	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/training"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// Progress tells how far training has come. All but Stage and Stages count within the current stage.
-type Progress struct {
-	// A greedy stack has a stage for each layer, and perhaps a joint one. Stage counts from 1.
-	Stage, Stages int
-	// Epoch counts from 1. If Config.Epochs is 0, Epochs and TotalRows start at
-	// their limits, and fall once the held-out loss has levelled off.
-	Epoch, Epochs   int
-	Rows, TotalRows int64
-	// Loss is the mean over this epoch so far. HeldOut is from the last epoch, and NaN in the first.
-	Loss, HeldOut float64
-}
+// Progress tells how far training has come: Stage of Stages (a greedy stack has
+// several), and within it Epoch of Epochs, Rows of TotalRows, the Loss so far in
+// this epoch, and the HeldOut loss after the last.
+type Progress = training.Progress
 
-// An Epoch records one pass over the data. Losses are the whole objective's mean over rows.
-type Epoch struct {
-	Stage int     `json:"stage"`
-	Loss  float64 `json:"loss"`
-	// HeldOut is measured after the pass. Where no rows are held out, because
-	// Config.Epochs is set or rows are few, a fixed sample of training rows stands in.
-	HeldOut float64 `json:"held_out"`
-}
+// An Epoch records one pass over the data: its Stage, its mean Loss, and the HeldOut loss after it.
+type Epoch = training.Epoch
 
 // Fit trains an auto-encoder on the rows of x, which it does not change.
 func Fit(ctx context.Context, x mat.Matrix, c Config) (*Model, error) {
@@ -50,7 +36,7 @@ func FitSource(ctx context.Context, src Source, c Config) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.config.Batch = min(f.config.Batch, len(f.training))
+	f.config.Batch = min(f.config.Batch, len(f.Training))
 	net, err := f.runStages(ctx)
 	if err != nil {
 		return nil, err
@@ -59,7 +45,7 @@ func FitSource(ctx context.Context, src Source, c Config) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newModel(f.config, net, f.history, landmarks), nil
+	return newModel(f.config, net, f.History, landmarks), nil
 }
 
 // A fitting is the state of one call of Fit.
@@ -69,19 +55,14 @@ type fitting struct {
 	config  Config // complete
 	profile *profile
 	rng     *rand.Rand
-	// The row numbers to learn from, and those that measure each epoch.
-	training, watched []int
-	progress          Progress
-	history           []Epoch
+	*training.Loop
 }
 
 const (
-	// A tenth of the rows are held out, if that makes leastHeldOut, up to mostHeldOut.
-	leastHeldOut, mostHeldOut = 10, 2000
-	// mostWatched training rows stand in where none are held out.
-	mostWatched = 256
 	// dimensionValues bounds the sample from which Dim is estimated.
 	dimensionRows, dimensionValues = 10000, 1 << 23
+	// The Rank term drops a spare dimension only after a long plateau.
+	rankPatience = 2500
 )
 
 func newFitting(ctx context.Context, src Source, c Config) (*fitting, error) {
@@ -93,18 +74,13 @@ func newFitting(ctx context.Context, src Source, c Config) (*fitting, error) {
 		return nil, err
 	}
 	f := &fitting{src: src, profile: p, rng: rand.New(rand.NewPCG(c.Seed, 0))}
-	f.training = f.rng.Perm(p.rows)
+	f.Loop = training.New(f.rng, p.rows, c.Epochs == 0, c.Progress)
 	if c.needsDim() {
-		sample := gather(src, f.training, min(dimensionRows, 1+dimensionValues/p.cols))
+		sample := gather(src, f.Training, min(dimensionRows, 1+dimensionValues/p.cols))
 		if c.Dim, err = EstimateDim(ctx, sample, c.Workers); err != nil {
 			return nil, err
 		}
 		c.Dim = slices.Min(append([]int{c.Dim}, c.Hidden...))
-	}
-	if heldOut := min(p.rows/10, mostHeldOut); c.Epochs == 0 && heldOut >= leastHeldOut {
-		f.watched, f.training = f.training[:heldOut], f.training[heldOut:]
-	} else {
-		f.watched = slices.Clone(f.training[:min(p.rows, mostWatched)])
 	}
 	f.asked = c
 	if f.config, err = c.complete(p); err != nil {
@@ -115,61 +91,35 @@ func newFitting(ctx context.Context, src Source, c Config) (*fitting, error) {
 
 // train runs one stage, on the codes of the layers below if there are any.
 func (f *fitting) train(ctx context.Context, c *Config, p *profile, below nn.Network, net network) (network, error) {
-	l, s := newLearner(c, p, below, net, f.rng.Uint64()), newSchedule(c, len(f.training))
-	defer l.graph.Release()
-	f.progress = Progress{Stage: f.progress.Stage + 1, Stages: f.progress.Stages, HeldOut: math.NaN()}
-	initialLoss, err := l.evaluate(ctx, f.src, f.watched)
+	s := &stage{learner: newLearner(c, p, below, net, f.rng.Uint64()), src: f.src, net: net}
+	defer s.graph.Release()
+	plan := training.Plan{Batch: c.Batch, Epochs: c.Epochs, Schedule: c.Schedule}
+	if c.Rank > 0 {
+		plan.Patience = rankPatience
+	}
+	outcome, err := f.Run(ctx, s, plan)
 	if err != nil {
 		return nil, err
 	}
-	var best network
-	bestLoss := math.Inf(1)
-	for epoch := 1; epoch <= s.epochs; epoch++ {
-		f.progress.Epoch, f.progress.Epochs, f.progress.TotalRows = epoch, s.epochs, int64(s.epochs)*int64(len(f.training))
-		if err := f.runEpoch(ctx, l, s); err != nil {
-			return nil, err
-		}
-		loss, err := l.evaluate(ctx, f.src, f.watched)
-		if err != nil {
-			return nil, err
-		}
-		if !(math.Abs(loss) <= math.MaxFloat32) {
-			return nil, l.diverged("the loss is not finite")
-		}
-		f.progress.HeldOut = loss
-		f.history = append(f.history, Epoch{f.progress.Stage, f.progress.Loss, loss})
-		s.observe(epoch, loss)
-		if c.Epochs == 0 && clearlyBelow(loss, bestLoss) {
-			best, bestLoss = net.clone(), loss
-		}
-	}
-	// An earlier model wins only if it is clearly better than the cooled-down one.
-	if !clearlyBelow(bestLoss, f.progress.HeldOut) {
-		best, bestLoss = net.clone(), f.progress.HeldOut
-	}
-	return best, l.checkOutcome(best, initialLoss, bestLoss)
+	return s.kept, s.checkOutcome(s.kept, outcome.Initial, outcome.Final)
 }
 
-func (f *fitting) runEpoch(ctx context.Context, l *learner, s *schedule) error {
-	f.rng.Shuffle(len(f.training), func(i, j int) { f.training[i], f.training[j] = f.training[j], f.training[i] })
-	total := 0.0
-	// Even batches spare the last step the noise of a few left-over rows.
-	for step, steps := 0, int(s.stepsPerEpoch); step < steps; step++ {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		lo, hi := par.Split(len(f.training), steps, step)
-		f.src.Gather(l.batch.Slice(0, hi-lo), f.training[lo:hi])
-		loss, err := l.step(hi-lo, s.rateShare(l.steps))
-		if err != nil {
-			return err
-		}
-		total += loss * float64(hi-lo)
-		f.progress.Rows += int64(hi - lo)
-		f.progress.Loss = total / float64(hi)
-		if f.config.Progress != nil {
-			f.config.Progress(f.progress)
-		}
-	}
-	return nil
+// A stage feeds a learner the rows that the loop names.
+type stage struct {
+	*learner
+	src       Source
+	net, kept network
 }
+
+func (s *stage) Step(rows []int, rateShare float64) (float64, error) {
+	s.src.Gather(s.batch.Slice(0, len(rows)), rows)
+	return s.step(len(rows), rateShare)
+}
+
+func (s *stage) Evaluate(rows []int, draw uint64) float64 {
+	s.src.Gather(s.batch.Slice(0, len(rows)), rows)
+	s.graph.Draw = draw
+	return s.graph.Evaluate(s.objective, len(rows))
+}
+
+func (s *stage) Keep() { s.kept = s.net.clone() }

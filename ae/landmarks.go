@@ -28,7 +28,7 @@ const (
 )
 
 func (f *fitting) findLandmarks(ctx context.Context) (landmarks, error) {
-	x := gather(f.src, f.training, min(mostLandmarks*rowsPerLandmark, rowsPerLandmark+landmarkValues/f.profile.cols))
+	x := gather(f.src, f.Training, min(mostLandmarks*rowsPerLandmark, rowsPerLandmark+landmarkValues/f.profile.cols))
 	c, err := kmeans.Fit(ctx, x, max(1, x.Rows/rowsPerLandmark), kMeansRounds, f.config.Workers)
 	if err != nil {
 		return landmarks{}, err

@@ -1,10 +1,8 @@
 package ae
 
 import (
-	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/nn"
 )
@@ -81,21 +79,6 @@ func (l *learner) deviation(rows int) (mean float64) {
 
 func (l *learner) diverged(symptom string) error {
 	return fmt.Errorf("%w: %s after %d steps; try a rate below %.3g", ErrDiverged, symptom, l.steps, l.config.Rate)
-}
-
-// evaluate returns the whole objective's mean over some rows. Its noise is the
-// same at every call, so that calls can be compared.
-func (l *learner) evaluate(ctx context.Context, src Source, rows []int) (mean float64, err error) {
-	l.graph.Draw = math.MaxUint64
-	for part := range slices.Chunk(rows, l.config.Batch) {
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		src.Gather(l.batch.Slice(0, len(part)), part)
-		mean += l.graph.Evaluate(l.objective, len(part)) * float64(len(part)) / float64(len(rows))
-		l.graph.Draw--
-	}
-	return mean, nil
 }
 
 // checkOutcome refuses parameters that are not finite, or clearly worse than the

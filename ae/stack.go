@@ -16,11 +16,11 @@ const codeSampleRows = 1000
 // runStages trains the whole network, as Config.Stacking says.
 func (f *fitting) runStages(ctx context.Context) (network, error) {
 	c := &f.config
-	if f.progress.Stages = 1; c.Stacking == Joint || len(c.Hidden) == 1 {
+	if c.Stacking == Joint || len(c.Hidden) == 1 {
 		return f.train(ctx, c, f.profile, nil, newNetwork(c, f.profile, f.rng))
 	}
-	if f.progress.Stages = len(c.Hidden); c.Stacking == GreedyThenJoint {
-		f.progress.Stages++
+	if f.SetStages(len(c.Hidden)); c.Stacking == GreedyThenJoint {
+		f.SetStages(len(c.Hidden) + 1)
 	}
 	var stack network
 	for depth := range c.Hidden {
@@ -49,7 +49,7 @@ func (f *fitting) profileCodes(ctx context.Context, encoder nn.Network) (*profil
 	if len(encoder) == 0 {
 		return f.profile, nil
 	}
-	return newProfile(ctx, matrixSource(apply(encoder, gather(f.src, f.training, codeSampleRows))))
+	return newProfile(ctx, matrixSource(apply(encoder, gather(f.src, f.Training, codeSampleRows))))
 }
 
 // layerConfig returns the settings for one layer of the stack. The network's

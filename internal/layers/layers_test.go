@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"mtc"},
 	{"ae", "parzen", "tangentdist", "energy"},
 	{"internal/atlas", "internal/kmeans"},
-	{"knn", "internal/nn"},
+	{"knn", "internal/nn", "internal/training"},
 	{"internal/enum", "internal/modelfile"},
 	{"io", "internal/check", "internal/surface"},
 	{"mat"},
