@@ -77,30 +77,32 @@ type blockCall struct {
 	cols         int
 }
 
-func (c *blockCall) set(squares *Column, block []Column, sides int, query []float32, limit float32) {
+// measureBlock keeps its call in a local, since a store through a pointer would move squares to the heap.
+func measureBlock(squares *Column, block []Column, sides int, query []float32, limit float32) uint32 {
 	if len(query) == 0 || len(block) != sides*len(query) {
 		panic(wrongShape)
 	}
+	var c blockCall
 	c.limit, c.squares, c.cols = limit, squares, len(query)
 	c.block, c.query = unsafe.Pointer(&block[0]), perColumn(query, len(query), reads).data
+	if sides == 1 {
+		c.points()
+	} else {
+		c.boxes()
+	}
+	return c.flags
 }
 
 // PointSquares sets squares[i] = Σⱼ (points[j][i] − query[j])², and sets bit i
 // of the result if that is at most the limit.
 func PointSquares(squares *Column, points []Column, query []float32, limit float32) (within uint32) {
-	var c blockCall
-	c.set(squares, points, 1, query, limit)
-	c.points()
-	return c.flags
+	return measureBlock(squares, points, 1, query, limit)
 }
 
 // BoxSquares is PointSquares for the nearest point of each box. Box i runs from
 // boxes[2j][i] to boxes[2j+1][i] in column j. No value may be NaN.
 func BoxSquares(squares *Column, boxes []Column, query []float32, limit float32) (within uint32) {
-	var c blockCall
-	c.set(squares, boxes, 2, query, limit)
-	c.boxes()
-	return c.flags
+	return measureBlock(squares, boxes, 2, query, limit)
 }
 
 func blockGo(c *blockCall, sides int) {

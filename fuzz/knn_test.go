@@ -52,9 +52,9 @@ func (c cloud) draw(rng *rand.Rand, rows, cols int) mat.Matrix {
 }
 
 func TestSearchMatchesAFloat64Scan(t *testing.T) {
-	shapes := [][2]int{{1, 1}, {33, 2}, {1100, 3}, {300, 19}, {130, 67}, {2600, 300}, {35_000, 5}}
+	shapes := [][2]int{{1, 1}, {33, 2}, {1100, 3}, {130, 67}, {300, 19}, {3000, 9}, {2600, 300}, {35_000, 5}}
 	if testing.Short() {
-		shapes = shapes[:5]
+		shapes = shapes[:4]
 	}
 	for name, c := range clouds {
 		t.Run(name, func(t *testing.T) {
@@ -104,6 +104,31 @@ func FuzzSearch(f *testing.F) {
 		}
 		if usable {
 			checkSearch(t, x.Slice(0, x.Rows-queries), x.Slice(x.Rows-queries, x.Rows), metric, 1+int(k))
+		}
+	})
+}
+
+func FuzzLoadClassifier(f *testing.F) {
+	rows := clouds["lattice"].draw(rand.New(rand.NewPCG(1, 1)), 4, 2)
+	c, err := knn.FitClassifier(f.Context(), rows, []int{0, 1, 2, 1}, knn.ClassifierConfig{Rule: knn.Rule{Vote: knn.Gaussian}})
+	if err != nil {
+		f.Fatal(err)
+	}
+	sound, err := c.MarshalBinary()
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(sound)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		c, err := knn.LoadClassifier(reseal(data))
+		if err != nil {
+			if !errors.Is(err, knn.ErrDamaged) && !errors.Is(err, knn.ErrNewer) && !errors.Is(err, knn.ErrKind) {
+				t.Fatalf("an error of no known kind: %v", err)
+			}
+			return
+		}
+		if class, err := c.Classify(nil, slices.Repeat([]float32{1}, c.Cols())); err != nil || class >= c.Classes() {
+			t.Fatalf("class %d of %d, error %v", class, c.Classes(), err)
 		}
 	})
 }

@@ -78,6 +78,11 @@ func checkLabels(labels []int, rows int) error {
 	return nil
 }
 
+// WithWorkers returns the classifier with another cap on its threads, and no Progress.
+func (c *Classifier) WithWorkers(workers int) *Classifier {
+	return &Classifier{index: c.index.WithWorkers(workers), labels: c.labels, classes: c.classes, rule: c.rule}
+}
+
 // Rule returns the rule in use, with whatever leave-one-out chose.
 func (c *Classifier) Rule() Rule { return c.rule }
 
@@ -101,6 +106,26 @@ func (c *Classifier) Search(dst []Neighbor, query []float32, k int) ([]Neighbor,
 // SearchBatch is [Index.SearchBatch] among the training rows.
 func (c *Classifier) SearchBatch(ctx context.Context, dst [][]Neighbor, queries mat.Matrix, k int) ([][]Neighbor, error) {
 	return c.index.SearchBatch(ctx, dst, queries, k)
+}
+
+// Within is [Index.Within] among the training rows.
+func (c *Classifier) Within(dst []Neighbor, query []float32, radius float64) ([]Neighbor, error) {
+	return c.index.Within(dst, query, radius)
+}
+
+// WithinBatch is [Index.WithinBatch] among the training rows.
+func (c *Classifier) WithinBatch(ctx context.Context, dst [][]Neighbor, queries mat.Matrix, radius float64) ([][]Neighbor, error) {
+	return c.index.WithinBatch(ctx, dst, queries, radius)
+}
+
+// SearchSelf is [Index.SearchSelf] among the training rows.
+func (c *Classifier) SearchSelf(ctx context.Context, dst [][]Neighbor, ids []int, k int) ([][]Neighbor, error) {
+	return c.index.SearchSelf(ctx, dst, ids, k)
+}
+
+// WithinSelf is [Index.WithinSelf] among the training rows.
+func (c *Classifier) WithinSelf(ctx context.Context, dst [][]Neighbor, ids []int, radius float64) ([][]Neighbor, error) {
+	return c.index.WithinSelf(ctx, dst, ids, radius)
 }
 
 // Classify returns the query's class. Unless probabilities is nil, it receives one for each class.

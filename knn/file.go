@@ -37,7 +37,7 @@ func (x *Index) file(kind string) *modelfile.File {
 	case len(snap.parts) == 1 && snap.parts[0].removed == 0:
 		all = snap.parts[0].segment
 	case len(snap.parts) > 0:
-		all = gather(snap.parts, x.config.Workers)
+		all, _ = gather(context.Background(), snap.parts, x.config.Workers) // which fails only if cancelled
 	}
 	f.SetJSON("config", x.config)
 	f.SetJSON("next_id", snap.nextID)

@@ -17,11 +17,21 @@ import (
 // and moves to the wide one when it has let too many through.
 type filter struct {
 	narrow, wide *sieve
+	rows         int
+	members      []int32 // the part's rows that the sieves hold, or nil for all
 	// A distance d between scaled rows is at most gain·d + offset between their projections.
 	gain, offset float64
 }
 
 func (f *filter) strategy() Strategy { return Filter }
+
+// row returns the part's number for a sieve's ith row.
+func (f *filter) row(i int) int {
+	if f.members != nil {
+		return int(f.members[i])
+	}
+	return i
+}
 
 // A trail is one probe's state in a filter.
 type trail struct {
@@ -42,6 +52,8 @@ type sifting struct {
 	active  []*trail
 	encoder encoder
 	hits    *asm.Hits
+
+	cost float64 // so far, as plan.go counts it
 }
 
 const (
@@ -51,7 +63,7 @@ const (
 	mostWaiting = 1024
 )
 
-func (f *filter) find(s *searcher, p *part, probes []probe) {
+func (f *filter) find(s *searcher, p *part, probes []*probe) {
 	w := &s.sifting
 	w.filter, w.part, w.trails = f, p, resize(w.trails, len(probes))
 	if w.hits == nil {
@@ -59,30 +71,31 @@ func (f *filter) find(s *searcher, p *part, probes []probe) {
 	}
 	for i := range w.trails {
 		t := &w.trails[i]
-		t.probe, t.next, t.waiting, t.measured = &probes[i], 0, t.waiting[:0], 0
+		t.probe, t.next, t.waiting, t.measured = probes[i], 0, t.waiting[:0], 0
 		w.followLimit(t)
 		w.scheduleReview(t)
 	}
 	if f.narrow != nil {
-		w.sweep(s, f.narrow, f.budget(p.rows.Rows, len(probes)))
+		w.sweep(s, f.narrow, f.budget(len(probes)))
 	}
 	w.sweep(s, f.wide, math.MaxInt)
 	for i := 0; i < len(w.trails) && !s.cancelled(); i++ {
 		w.measureAll(&w.trails[i])
+		w.cost += float64(w.trails[i].measured) * measureCost(p.rows.Cols)
 	}
 	w.filter, w.part = nil, nil
 }
 
 // budget returns how many rows it costs as much to measure as the narrow sieve saves.
-func (f *filter) budget(rows, queries int) int {
+func (f *filter) budget(queries int) int {
 	saved := siftCost(f.wide.width, queries) - siftCost(f.narrow.width, queries)
-	return int(float64(rows) * saved / measureCost(f.wide.width))
+	return int(float64(f.rows) * saved / measureCost(f.wide.width))
 }
 
 // sweep takes the unfinished trails through a sieve. One that lets more rows
 // through than the budget, beyond those it wants, stops where it is.
 func (w *sifting) sweep(s *searcher, v *sieve, budget int) {
-	rows := w.part.rows.Rows
+	rows := w.rows
 	active, lo := w.active[:0], rows
 	for i := range w.trails {
 		if t := &w.trails[i]; t.next < rows {
@@ -98,6 +111,7 @@ func (w *sifting) sweep(s *searcher, v *sieve, budget int) {
 		for first, size := 0, asm.FilterQueries(); first < len(active); first += size {
 			w.sift(v, active[first:min(first+size, len(active))], lo, hi)
 		}
+		w.cost += float64(len(active)*(hi-lo)) * siftCost(v.width, typicalGroup)
 		kept := active[:0]
 		for _, t := range active {
 			if len(t.waiting)+t.measured-4*min(t.wanted, rows) <= budget {
@@ -135,8 +149,8 @@ func (w *sifting) sift(v *sieve, trails []*trail, lo, hi int) {
 		for word := max(0, t.next-lo) / asm.FilterStep; word*asm.FilterStep < hi-lo; word++ {
 			for flags := w.hits.Flags[i][word]; flags != 0; flags &= flags - 1 {
 				j := word*asm.FilterStep + bits.TrailingZeros64(flags)
-				if row := lo + j; w.part.isLive(row) {
-					t.waiting = append(t.waiting, keyRow(lowerBound(squares[j], v.codes.Slack(row)+t.code.Slack), row))
+				if row := w.row(lo + j); w.part.isLive(row) {
+					t.waiting = append(t.waiting, keyRow(lowerBound(squares[j], v.codes.Slack(lo+j)+t.code.Slack), row))
 				}
 			}
 		}
@@ -157,7 +171,7 @@ func (w *sifting) followLimit(t *trail) { t.radius = roundUp(w.gain*math.Sqrt(t.
 
 // scheduleReview waits until the time spent on passing rows would pay for a review.
 func (w *sifting) scheduleReview(t *trail) {
-	if t.wanted > w.part.rows.Rows {
+	if t.wanted > w.rows {
 		t.reviewAt = mostWaiting
 		return
 	}

@@ -22,7 +22,12 @@ const MaxRows = math.MaxInt32 / 2
 // and sees the rows as they were at one moment, even through a whole batch.
 type Index struct {
 	config Config
-	cols   int
+	*store
+}
+
+// A store is what an index shares with its views.
+type store struct {
+	cols int
 
 	current atomic.Pointer[snapshot]
 	writer  sync.Mutex
@@ -44,7 +49,7 @@ func restore(ctx context.Context, rows mat.Matrix, ids idList, nextID int, confi
 	if rows.Cols < 1 {
 		return nil, fmt.Errorf("%w: the data has no columns", ErrShape)
 	}
-	x := &Index{config: config, cols: rows.Cols}
+	x := &Index{config: config, store: &store{cols: rows.Cols}}
 	if err := x.checkNew(rows, new(snapshot)); err != nil {
 		return nil, err
 	}
@@ -52,7 +57,10 @@ func restore(ctx context.Context, rows mat.Matrix, ids idList, nextID int, confi
 	if rows.Rows > 0 {
 		first := part{segment: &segment{rows: rows, ids: ids}}
 		if !config.Borrow {
-			first.segment = gather([]part{first}, config.Workers)
+			var err error
+			if first.segment, err = gather(ctx, []part{first}, config.Workers); err != nil {
+				return nil, err
+			}
 		}
 		if err := first.prepare(ctx, config); err != nil {
 			return nil, err
@@ -68,6 +76,14 @@ func (x *Index) checkNew(rows mat.Matrix, s *snapshot) error {
 		return fmt.Errorf("%w: no room for %d more rows; an index holds at most %d", ErrShape, rows.Rows, MaxRows)
 	}
 	return x.config.Metric.checkRows("the data", rows, x.cols)
+}
+
+// WithWorkers returns a view of the index with another cap on its threads, and
+// no Progress. Rows added or removed through either are so for both.
+func (x *Index) WithWorkers(workers int) *Index {
+	config := x.config
+	config.Workers, config.Progress = max(0, workers), nil
+	return &Index{config, x.store}
 }
 
 // Len returns the number of rows.
@@ -160,7 +176,10 @@ func (x *Index) rebuild(ctx context.Context, parts []part) ([]part, error) {
 	if countLive(parts) == 0 {
 		return []part{}, nil
 	}
-	merged := gather(parts, x.config.Workers)
+	merged, err := gather(ctx, parts, x.config.Workers)
+	if err != nil {
+		return nil, err
+	}
 	return []part{{segment: merged}}, merged.prepare(ctx, x.config)
 }
 

@@ -34,11 +34,10 @@ func (m Metric) distance(squared float64) float64 {
 
 // squaredLimit returns a squared distance that no row within the radius exceeds.
 func (m Metric) squaredLimit(radius float64) float64 {
-	const rounding = 1 + 0x1p-30
 	if m == Euclidean {
-		return radius * radius * rounding
+		return radius * radius * wideRounding
 	}
-	return 2 * radius * rounding
+	return 2 * radius * wideRounding
 }
 
 // checkRows returns an error unless x has the given width and the metric can measure each row.
@@ -84,6 +83,9 @@ func (m Metric) narrowingError() float64 {
 	}
 	return 4 * roundoff
 }
+
+// wideRounding is a factor that outweighs the error of a distance measured in float64.
+const wideRounding = 1 + 0x1p-30
 
 // roundoff is the greatest relative error of rounding to a normal float32.
 const roundoff = 0x1p-24

@@ -45,49 +45,89 @@ const (
 )
 
 func chooseFinder(ctx context.Context, g *segment, config Config) (finder, error) {
-	rows, cols, strategy := g.rows.Rows, g.rows.Cols, config.Strategy
-	if strategy == Auto {
-		least := float64(rows) * scanCost(cols)
-		if strategy = Scan; filterCost(rows, cols) < least {
-			strategy, least = Filter, filterCost(rows, cols)
-		}
-		if cols < treeCols && rows > typicalK {
-			t, err := newTree(ctx, g, spread(rows, treeSample), config.Workers)
-			if err != nil {
-				return nil, err
-			}
-			if t.expectedCost(g) < least {
-				if strategy = Tree; len(t.order) == rows {
-					return t, nil
-				}
-			}
-		}
-	}
+	rows, cols, workers := g.rows.Rows, g.rows.Cols, config.Workers
 	switch {
-	case strategy == Tree:
-		return newTree(ctx, g, spread(rows, rows), config.Workers)
-	case strategy == Filter && cols <= asm.MaxCodeWidth:
-		return newFilter(ctx, g, config.Workers)
+	case config.Strategy == Tree:
+		return newTree(ctx, g, spread(rows, rows), workers)
+	case config.Strategy == Scan || cols > asm.MaxCodeWidth:
+		return plainScan{}, ctx.Err()
+	case config.Strategy == Filter:
+		f, _, err := bestFilter(ctx, g, workers)
+		return f, err
 	}
-	return plainScan{}, ctx.Err()
+
+	var best finder = plainScan{}
+	least := float64(rows) * scanCost(cols)
+	if cols < treeCols && rows > typicalK {
+		t, err := newTree(ctx, g, spread(rows, treeSample), workers)
+		if err != nil {
+			return nil, err
+		}
+		if cost := t.expectedCost(ctx, g); cost < least {
+			best, least = t, cost
+		}
+	}
+	if filterCost(rows, cols) < least {
+		f, cost, err := bestFilter(ctx, g, workers)
+		if err != nil || cost < least || best.strategy() == Scan {
+			return f, err
+		}
+	}
+	if t, ok := best.(*tree); ok && t.rows() < rows {
+		return newTree(ctx, g, spread(rows, rows), workers)
+	}
+	return best, ctx.Err()
 }
 
-// expectedCost tries queries on a tree of some of g's rows. It takes the blocks
-// visited to be a power of those there are, and so carries the count over to all rows.
-func (t *tree) expectedCost(g *segment) float64 {
-	const trials = 32
-	var s searcher
-	queries := spread(g.rows.Rows, trials)
-	s.reset(len(queries), nil)
+// trialQueries is the number of g's own rows on which a finder is tried.
+const trialQueries = 24
+
+// try returns a searcher that has run a trial, and so holds the counts of its work.
+func try(ctx context.Context, f finder, g *segment) *searcher {
+	s, queries := new(searcher), spread(g.rows.Rows, trialQueries)
+	s.reset(len(queries), ctx.Done())
 	for i, row := range queries {
 		s.aim(i, g.metric, g.rows.Row(row), g.ids.at(row), nearest(typicalK))
 	}
-	t.find(&s, &part{segment: g}, s.probes)
-	blocks := float64(s.descent.blocks) / float64(len(queries))
-	if len(t.order) < g.rows.Rows {
-		blocks = math.Pow(blocks, math.Log(float64(g.rows.Rows)/fanOut)/math.Log(float64(len(t.order))/fanOut))
+	f.find(s, &part{segment: g}, s.group)
+	return s
+}
+
+// expectedCost tries a tree of some of g's rows. It takes the blocks visited
+// to be a power of those there are, and so carries the count over to all rows.
+func (t *tree) expectedCost(ctx context.Context, g *segment) float64 {
+	s := try(ctx, t, g)
+	queries := float64(len(s.probes))
+	blocks := float64(s.descent.blocks) / queries
+	if t.rows() < g.rows.Rows {
+		blocks = math.Pow(blocks, math.Log(float64(g.rows.Rows)/fanOut)/math.Log(float64(t.rows())/fanOut))
 	}
-	return blocks*blockCost(t.cols) + float64(s.descent.measured)/float64(len(queries))*scanCost(t.cols)
+	return blocks*blockCost(t.cols) + float64(s.descent.measured)/queries*scanCost(t.cols)
+}
+
+// bestFilter returns one filter of all g's rows or, if that lets too many
+// through and they do better, one for each of some cells. It adds the cost of a query.
+func bestFilter(ctx context.Context, g *segment, workers int) (finder, float64, error) {
+	costOf := func(f finder) float64 {
+		s := try(ctx, f, g)
+		return s.sifting.cost / float64(len(s.probes))
+	}
+	whole, err := newFilter(ctx, g, workers)
+	if err != nil {
+		return nil, 0, err
+	}
+	cost := costOf(whole)
+	if ideal := filterCost(g.rows.Rows, g.rows.Cols) + typicalK*measureCost(g.rows.Cols); cost < 2*ideal || cellCount(g.rows.Rows) < 2 {
+		return whole, cost, ctx.Err()
+	}
+	split, err := newCells(ctx, g, workers)
+	if err != nil {
+		return nil, 0, err
+	}
+	if splitCost := costOf(split); splitCost < cost {
+		return split, splitCost, ctx.Err()
+	}
+	return whole, cost, ctx.Err()
 }
 
 func newFilter(ctx context.Context, g *segment, workers int) (*filter, error) {
@@ -100,7 +140,7 @@ func newFilter(ctx context.Context, g *segment, workers int) (*filter, error) {
 	}
 	typical, frame := typicalRows(g, count)
 
-	f := &filter{gain: frame.unit}
+	f := &filter{rows: rows, gain: frame.unit}
 	var err error
 	if f.wide, err = newSieve(ctx, g, frame, mat.Matrix{}, workers); err == nil && narrowPays {
 		var basis mat.Matrix

@@ -38,7 +38,11 @@ const noID = -1
 
 // measure offers a row to the probe's reducer, and starts to fetch the next, which may be nil.
 func (q *probe) measure(p *part, row int, next []float32) {
-	q.offer(p, row, asm.SquaredDistance(p.rows.Row(row), p.scale(row), q.query, q.scale, next))
+	q.offer(p, row, q.squaredGap(p, row, next))
+}
+
+func (q *probe) squaredGap(p *part, row int, next []float32) float64 {
+	return asm.SquaredDistance(p.rows.Row(row), p.scale(row), q.query, q.scale, next)
 }
 
 func (q *probe) offer(p *part, row int, squared float64) {
@@ -52,9 +56,11 @@ func (q *probe) offer(p *part, row int, squared float64) {
 // A searcher is one goroutine's working memory.
 type searcher struct {
 	probes  []probe
+	group   []*probe // each of the probes
 	lists   []shortlist
 	descent descent
 	sifting sifting
+	tour    tour
 	done    <-chan struct{} // closes when the search should stop
 }
 
@@ -70,6 +76,10 @@ func (s *searcher) cancelled() bool {
 // reset makes room for n probes.
 func (s *searcher) reset(n int, done <-chan struct{}) {
 	s.probes, s.lists, s.done = resize(s.probes, n), resize(s.lists, n), done
+	s.group = resize(s.group, n)
+	for i := range s.group {
+		s.group[i] = &s.probes[i]
+	}
 }
 
 // aim sets probe i to gather a shortlist.
@@ -88,7 +98,7 @@ func (s *searcher) aimAt(i int, m Metric, query []float32, r Reducer) {
 func (s *searcher) run(snap *snapshot) {
 	for i := range snap.parts {
 		p := &snap.parts[i]
-		p.finder.find(s, p, s.probes)
+		p.finder.find(s, p, s.group)
 	}
 	clear(s.probes)
 }

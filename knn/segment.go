@@ -3,6 +3,7 @@ package knn
 import (
 	"context"
 
+	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -18,7 +19,7 @@ type segment struct {
 
 // A finder offers each probe every row of a part that may lie within its limit.
 type finder interface {
-	find(s *searcher, p *part, probes []probe)
+	find(s *searcher, p *part, probes []*probe)
 	strategy() Strategy
 }
 
@@ -35,15 +36,15 @@ func eachRun(ctx context.Context, workers int, x mat.Matrix, step int, do func(l
 }
 
 // gather copies the live rows of parts into a segment that is not yet prepared.
-func gather(parts []part, workers int) *segment {
+func gather(ctx context.Context, parts []part, workers int) (*segment, error) {
 	all, ids := snapshot{parts: parts}, liveIDs(parts)
 	rows := mat.New(len(ids), parts[0].rows.Cols)
-	_ = eachRun(context.Background(), workers, rows, 1, func(lo, hi, _ int) {
+	err := eachRun(ctx, workers, rows, 1, func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
 			copy(rows.Row(i), all.row(ids[i]))
 		}
 	})
-	return &segment{rows: rows, ids: listIDs(ids)}
+	return &segment{rows: rows, ids: listIDs(ids)}, err
 }
 
 func (g *segment) prepare(ctx context.Context, config Config) (err error) {
@@ -59,6 +60,23 @@ func (g *segment) prepare(ctx context.Context, config Config) (err error) {
 		g.finder, err = chooseFinder(ctx, g, config)
 	}
 	return err
+}
+
+// subset copies some rows and their scales.
+func (g *segment) subset(rows []int32) *segment {
+	some := &segment{rows: mat.New(len(rows), g.rows.Cols), metric: g.metric}
+	for i, row := range rows {
+		copy(some.rows.Row(i), g.rows.Row(int(row)))
+		if g.scales != nil {
+			some.scales = append(some.scales, g.scales[row])
+		}
+	}
+	return some
+}
+
+// squaredGap returns the squared distance between two scaled rows.
+func (g *segment) squaredGap(a, b int) float64 {
+	return asm.SquaredDistance(g.rows.Row(a), g.scale(a), g.rows.Row(b), g.scale(b), nil)
 }
 
 func (g *segment) scale(row int) float64 {

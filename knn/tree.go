@@ -21,8 +21,8 @@ const fanOut = asm.BlockRows
 type tree struct {
 	cols   int
 	metric Metric
-	order  []int32 // the rows, leaf by leaf
-	levels []level // from the leaves up to the root
+	leaves [][fanOut]int32 // the rows in each
+	levels []level         // from the leaves up to the root
 }
 
 // A level holds blocks of points, or of boxes.
@@ -30,6 +30,8 @@ type level struct {
 	count   int // of points or boxes
 	columns []asm.Column
 }
+
+func (t *tree) rows() int { return t.levels[0].count }
 
 func (t *tree) strategy() Strategy { return Tree }
 
@@ -50,10 +52,10 @@ type descent struct {
 	blocks, measured int // so far
 }
 
-func (t *tree) find(s *searcher, p *part, probes []probe) {
+func (t *tree) find(s *searcher, p *part, probes []*probe) {
 	d := &s.descent
 	for i := 0; i < len(probes) && !s.cancelled(); i++ {
-		d.walk(t, p, &probes[i])
+		d.walk(t, p, probes[i])
 	}
 	d.tree, d.part = nil, nil
 }
@@ -109,13 +111,46 @@ func nearestLane(squares *asm.Column, lanes uint32) int {
 
 func (d *descent) visitLeaf(leaf int) {
 	var squares asm.Column
+	rows := d.leaves[leaf] // copied now, so that its trip to memory overlaps that of the points
 	points, left := d.block(0, leaf)
-	for left &= asm.PointSquares(&squares, points, d.query, d.limit); left != 0; left &= left - 1 {
+	left &= asm.PointSquares(&squares, points, d.query, d.limit)
+	if wanted := d.probe.wanted; bits.OnesCount32(left)-surplus > wanted {
+		near := d.nearLanes(&squares, points, left, wanted)
+		d.offer(&rows, points, &squares, near)
+		left &= asm.PointSquares(&squares, points, d.query, d.limit) &^ near
+	}
+	d.offer(&rows, points, &squares, left)
+}
+
+// surplus is how many rows beyond those wanted are not worth setting aside.
+const surplus = 3
+
+// nearLanes picks a few more than the wanted number of nearest lanes. Offered
+// first, they bring the limit down so far that the rest need no offer.
+func (d *descent) nearLanes(squares *asm.Column, points []asm.Column, lanes uint32, wanted int) uint32 {
+	for left, tries := lanes, 0; left != 0 && tries < 8; tries++ {
 		i := bits.TrailingZeros32(left) % fanOut
+		within := lanes & asm.PointSquares(squares, points, d.query, squares[i])
+		switch extra := bits.OnesCount32(within) - wanted; {
+		case extra < 0:
+			left &^= within
+		case extra < surplus:
+			return within
+		default:
+			lanes, left = within, left&within&^(1<<i)
+		}
+	}
+	return lanes
+}
+
+// offer measures those of a leaf's lanes that are still within the limit.
+func (d *descent) offer(rows *[fanOut]int32, points []asm.Column, squares *asm.Column, lanes uint32) {
+	for ; lanes != 0; lanes &= lanes - 1 {
+		i := bits.TrailingZeros32(lanes) % fanOut
 		if squares[i] > d.limit {
 			continue
 		}
-		if row := int(d.order[leaf*fanOut+i]); d.metric == Euclidean {
+		if row := int(rows[i]); d.metric == Euclidean {
 			// The leaf has the very values of the row, and is in cache.
 			for j := range d.row {
 				d.row[j] = points[j][i]

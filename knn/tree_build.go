@@ -35,12 +35,12 @@ func newTree(ctx context.Context, g *segment, rows []int, workers int) (*tree, e
 		runs = slices.DeleteFunc(halves, func(run []keyed) bool { return run == nil })
 	}
 
-	t := &tree{cols: g.rows.Cols, metric: g.metric, order: make([]int32, len(keys))}
+	t := &tree{cols: g.rows.Cols, metric: g.metric, leaves: make([][fanOut]int32, ceilDiv(len(keys), fanOut))}
 	t.addLevel(len(keys))
 	err := eachRun(ctx, workers, mat.Matrix{Rows: len(keys), Cols: t.cols}, fanOut, func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
 			row := keys[i].row()
-			t.order[i] = int32(row)
+			t.leaves[i/fanOut][i%fanOut] = int32(row)
 			leaf, _ := t.block(0, i/fanOut)
 			for j := range leaf {
 				leaf[j][i%fanOut] = g.value(row, j)
