@@ -174,3 +174,21 @@ func TestOutputsAreShadedLikeTheirInputs(t *testing.T) {
 		}
 	}
 }
+
+func TestComparedTangentsStandSideBySide(t *testing.T) {
+	points := mat.Of(2, 1, []float32{1, 2})
+	sets := []NamedTangents{{"first", mat.Of(4, 1, []float32{10, 11, 20, 21})}, {"second", mat.Of(4, 1, []float32{-10, -11, -20, -21})}}
+	g := must[Grid](t)(CompareTangents(points, sets, Features{Shape: Shape{1, 1, 1}}))
+	for l, want := range [][]float32{{1, 1, 2, 2}, {10, -10, 20, -20}, {11, -11, 21, -21}} {
+		if got := g.Layers[l].Images.Data; !slices.Equal(got, want) {
+			t.Errorf("layer %d is %v, want %v", l, got, want)
+		}
+	}
+	if p := must[Panels](t)(CompareTangents(points, sets, Features{})); len(p.Charts) != 2 || p.Charts[1].Title != "second" {
+		t.Errorf("a table gives %+v", p)
+	}
+	sets[1].Tangents = points
+	if _, err := CompareTangents(points, sets, Features{}); !errors.Is(err, ErrFigure) {
+		t.Errorf("unequal sets give %v", err)
+	}
+}

@@ -153,3 +153,54 @@ func Tangents(points, tangents mat.Matrix, f Features) (Figure, error) {
 	}
 	return c, nil
 }
+
+// NamedTangents are directions at some points, laid out as for [Tangents].
+type NamedTangents struct {
+	Name     string
+	Tangents mat.Matrix
+}
+
+// CompareTangents shows several sets of as many directions at the same points,
+// side by side. Images make a [Grid] in which each point stands once for each
+// set, in their order. A table makes [Panels], with a chart for each set.
+func CompareTangents(points mat.Matrix, sets []NamedTangents, f Features) (Figure, error) {
+	if len(sets) == 0 {
+		return nil, fmt.Errorf("%w: there are no tangents", ErrFigure)
+	}
+	panels := Panels{Title: "Tangents"}
+	var grids []Grid
+	for _, set := range sets {
+		if set.Tangents.Rows != sets[0].Tangents.Rows {
+			return nil, fmt.Errorf("%w: sets of %d and %d tangents", ErrFigure, sets[0].Tangents.Rows, set.Tangents.Rows)
+		}
+		figure, err := Tangents(points, set.Tangents, f)
+		if err != nil || len(sets) == 1 {
+			return figure, err
+		}
+		switch figure := figure.(type) {
+		case Grid:
+			grids = append(grids, figure)
+		case Chart:
+			figure.Title, figure.Width, figure.Height = set.Name, 520, 440
+			panels.Charts = append(panels.Charts, figure)
+		}
+	}
+	if f.images() {
+		return interleave(grids), nil
+	}
+	return panels, nil
+}
+
+// interleave deals the stacks of like grids into one, in turn.
+func interleave(grids []Grid) Grid {
+	n := len(grids)
+	all := Grid{Shape: grids[0].Shape, Columns: max(stripColumns/n, 1) * n}
+	for l, layer := range grids[0].Layers {
+		layer.Images = mat.New(n*layer.Images.Rows, layer.Images.Cols)
+		for i := range layer.Images.Rows {
+			copy(layer.Images.Row(i), grids[i%n].Layers[l].Images.Row(i/n))
+		}
+		all.Layers = append(all.Layers, layer)
+	}
+	return all
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -32,6 +33,20 @@ func isEnvelope(key string) bool {
 
 // Encode returns the file's bytes. Equal contents give equal bytes.
 func (f *File) Encode() ([]byte, error) {
+	parts, err := f.parts()
+	return slices.Concat(parts...), err
+}
+
+// Write writes what Encode returns, without holding a copy of the tensors.
+func (f *File) Write(w io.Writer) error {
+	parts, err := f.parts()
+	for i := 0; i < len(parts) && err == nil; i++ {
+		_, err = w.Write(parts[i])
+	}
+	return err
+}
+
+func (f *File) parts() ([][]byte, error) {
 	if f.err != nil {
 		return nil, f.err
 	}
@@ -39,13 +54,13 @@ func (f *File) Encode() ([]byte, error) {
 	metadata[formatKey] = formatName
 	metadata[versionKey] = strconv.Itoa(Version)
 	metadata[checksumKey] = blankChecksum
-	data, err := (&safetensors.File{Metadata: metadata, Tensors: f.tensors}).Encode()
+	parts, err := (&safetensors.File{Metadata: metadata, Tensors: f.tensors}).Parts()
 	if err != nil {
 		return nil, err
 	}
-	field, sum := checksum(data)
+	field, sum := checksum(parts[0], parts[1:]...)
 	copy(field, sum)
-	return data, nil
+	return parts, nil
 }
 
 // Decode parses and verifies a model file. If any kinds are given, it must be
@@ -76,14 +91,27 @@ func Decode(data []byte, kinds ...string) (*File, error) {
 	return f, nil
 }
 
+// Adopt is Decode for bytes that the caller gives up. Matrix then returns views
+// of them and not copies, which halves the memory that loading takes.
+func Adopt(data []byte, kinds ...string) (*File, error) {
+	f, err := Decode(data, kinds...)
+	if err == nil {
+		f.adopted = true
+	}
+	return f, err
+}
+
 // checksum returns the bytes of data that hold the checksum, if any, and what
 // they should be: the CRC-32 of all the other bytes, in hexadecimal. Summing
 // the bytes, not their meaning, catches every flipped bit, even in padding.
-func checksum(data []byte) (field []byte, sum string) {
+func checksum(data []byte, more ...[]byte) (field []byte, sum string) {
 	_, rest, _ := bytes.Cut(data, []byte(`"`+checksumKey+`":"`))
 	before := data[:len(data)-len(rest)]
 	n := min(len(blankChecksum), len(rest))
 	crc := crc32.Update(crc32.ChecksumIEEE(before), crc32.IEEETable, rest[n:])
+	for _, part := range more {
+		crc = crc32.Update(crc, crc32.IEEETable, part)
+	}
 	return rest[:n], fmt.Sprintf("%08x", crc)
 }
 

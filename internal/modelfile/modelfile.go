@@ -2,8 +2,9 @@
 // safetensors file whose metadata holds a format version, the model's kind,
 // its settings as JSON, and a checksum of the whole file.
 //
-// Setters copy what they are given and cannot fail: [File.Encode] reports the
-// first mistake. Getters return copies. The checksum guards against accidents,
+// Setters cannot fail: [File.Encode] reports the first mistake. They copy what
+// they are given, but for matrices, which may be large. Getters return copies,
+// unless the file came from [Adopt]. The checksum guards against accidents,
 // not forgery, so a loader still checks that the shapes it reads agree.
 package modelfile
 
@@ -30,6 +31,7 @@ var (
 type File struct {
 	metadata map[string]string
 	tensors  map[string]safetensors.Tensor
+	adopted  bool
 	err      error
 }
 
@@ -75,12 +77,13 @@ func (f *File) JSON(key string, v any) error {
 	return nil
 }
 
-// SetMatrix stores m as a float32 tensor of two dimensions.
+// SetMatrix stores m as a float32 tensor of two dimensions. It must not change
+// while f is in use.
 func (f *File) SetMatrix(name string, m mat.Matrix) {
 	if len(m.Data) != m.Rows*m.Cols {
 		m = m.Clone()
 	}
-	f.tensors[name] = safetensors.FromFloat32s(m.Data, m.Rows, m.Cols)
+	f.tensors[name] = safetensors.OverFloat32s(m.Data, m.Rows, m.Cols)
 }
 
 // Matrix returns what SetMatrix stored.
@@ -88,6 +91,9 @@ func (f *File) Matrix(name string) (mat.Matrix, error) {
 	t, err := f.tensor(name, safetensors.F32, 2)
 	if err != nil {
 		return mat.Matrix{}, err
+	}
+	if f.adopted {
+		return mat.Of(t.Shape[0], t.Shape[1], t.SharedFloat32s()), nil
 	}
 	return mat.Of(t.Shape[0], t.Shape[1], t.Float32s()), nil
 }

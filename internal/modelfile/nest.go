@@ -19,7 +19,7 @@ func (f *File) Nest(name string, inner *File) {
 // Inner returns the file that Nest stored under name. If any kinds are
 // given, it must be one of them.
 func (f *File) Inner(name string, kinds ...string) (*File, error) {
-	inner := &File{metadata: under(f.metadata, name+separator), tensors: under(f.tensors, name+separator)}
+	inner := &File{metadata: under(f.metadata, name+separator), tensors: under(f.tensors, name+separator), adopted: f.adopted}
 	if err := inner.checkKind(kinds); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

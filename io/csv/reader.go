@@ -54,7 +54,6 @@ type Reader struct {
 
 	notes     []string
 	emptyRows int
-	totalLine int
 }
 
 // NewReader reads src as far as the table's first row of data.
@@ -131,16 +130,14 @@ func (r *Reader) Next() error {
 			return fmt.Errorf("%w: line %d has %d cells separated by %q, but line %d has %d; correct it, or set the skip, separator or decimal option",
 				ErrFormat, r.line, len(r.cells), r.separator, r.firstLine, r.width)
 		}
-		if isTotal(r.cells[0]) {
-			r.totalLine = r.line
-		}
 		return nil
 	}
 }
 
-// isTotal recognises the row of sums below a spreadsheet's table. It may as
-// well be a label, so it earns a note and not an error.
-func isTotal(cell []byte) bool {
+// IsTotal reports whether the current row starts as the row of sums below a
+// spreadsheet's table does. The word may as well be a label.
+func (r *Reader) IsTotal() bool {
+	cell := r.cells[0]
 	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(word string) bool {
 		return len(cell) == len(word) && bytes.EqualFold(cell, []byte(word))
 	})
@@ -170,9 +167,6 @@ func (r *Reader) Notes() []string {
 	notes := slices.Clip(r.notes)
 	if r.emptyRows > 0 {
 		notes = append(notes, fmt.Sprintf("skipped empty rows within the table: %d", r.emptyRows))
-	}
-	if r.totalLine > 0 {
-		notes = append(notes, fmt.Sprintf("read line %d as data; if it is a total of the others, remove it", r.totalLine))
 	}
 	return notes
 }

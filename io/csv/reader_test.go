@@ -70,7 +70,6 @@ func TestReader(t *testing.T) {
 		{name: "title, no header", text: "Report\n1.5,2\n-3,4.25\n", want: bare, noted: true},
 		{name: "comments", text: "# rows,2\n# by,me\na,b\n1.5,2\n-3,4.25\n", want: named, noted: true},
 		{name: "empty row", text: "a,b\n1.5,2\n,\n \n-3,4.25\n", want: named, noted: true},
-		{name: "total", text: "k,a\nx,1\nTotal,1\n", want: "k/a: [x] 1; [Total] 1", noted: true},
 		{name: "skip", text: "Rows,2\nBy,3\na,b\n1.5,2\n-3,4.25\n", dialect: csv.Dialect{Skip: 2}, want: named},
 		{name: "units", text: "a,b\ns,kg\n1.5,2\n-3,4.25\n", dialect: csv.Dialect{Units: true}, want: named},
 		{name: "units kept", text: "a,b\ns,kg\n1,2\n", want: "a/b: [s] [kg]; 1 2"},

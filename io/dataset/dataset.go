@@ -1,6 +1,7 @@
 // Package dataset loads a data file as a matrix with one row for each example.
 //
-// It tells CSV, NPY, NPZ and IDX apart by their contents, gzipped or not.
+// It tells CSV, NPY, NPZ, IDX, PNG and JPEG apart by their contents, gzipped or
+// not, and reads a folder of images as one data set.
 // Every value that it returns is finite. An error names the line or row and
 // the column at fault, and the option that settles the matter, in lower case:
 // "the drop option" is [Options.Drop].
@@ -62,8 +63,9 @@ type Data struct {
 	Origin []float64
 
 	Columns     []string // the names of X's columns; nil if the file has none
-	Labels      []string // one for each row; nil unless Options.Label is set
+	Labels      []string // one for each row; nil unless Options.Label is set or subfolders give them
 	LabelColumn string   // the labels' column, by name or else by number, or their array
+	Files       []string // each row's path within a folder; nil for a file
 	Shape       Shape    // zero unless the rows are images
 
 	// Notes tells, in sentences for the user, what was skipped or assumed.
@@ -97,7 +99,7 @@ type Options struct {
 	// more than that is taken to lack the Optional ones.
 	Width int
 
-	Shape Shape  // the rows are images of this shape
+	Shape Shape  // the rows are images of this shape, to which PNG and JPEG are converted
 	Array string // the array to read from an archive; by default X, or the only table
 	Fill  Fill   // what replaces a missing value
 
@@ -107,24 +109,27 @@ type Options struct {
 
 	CSV       csv.Dialect
 	MaxValues int // 0 means DefaultMaxValues
+	Workers   int // caps the threads that decode a folder's images; 0 means GOMAXPROCS
 }
 
-// Open loads the file at path.
+// Open loads the file at path, or the folder, as [NewFolderReader] reads it.
 func Open(path string, opts Options) (*Data, error) {
-	return withFile(path, func(src io.Reader) (*Data, error) { return Read(src, opts) })
+	return withFile(path, func(src io.Reader) (*Data, error) {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return all(NewFolderReader(os.DirFS(path), opts))
+		}
+		return Read(src, opts)
+	})
 }
 
 // Read loads all of src.
-func Read(src io.Reader, opts Options) (*Data, error) {
-	r, err := NewReader(src, opts)
+func Read(src io.Reader, opts Options) (*Data, error) { return all(NewReader(src, opts)) }
+
+func all(r *Reader, err error) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := r.load(math.MaxInt, false)
-	if err != io.EOF {
-		return nil, err
-	}
-	return d, nil
+	return r.All()
 }
 
 // withFile calls read on the file at path, and adds the path to its error.

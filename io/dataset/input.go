@@ -9,6 +9,7 @@ import (
 	"io/fs"
 
 	"github.com/pangolin-ml/pangolin/io/idx"
+	"github.com/pangolin-ml/pangolin/io/images"
 	"github.com/pangolin-ml/pangolin/io/internal/inflate"
 	"github.com/pangolin-ml/pangolin/io/npy"
 	"github.com/pangolin-ml/pangolin/io/npz"
@@ -29,6 +30,7 @@ const (
 	formatNPY
 	formatNPZ
 	formatIDX
+	formatImage
 )
 
 // An input is a file's bytes, decompressed, and their format.
@@ -61,6 +63,8 @@ func newInput(src io.Reader) (*input, error) {
 		in.format = formatNPZ
 	case in.startsWith(idx.Magic):
 		in.format = formatIDX
+	case in.startsWith(images.PNGMagic), in.startsWith(images.JPEGMagic):
+		in.format = formatImage
 	}
 	return in, nil
 }

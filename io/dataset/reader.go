@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"slices"
 
@@ -22,6 +23,7 @@ type Reader struct {
 	filler   filler
 	common   Data      // what all batches share
 	values   []float64 // the current row
+	rounded  []bool    // by column: whole numbers have been rounded
 	rows     int       // read so far
 	noted    []string  // notes already delivered
 	err      error     // what ended the reading
@@ -29,10 +31,9 @@ type Reader struct {
 
 // NewReader reads src as far as its first row.
 func NewReader(src io.Reader, opts Options) (*Reader, error) {
-	if opts.Width < 0 || opts.MaxValues < 0 || opts.Fill > FillZero {
-		return nil, fmt.Errorf("%w: Width %d, MaxValues %d, Fill %d", ErrOption, opts.Width, opts.MaxValues, opts.Fill)
+	if err := opts.check(); err != nil {
+		return nil, err
 	}
-	opts.MaxValues = cmp.Or(opts.MaxValues, DefaultMaxValues)
 	in, err := newInput(src)
 	if err != nil {
 		return nil, err
@@ -41,6 +42,33 @@ func NewReader(src io.Reader, opts Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newReader(in, t, opts)
+}
+
+// NewFolderReader reads the PNG and JPEG files in a folder and those below it,
+// in order of name, as rows of values from 0 to 255. If all are in subfolders,
+// the names of those are their labels. They must be of one size, unless
+// opts.Shape gives one to convert them to.
+func NewFolderReader(folder fs.FS, opts Options) (*Reader, error) {
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
+	t, err := folderTable(folder, opts)
+	if err != nil {
+		return nil, err
+	}
+	return newReader(new(input), t, opts)
+}
+
+func (o Options) check() error {
+	if o.Width < 0 || o.MaxValues < 0 || o.Workers < 0 || o.Fill > FillZero {
+		return fmt.Errorf("%w: Width %d, MaxValues %d, Workers %d, Fill %d", ErrOption, o.Width, o.MaxValues, o.Workers, o.Fill)
+	}
+	return nil
+}
+
+func newReader(in *input, t *table, opts Options) (*Reader, error) {
+	opts.MaxValues = cmp.Or(opts.MaxValues, DefaultMaxValues)
 	if t.width == 0 {
 		return nil, fmt.Errorf("%w: the file is empty", ErrEmpty)
 	}
@@ -49,6 +77,7 @@ func NewReader(src io.Reader, opts Options) (*Reader, error) {
 		return nil, err
 	}
 	r := &Reader{in: in, table: t, selected: s, opts: opts, filler: filler{method: opts.Fill}, values: make([]float64, len(s.columns))}
+	r.rounded = make([]bool, r.Width())
 	r.common = Data{Columns: s.keptNames(), LabelColumn: t.labelName, Shape: opts.Shape}
 	if s.label >= 0 {
 		r.common.LabelColumn = s.ref(s.label)
@@ -112,6 +141,18 @@ func (r *Reader) Next(n int) (*Data, error) {
 	return nil, r.err
 }
 
+// All returns all the rows that are left, or an error and none.
+func (r *Reader) All() (*Data, error) {
+	if r.err != nil {
+		return nil, r.err
+	}
+	var d *Data
+	if d, r.err = r.load(math.MaxInt, false); d == nil || r.err != io.EOF {
+		return nil, r.err
+	}
+	return d, nil
+}
+
 // load reads up to n rows and returns them, or nil if there are none, together
 // with any error that stopped it. If live, it does not wait for a second row.
 func (r *Reader) load(n int, live bool) (*Data, error) {
@@ -138,10 +179,28 @@ func (r *Reader) load(n int, live bool) (*Data, error) {
 		}
 		return nil, err
 	}
-	notes := slices.Concat(r.table.Notes(), r.selected.notes, r.filler.notes())
+	notes := slices.Concat(r.table.Notes(), r.selected.notes, r.filler.notes(), r.roundingNotes(&d))
 	d.Notes = slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return slices.Contains(r.noted, note) })
 	r.noted = notes
 	return &d, err
+}
+
+// roundingNotes names the columns, such as times in milliseconds, that have
+// strayed so far from their origin that whole numbers no longer stay apart.
+func (r *Reader) roundingNotes(d *Data) []string {
+	for j, origin := range d.Origin {
+		for i := 0; i < d.X.Rows && math.Abs(origin) >= wholeLimit && !r.rounded[j]; i++ {
+			r.rounded[j] = math.Abs(float64(d.X.At(i, j))) > wholeLimit
+		}
+	}
+	var notes []string
+	for j, rounded := range r.rounded {
+		if rounded {
+			notes = append(notes, fmt.Sprintf("%s spans more than %d, so its values are rounded, by up to 1/%[2]d of that span; if it is a time or an id, leave it out with the drop option",
+				r.selected.describe(r.selected.columns[j]), wholeLimit))
+		}
+	}
+	return notes
 }
 
 // appendRow adds the next row to d, which will hold at most n.
@@ -164,6 +223,9 @@ func (r *Reader) appendRow(d *Data, narrow *narrower, n int) error {
 		d.Labels = append(d.Labels, label)
 	} else if r.table.labels != nil {
 		d.Labels = append(d.Labels, r.table.labels[r.rows])
+	}
+	if r.table.files != nil {
+		d.Files = append(d.Files, r.table.files[r.rows])
 	}
 	r.rows++
 

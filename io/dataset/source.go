@@ -1,9 +1,7 @@
 package dataset
 
 import (
-	"errors"
 	"fmt"
-	"math"
 
 	"github.com/pangolin-ml/pangolin/io/csv"
 	"github.com/pangolin-ml/pangolin/io/idx"
@@ -36,8 +34,9 @@ type table struct {
 	rows  int // 0 if unknown
 	shape Shape
 
-	labels    []string // from another array of an archive
+	labels    []string // from another array of an archive, or a folder's subfolders
 	labelName string
+	files     []string
 }
 
 func openTable(in *input, opts Options) (*table, error) {
@@ -48,38 +47,14 @@ func openTable(in *input, opts Options) (*table, error) {
 		return arrayTable(idx.NewReader(in))
 	case formatNPZ:
 		return archiveTable(in, opts)
+	case formatImage:
+		return imageTable(in, opts)
 	}
 	r, err := csv.NewReader(in, opts.CSV)
 	if err != nil {
 		return nil, err
 	}
-	return &table{source: textSource{r}, names: r.Names(), width: r.Width()}, nil
-}
-
-type textSource struct{ *csv.Reader }
-
-func (s textSource) place() string { return fmt.Sprintf("line %d", s.Line()) }
-
-func (s textSource) numbers(dst []float64, columns []int) (j int, err error) {
-	for j, column := range columns {
-		if dst[j], err = s.Number(column); err != nil {
-			return j, s.advise(err)
-		}
-	}
-	return 0, nil
-}
-
-// advise adds the likely remedy to the error for a cell of text.
-func (s textSource) advise(err error) error {
-	if !errors.Is(err, ErrText) {
-		return err
-	}
-	for j := range s.Width() {
-		if v, bad := s.Number(j); bad == nil && !math.IsNaN(v) {
-			return fmt.Errorf("%w; correct it, or give the column to the drop or label option", err)
-		}
-	}
-	return fmt.Errorf("%w, and the line has none; remove it, or set the skip option if the table starts later, or the units option if it gives units", err)
+	return &table{source: &textSource{Reader: r}, names: r.Names(), width: r.Width()}, nil
 }
 
 type arraySource struct {

@@ -46,6 +46,13 @@ type entry struct {
 
 // Encode returns f in the safetensors format. Equal files give equal bytes.
 func (f *File) Encode() ([]byte, error) {
+	parts, err := f.Parts()
+	return slices.Concat(parts...), err
+}
+
+// Parts returns the bytes that Encode joins, so that a large file can be written
+// without a copy: the header with its length, and then each tensor's Data.
+func (f *File) Parts() ([][]byte, error) {
 	// Wider types go first, so that every tensor is aligned in a mapped file.
 	width := func(name string) int { return f.Tensors[name].DType.element().Size() }
 	names := slices.SortedFunc(maps.Keys(f.Tensors), func(a, b string) int {
@@ -80,13 +87,11 @@ func (f *File) Encode() ([]byte, error) {
 		return nil, fmt.Errorf("%w: the header takes %d bytes, and the limit is %d", ErrFormat, len(header), MaxHeader)
 	}
 
-	data := make([]byte, 0, lengthSize+len(header)+size)
-	data = binary.LittleEndian.AppendUint64(data, uint64(len(header)))
-	data = append(data, header...)
+	parts := [][]byte{append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...)}
 	for _, name := range names {
-		data = append(data, f.Tensors[name].Data...)
+		parts = append(parts, f.Tensors[name].Data)
 	}
-	return data, nil
+	return parts, nil
 }
 
 // Decode parses a safetensors file. The tensors share data's storage, so

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"unsafe"
 
 	"github.com/pangolin-ml/pangolin/io/internal/array"
 )
@@ -72,6 +73,25 @@ type Tensor struct {
 func FromFloat32s(values []float32, shape ...int) Tensor {
 	data, _ := binary.Append(nil, binary.LittleEndian, values) // cannot fail for floats
 	return Tensor{F32, shape, data}
+}
+
+// OverFloat32s is [FromFloat32s], but shares the values' memory where the
+// machine's byte order allows.
+func OverFloat32s(values []float32, shape ...int) Tensor {
+	if !array.LittleEndianHost() {
+		return FromFloat32s(values, shape...)
+	}
+	return Tensor{F32, shape, array.Bytes(values)}
+}
+
+// SharedFloat32s is [Tensor.Float32s], but shares t's memory where its type, its
+// alignment and the machine's byte order allow.
+func (t Tensor) SharedFloat32s() []float32 {
+	first := unsafe.Pointer(unsafe.SliceData(t.Data))
+	if t.DType != F32 || len(t.Data) == 0 || uintptr(first)%4 != 0 || !array.LittleEndianHost() {
+		return t.Float32s()
+	}
+	return unsafe.Slice((*float32)(first), len(t.Data)/4)
 }
 
 // FromFloat64s returns an F64 tensor that holds a copy of values.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 )
 
 // A Type is the encoding of one element.
@@ -108,6 +109,14 @@ func Decode[F Float](dst []F, src []byte, t Type) {
 	default:
 		panic(fmt.Sprintf("array: unknown type %d", t))
 	}
+}
+
+// LittleEndianHost reports whether memory has the byte order that Decode reads.
+func LittleEndianHost() bool { return binary.NativeEndian.Uint16([]byte{1, 0}) == 1 }
+
+// Bytes returns the memory of values.
+func Bytes(values []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
 }
 
 // fromFloat16 widens an IEEE 754 half-precision number.
