@@ -43,11 +43,12 @@ func chooseBasis(ctx context.Context, z mat.Matrix, n, workers int) (mat.Matrix,
 	y := mat.New(held.Rows, limit)
 	f.MulNT(y, held, basis)
 
-	const worthwhile = 0.8
+	// A search measures more rows than pass its final limit, since the limit starts high.
+	const worthwhile, overshoot = 0.8, 2
 	best, least := 0, worthwhile*(float64(n)*siftCost(z.Cols, typicalGroup)+typicalK*measureCost(z.Cols))
 	for i, passed := range countPassed(held, y, n) {
 		width := (i + 1) * widthStep
-		cost := projectCost(z.Cols, width) + float64(n)*siftCost(width, typicalGroup) + passed*measureCost(z.Cols)
+		cost := projectCost(z.Cols, width) + float64(n)*siftCost(width, typicalGroup) + overshoot*passed*measureCost(z.Cols)
 		if cost < least {
 			best, least = width, cost
 		}

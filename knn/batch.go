@@ -18,16 +18,25 @@ type request struct {
 	queries mat.Matrix
 
 	// What they find goes to the reducers or, if there are none, to shortlists for the
-	// goal. Those are passed to deliver, a group at a time, or else copied to the results.
+	// goal. Those are passed to deliver, or else copied to the results.
 	reducers []Reducer
 	goal     goal
-	deliver  func(first int, lists []shortlist)
+	deliver  func(query int, found []Neighbor)
 	results  [][]Neighbor
+}
+
+// query returns the ith query, and the id that it leaves out.
+func (r *request) query(i int) (query []float32, self int) {
+	if r.ids != nil {
+		return r.snap.row(r.ids[i]), r.ids[i]
+	}
+	return r.queries.Row(i), noID
 }
 
 // A batch shares a request among threads, in groups of queries that pass over the rows together.
 type batch struct {
 	request
+	order    []int // in which the queries run, or nil for their own
 	index    *Index
 	done     <-chan struct{}
 	groups   int
@@ -55,19 +64,31 @@ func (x *Index) serve(ctx context.Context, r request) error {
 	if r.reducers == nil && r.goal.radius == unlimited {
 		size = max(1, min(size, groupNeighbors/max(1, min(r.goal.k, rows))))
 	}
+	order, err := r.orderByRegion(ctx, workers)
+	if err != nil {
+		return err
+	}
 
 	b := x.batches.Get()
 	defer x.batches.Put(b)
-	b.request, b.index, b.done = r, x, ctx.Done()
+	b.request, b.order, b.index, b.done = r, order, x, ctx.Done()
 	b.groups = min(r.count, workers*ceilDiv(r.count, workers*size))
 	b.finished.Store(0)
 	b.team.Run(workers, b.groups, b)
 	b.team.Release()
-	b.request = request{}
+	b.request, b.order = request{}, nil
 	if ctx.Err() == nil && x.config.Progress != nil {
 		x.config.Progress(r.count, r.count)
 	}
 	return ctx.Err()
+}
+
+// inTurn returns the number of the ith query to run.
+func (b *batch) inTurn(i int) int {
+	if b.order != nil {
+		return b.order[i]
+	}
+	return i
 }
 
 func (b *batch) Do(group, worker int) {
@@ -78,14 +99,12 @@ func (b *batch) Do(group, worker int) {
 	if s.reset(hi-lo, b.done); s.cancelled() {
 		return
 	}
-	for i := lo; i < hi; i++ {
-		switch {
-		case b.reducers != nil:
-			s.aimAt(i-lo, config.Metric, b.queries.Row(i), b.reducers[i])
-		case b.ids != nil:
-			s.aim(i-lo, config.Metric, b.snap.row(b.ids[i]), b.ids[i], b.goal)
-		default:
-			s.aim(i-lo, config.Metric, b.queries.Row(i), noID, b.goal)
+	for i := range s.probes {
+		n := b.inTurn(lo + i)
+		if query, self := b.query(n); b.reducers != nil {
+			s.aimAt(i, config.Metric, query, b.reducers[n])
+		} else {
+			s.aim(i, config.Metric, query, self, b.goal)
 		}
 	}
 	s.run(b.snap)
@@ -93,9 +112,11 @@ func (b *batch) Do(group, worker int) {
 	case s.cancelled():
 		return
 	case b.deliver != nil:
-		b.deliver(lo, s.lists)
+		for i := range s.lists {
+			b.deliver(b.inTurn(lo+i), s.lists[i].result())
+		}
 	case b.reducers == nil:
-		collect(b.results[lo:hi], s.lists)
+		b.collect(lo, s.lists)
 	}
 	if done := int(b.finished.Add(int64(hi - lo))); worker == 0 && done < b.count && config.Progress != nil {
 		config.Progress(done, b.count)
@@ -103,18 +124,19 @@ func (b *batch) Do(group, worker int) {
 }
 
 // collect writes the lists over the results. Those with too little room share one allocation.
-func collect(results [][]Neighbor, lists []shortlist) {
+func (b *batch) collect(lo int, lists []shortlist) {
 	lacking := 0
 	for i := range lists {
-		if n := lists[i].length(); cap(results[i]) < n {
+		if n := lists[i].length(); cap(b.results[b.inTurn(lo+i)]) < n {
 			lacking += n
 		}
 	}
 	room := make([]Neighbor, lacking)
 	for i := range lists {
-		if n := lists[i].length(); cap(results[i]) < n {
-			results[i], room = room[:n:n], room[n:]
+		result := &b.results[b.inTurn(lo+i)]
+		if n := lists[i].length(); cap(*result) < n {
+			*result, room = room[:n:n], room[n:]
 		}
-		results[i] = append(results[i][:0], lists[i].result()...)
+		*result = append((*result)[:0], lists[i].result()...)
 	}
 }

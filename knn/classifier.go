@@ -159,16 +159,14 @@ func (c *Classifier) ClassifyBatch(ctx context.Context, classes []int, probabili
 	}
 	return c.index.serve(ctx, request{
 		snap: c.index.current.Load(), count: queries.Rows, queries: queries, goal: nearest(c.rule.K),
-		deliver: func(first int, lists []shortlist) {
+		deliver: func(i int, voters []Neighbor) {
 			b := c.ballots.Get()
 			defer c.ballots.Put(b)
-			for i := range lists {
-				var row []float32
-				if wanted {
-					row = probabilities.Row(first + i)
-				}
-				classes[first+i] = c.tally(row, b, lists[i].result())
+			var row []float32
+			if wanted {
+				row = probabilities.Row(i)
 			}
+			classes[i] = c.tally(row, b, voters)
 		},
 	})
 }

@@ -30,7 +30,7 @@ func siftCost(width, queries int) float64 {
 func projectCost(cols, width int) float64 { return 0.02 * float64(cols) * float64(width) }
 
 // blockCost is that of a node or leaf of the tree.
-func blockCost(cols int) float64 { return 30 + 2*float64(cols) }
+func blockCost(cols int) float64 { return 20 + 1.5*float64(cols) }
 
 // filterCost is that of a search with the wide sieve alone.
 func filterCost(rows, cols int) float64 {

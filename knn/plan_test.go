@@ -2,6 +2,7 @@ package knn
 
 import (
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/pangolin-ml/pangolin/mat"
@@ -40,6 +41,26 @@ func TestPlanSuitsTheRows(t *testing.T) {
 			for i, got := range must(x.SearchBatch(t.Context(), nil, queries, 10)) {
 				expect(t, got, must(scan.Search(nil, queries.Row(i), 10)))
 			}
+		}
+	}
+}
+
+func TestQueriesOrderedByRegionKeepTheirPlaces(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a large index")
+	}
+	rows := gaussian(1, 70_000, 3)
+	for _, metric := range []Metric{Euclidean, Cosine} {
+		x := must(Fit(t.Context(), rows, Config{Metric: metric}))
+		queries, ids := rows.Slice(0, 3000), x.IDs()[:3000]
+		r := request{snap: x.current.Load(), count: len(ids), ids: ids}
+		if order := must(r.orderByRegion(t.Context(), 2)); slices.IsSorted(order) {
+			t.Fatalf("%v: the queries keep their order", metric)
+		}
+		found, others := must(x.SearchBatch(t.Context(), nil, queries, 4)), must(x.SearchSelf(t.Context(), nil, ids, 3))
+		for i := range ids {
+			expect(t, found[i], must(x.Search(nil, queries.Row(i), 4)))
+			expect(t, others[i], found[i][1:])
 		}
 	}
 }
