@@ -12,7 +12,8 @@ type line struct {
 // lines lists what is measured, with the target for each. Every round size is
 // followed by a nearby one that is no multiple of any tile.
 func lines() []line {
-	return slices.Concat(trainingLines(), queryLines(), productLines(), []line{
+	return slices.Concat(trainingLines(), queryLines(), neighbourLines(), productLines(), []line{
+		tangentSearch(100, neighbourCount, 5),
 		trainingMemory(350),
 		tangentsMemory(512, 4096, 1.25),
 	})
