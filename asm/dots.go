@@ -2,18 +2,21 @@ package asm
 
 import "unsafe"
 
-const dotSide = 4
+// A tile is dotSide square, and starts to fetch aheadRows other vectors.
+const dotSide, aheadRows = 4, 2
 
 // A dotTile holds the arguments of a call that adds a[i]·b[j] to sums[j][i].
 type dotTile struct {
 	sums   [dotSide][dotSide]float32
 	a, b   [dotSide]unsafe.Pointer
+	ahead  [aheadRows]unsafe.Pointer
 	length int
 }
 
 // Dots sets dst[i,j] to the dot product of a[i] and b[j], which all have one length.
-// It serves a few long vectors, which would not repay packing for Product.
-func Dots(dst Block, a, b [][]float32) {
+// It serves a few long vectors, which would not repay packing for Product. Meanwhile
+// it starts to fetch as many of the values in next as it has time for.
+func Dots(dst Block, a, b [][]float32, next ...[]float32) {
 	out := dst.operand(len(a), len(b), writes)
 	if len(a) == 0 || len(b) == 0 {
 		return
@@ -24,6 +27,7 @@ func Dots(dst Block, a, b [][]float32) {
 			perColumn(v, length, reads)
 		}
 	}
+	var wanted []float32
 	for i := 0; i < len(a); i += dotSide {
 		for j := 0; j < len(b); j += dotSide {
 			var t dotTile
@@ -33,6 +37,14 @@ func Dots(dst Block, a, b [][]float32) {
 					t.a[n], t.b[n] = unsafe.Pointer(&a[min(i+n, len(a)-1)][done]), unsafe.Pointer(&b[min(j+n, len(b)-1)][done])
 				}
 				t.length = min(callElements, length-done)
+				for n := range t.ahead {
+					for len(wanted) == 0 && len(next) > 0 {
+						wanted, next = next[0], next[1:]
+					}
+					if t.ahead[n] = t.a[0]; len(wanted) > 0 {
+						t.ahead[n], wanted = unsafe.Pointer(&wanted[0]), wanted[min(len(wanted), t.length):]
+					}
+				}
 				t.dispatch()
 			}
 			for m := range min(dotSide, len(a)-i) {

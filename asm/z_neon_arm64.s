@@ -3127,14 +3127,16 @@ TEXT ·dotsNEON(SB), NOSPLIT, $0-8
 	SUB R15<<2, R14
 	FMOVQ 0(R14), F31
 	MOVD R0, R2
-	MOVD (dotTile_a+0)(R0), R3
-	MOVD (dotTile_a+8)(R0), R4
-	MOVD (dotTile_a+16)(R0), R5
-	MOVD (dotTile_a+24)(R0), R6
-	MOVD (dotTile_b+0)(R0), R7
-	MOVD (dotTile_b+8)(R0), R8
-	MOVD (dotTile_b+16)(R0), R9
-	MOVD (dotTile_b+24)(R0), R10
+	MOVD (dotTile_ahead+0)(R0), R3
+	MOVD (dotTile_ahead+8)(R0), R4
+	MOVD (dotTile_a+0)(R0), R5
+	MOVD (dotTile_a+8)(R0), R6
+	MOVD (dotTile_a+16)(R0), R7
+	MOVD (dotTile_a+24)(R0), R8
+	MOVD (dotTile_b+0)(R0), R9
+	MOVD (dotTile_b+8)(R0), R10
+	MOVD (dotTile_b+16)(R0), R11
+	MOVD (dotTile_b+24)(R0), R12
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3156,31 +3158,33 @@ TEXT ·dotsNEON(SB), NOSPLIT, $0-8
 	BLT tail2
 	PCALIGN $16
 step1:
-	FMOVQ 0(R7), F16
-	FMOVQ 0(R8), F17
-	FMOVQ 0(R9), F18
-	FMOVQ 0(R10), F19
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R9), F16
+	FMOVQ 0(R10), F17
+	FMOVQ 0(R11), F18
+	FMOVQ 0(R12), F19
+	FMOVQ 0(R5), F20
 	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
 	WORD $0x4e31ce84 // fmla v4.4s, v20.4s, v17.4s
 	WORD $0x4e32ce88 // fmla v8.4s, v20.4s, v18.4s
 	WORD $0x4e33ce8c // fmla v12.4s, v20.4s, v19.4s
-	FMOVQ 0(R4), F21
+	FMOVQ 0(R6), F21
 	WORD $0x4e30cea1 // fmla v1.4s, v21.4s, v16.4s
 	WORD $0x4e31cea5 // fmla v5.4s, v21.4s, v17.4s
 	WORD $0x4e32cea9 // fmla v9.4s, v21.4s, v18.4s
 	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
-	FMOVQ 0(R5), F20
+	FMOVQ 0(R7), F20
 	WORD $0x4e30ce82 // fmla v2.4s, v20.4s, v16.4s
 	WORD $0x4e31ce86 // fmla v6.4s, v20.4s, v17.4s
 	WORD $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
 	WORD $0x4e33ce8e // fmla v14.4s, v20.4s, v19.4s
-	FMOVQ 0(R6), F21
+	FMOVQ 0(R8), F21
 	WORD $0x4e30cea3 // fmla v3.4s, v21.4s, v16.4s
 	WORD $0x4e31cea7 // fmla v7.4s, v21.4s, v17.4s
 	WORD $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
 	WORD $0x4e33ceaf // fmla v15.4s, v21.4s, v19.4s
+	PRFM 0(R3), PLDL2KEEP
 	ADD $16, R3
+	PRFM 0(R4), PLDL2KEEP
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
@@ -3188,71 +3192,73 @@ step1:
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
 	ADD $-4, R1
 	CMP $4, R1
 	BGE step1
 tail2:
 	CMP $1, R1
 	BLT done3
-	FMOVS 0(R7), F16
+	FMOVS 0(R9), F16
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R7), F16
-	TBZ $0, R15, 3(PC)
-	ADD $8, R7, R14
-	VLD1 (R14), V16.S[2]
-	FMOVS 0(R8), F17
-	TBZ $1, R15, 5(PC)
-	FMOVD 0(R8), F17
-	TBZ $0, R15, 3(PC)
-	ADD $8, R8, R14
-	VLD1 (R14), V17.S[2]
-	FMOVS 0(R9), F18
-	TBZ $1, R15, 5(PC)
-	FMOVD 0(R9), F18
+	FMOVD 0(R9), F16
 	TBZ $0, R15, 3(PC)
 	ADD $8, R9, R14
-	VLD1 (R14), V18.S[2]
-	FMOVS 0(R10), F19
+	VLD1 (R14), V16.S[2]
+	FMOVS 0(R10), F17
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R10), F19
+	FMOVD 0(R10), F17
 	TBZ $0, R15, 3(PC)
 	ADD $8, R10, R14
+	VLD1 (R14), V17.S[2]
+	FMOVS 0(R11), F18
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R11), F18
+	TBZ $0, R15, 3(PC)
+	ADD $8, R11, R14
+	VLD1 (R14), V18.S[2]
+	FMOVS 0(R12), F19
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R12), F19
+	TBZ $0, R15, 3(PC)
+	ADD $8, R12, R14
 	VLD1 (R14), V19.S[2]
-	FMOVS 0(R3), F20
-	TBZ $1, R15, 5(PC)
-	FMOVD 0(R3), F20
-	TBZ $0, R15, 3(PC)
-	ADD $8, R3, R14
-	VLD1 (R14), V20.S[2]
-	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
-	WORD $0x4e31ce84 // fmla v4.4s, v20.4s, v17.4s
-	WORD $0x4e32ce88 // fmla v8.4s, v20.4s, v18.4s
-	WORD $0x4e33ce8c // fmla v12.4s, v20.4s, v19.4s
-	FMOVS 0(R4), F21
-	TBZ $1, R15, 5(PC)
-	FMOVD 0(R4), F21
-	TBZ $0, R15, 3(PC)
-	ADD $8, R4, R14
-	VLD1 (R14), V21.S[2]
-	WORD $0x4e30cea1 // fmla v1.4s, v21.4s, v16.4s
-	WORD $0x4e31cea5 // fmla v5.4s, v21.4s, v17.4s
-	WORD $0x4e32cea9 // fmla v9.4s, v21.4s, v18.4s
-	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
 	FMOVS 0(R5), F20
 	TBZ $1, R15, 5(PC)
 	FMOVD 0(R5), F20
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
 	VLD1 (R14), V20.S[2]
-	WORD $0x4e30ce82 // fmla v2.4s, v20.4s, v16.4s
-	WORD $0x4e31ce86 // fmla v6.4s, v20.4s, v17.4s
-	WORD $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
-	WORD $0x4e33ce8e // fmla v14.4s, v20.4s, v19.4s
+	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
+	WORD $0x4e31ce84 // fmla v4.4s, v20.4s, v17.4s
+	WORD $0x4e32ce88 // fmla v8.4s, v20.4s, v18.4s
+	WORD $0x4e33ce8c // fmla v12.4s, v20.4s, v19.4s
 	FMOVS 0(R6), F21
 	TBZ $1, R15, 5(PC)
 	FMOVD 0(R6), F21
 	TBZ $0, R15, 3(PC)
 	ADD $8, R6, R14
+	VLD1 (R14), V21.S[2]
+	WORD $0x4e30cea1 // fmla v1.4s, v21.4s, v16.4s
+	WORD $0x4e31cea5 // fmla v5.4s, v21.4s, v17.4s
+	WORD $0x4e32cea9 // fmla v9.4s, v21.4s, v18.4s
+	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
+	FMOVS 0(R7), F20
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R7), F20
+	TBZ $0, R15, 3(PC)
+	ADD $8, R7, R14
+	VLD1 (R14), V20.S[2]
+	WORD $0x4e30ce82 // fmla v2.4s, v20.4s, v16.4s
+	WORD $0x4e31ce86 // fmla v6.4s, v20.4s, v17.4s
+	WORD $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
+	WORD $0x4e33ce8e // fmla v14.4s, v20.4s, v19.4s
+	FMOVS 0(R8), F21
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R8), F21
+	TBZ $0, R15, 3(PC)
+	ADD $8, R8, R14
 	VLD1 (R14), V21.S[2]
 	WORD $0x4e30cea3 // fmla v3.4s, v21.4s, v16.4s
 	WORD $0x4e31cea7 // fmla v7.4s, v21.4s, v17.4s

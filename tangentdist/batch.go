@@ -73,14 +73,13 @@ type round struct {
 	queries, planes mat.Matrix
 	lists           [][]knn.Neighbor
 
-	// Each row that is on a list has a chain of the pairs that it is in.
-	rows  []int32 // in order of first appearance, which keeps similar rows together
-	heads []int32 // by row: its first pair, counted from 1
-	pairs []pair
+	rows  []int32 // those on a list, in order of first appearance, which keeps similar rows together
+	ends  []int32 // by row: where its pairs end
+	pairs []pair  // in the order of rows
 }
 
-// A pair is a place on a query's list, and links to the next one with the same row.
-type pair struct{ query, place, next int32 }
+// A pair is a place on a query's list.
+type pair struct{ query, place int32 }
 
 // A filler sets a round's queries, planes and shortlists of the given length, for
 // the batch's queries from number first on.
@@ -140,14 +139,22 @@ func (m *Model) serve(ctx context.Context, queries, k int, fill filler, deliver 
 
 // rank gives the round's lists their tangent distances, and delivers the k nearest of each.
 func (m *Model) rank(ctx context.Context, r *round, k int, deliver func(query int, nearest []knn.Neighbor, w *worker)) error {
-	r.chain(m.rows.Rows)
+	r.group(m.rows.Rows)
+	width, tangents := m.rows.Cols, m.queryTangents()
+	planeOf := func(p pair) []float32 { return r.planes.Data[int(p.query)*tangents*width:][:tangents*width] }
 	err := m.each(ctx, len(r.rows), func(i int, w *worker) error {
-		row := int(r.rows[i])
-		plane, err := m.rowPlane(w, row)
-		for at := r.heads[row]; at > 0 && err == nil; at = r.pairs[at-1].next {
-			query, place := int(r.pairs[at-1].query), r.pairs[at-1].place
-			r.lists[query][place].Distance = m.distance(w, r.queries.Row(query), atlas.Part(r.planes, m.queryTangents(), query), row, plane)
+		row, first := int(r.rows[i]), 0
+		if i > 0 {
+			first = int(r.ends[r.rows[i-1]])
 		}
+		plane, err := m.rowPlane(w, row)
+		for at := first; at < int(r.ends[row]) && err == nil; at++ {
+			p := r.pairs[at]
+			next := r.pairs[min(at+1, len(r.pairs)-1)]
+			w.ruler.next = [2][]float32{r.queries.Row(int(next.query)), planeOf(next)}
+			r.lists[p.query][p.place].Distance = m.distance(w, r.queries.Row(int(p.query)), mat.Of(tangents, width, planeOf(p)), row, plane)
+		}
+		w.ruler.next = [2][]float32{} // the worker outlives the round
 		return err
 	})
 	if err != nil {
@@ -159,16 +166,26 @@ func (m *Model) rank(ctx context.Context, r *round, k int, deliver func(query in
 	})
 }
 
-func (r *round) chain(rows int) {
-	r.rows, r.heads, r.pairs = r.rows[:0], resize(r.heads, rows), slices.Grow(r.pairs[:0], len(r.lists)*len(r.lists[0]))
-	clear(r.heads)
-	for query, list := range r.lists {
-		for place, n := range list {
-			if r.heads[n.ID] == 0 {
+// group sorts the lists' places by row, by counting.
+func (r *round) group(rows int) {
+	r.rows, r.ends = r.rows[:0], resize(r.ends, rows)
+	clear(r.ends)
+	for _, list := range r.lists {
+		for _, n := range list {
+			if r.ends[n.ID]++; r.ends[n.ID] == 1 {
 				r.rows = append(r.rows, int32(n.ID))
 			}
-			r.pairs = append(r.pairs, pair{int32(query), int32(place), r.heads[n.ID]})
-			r.heads[n.ID] = int32(len(r.pairs))
+		}
+	}
+	var total int32
+	for _, row := range r.rows {
+		r.ends[row], total = total, total+r.ends[row]
+	}
+	r.pairs = resize(r.pairs, int(total))
+	for query, list := range r.lists {
+		for place, n := range list {
+			r.pairs[r.ends[n.ID]] = pair{int32(query), int32(place)}
+			r.ends[n.ID]++
 		}
 	}
 }

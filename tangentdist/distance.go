@@ -69,6 +69,7 @@ type ruler struct {
 	left, right    [][]float32
 	system         []float64
 	stack, overlap mat.Matrix
+	next           [2][]float32 // memory that the next distance will read, if known
 }
 
 func (r *ruler) orthonormalise(a mat.Matrix) {
@@ -122,19 +123,27 @@ const (
 func (r *ruler) eliminate(a, b mat.Matrix, mu float64) (square float64, sound bool) {
 	n := b.Rows + 1
 	r.left, r.right = listRows(r.left, a, r.z.Data), listRows(r.right, b, r.z.Data)
-	r.dots.Resize(a.Rows+1, asm.Padded(n))
-	r.gram.Resize(n, r.dots.Cols)
-	asm.Dots(r.dots.View(0, 0, a.Rows+1, n).Block(), r.left, r.right)
-	g, withZ := r.dots.Slice(0, a.Rows), r.dots.Row(a.Rows)[:n]
-	r.factoriser.Workers = 1
-	r.factoriser.MulTN(r.gram, g.View(0, 0, g.Rows, n), g)
+	width := asm.Padded(n)
+	r.dots.Resize(a.Rows+1, width)
+	r.gram.Resize(n, width)
+	block := func(data []float32, rows, cols int) asm.Block {
+		return asm.Block{Rows: rows, Cols: cols, Stride: width, Data: data}
+	}
+	asm.Dots(block(r.dots.Data, a.Rows+1, n), r.left, r.right, r.next[:]...)
+	withZ := r.dots.Data[a.Rows*width:][:n]
+	clear(r.gram.Data)
+	for j := 0; j < n; j += asm.PanelWidth() {
+		cols := min(asm.PanelWidth(), width-j)
+		gram := block(r.gram.Data[j:], n, cols)
+		asm.ProductT(gram, gram, block(r.dots.Data, a.Rows, n), block(r.dots.Data[j:], a.Rows, cols))
+	}
 
 	// Row i of the lower triangle is eliminated by those above it, which hold L of LDLᵀ,
 	// with 1/D on the diagonal.
 	r.system = resize(r.system, n*n+n)
 	scaled, exposure, byMu := r.system[n*n:], float64(withZ[n-1]), 1/mu
 	for i := range n {
-		row, gram, pivot := r.system[i*n:][:i+1], r.gram.Row(i)[:i+1], mu
+		row, gram, pivot := r.system[i*n:][:i+1], r.gram.Data[i*width:][:i+1], mu
 		if i == n-1 {
 			pivot = float64(withZ[i])
 		}
@@ -164,7 +173,7 @@ func (r *ruler) eliminate(a, b mat.Matrix, mu float64) (square float64, sound bo
 func listRows(list [][]float32, m mat.Matrix, last []float32) [][]float32 {
 	list = list[:0]
 	for i := range m.Rows {
-		list = append(list, m.Row(i))
+		list = append(list, m.Data[i*m.Stride:][:m.Cols])
 	}
 	return append(list, last)
 }

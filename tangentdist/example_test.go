@@ -12,20 +12,27 @@ import (
 
 // One image of each class is enough to recognise a stroke that has moved.
 func Example() {
-	strokes := mat.Of(2, 16, []float32{
-		0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, // upright
-		0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, // lying
-	})
-	image, err := tangentdist.NewImage(tangentdist.ImageConfig{Height: 4, Width: 4})
+	const side = 12
+	stroke := func(first, step int) []float32 {
+		pixels := make([]float32, side*side)
+		for i := range 8 {
+			pixels[first+i*step] = 1
+		}
+		return pixels
+	}
+	upright, lying, moved := stroke(2*side+5, side), stroke(5*side+2, 1), stroke(2*side+6, side)
+
+	image, err := tangentdist.NewImage(tangentdist.ImageConfig{Height: side, Width: side})
 	if err != nil {
 		log.Fatal(err)
 	}
-	model, err := tangentdist.Fit(context.Background(), strokes, []int{0, 1}, tangentdist.Config{Source: image})
+	rows := mat.Of(2, side*side, append(upright, lying...))
+	model, err := tangentdist.Fit(context.Background(), rows, []int{0, 1}, tangentdist.Config{Source: image})
 	if err != nil {
 		log.Fatal(err)
 	}
-	// In Euclidean distance this upright stroke is nearer to the lying one.
-	class, err := model.Classify(nil, []float32{0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0})
+	// It shares a pixel with the lying stroke, and none with the upright one.
+	class, err := model.Classify(nil, moved)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -108,22 +108,50 @@ func (im *Image) Tangents(dst mat.Matrix, values, x []float32) error {
 
 // A deformation is rounding error if what it adds to those before it is under this
 // share of its kind's squared length, as is a shift along stripes.
-const leastNewShare = 1e-8
+// Above clearShare, the Gram matrix holds digits enough to tell what it adds.
+const leastNewShare, clearShare = 1e-8, 1. / 64
 
 // orthonormalise sets dst from the deformations.
 func (c *canvas) orthonormalise(dst mat.Matrix, values []float32) {
-	var s [ImageTangents]float32
-	asm.AddRowDots(s[:], c.raw.Block(), c.raw.Block())
-	shifts, linear := s[0]+s[1], s[2]+s[3]+s[4]+s[5]
-	squares := [...]float32{shifts, shifts, linear, linear, linear, linear, s[6]}
+	var gram [ImageTangents * ImageTangents]float32
+	var raw [ImageTangents][]float32
+	for i := range raw {
+		raw[i] = c.raw.Row(i)
+	}
+	asm.Dots(asm.Block{Rows: ImageTangents, Cols: ImageTangents, Stride: ImageTangents, Data: gram[:]}, raw[:], raw[:])
+	s := func(i int) float32 { return gram[i*(ImageTangents+1)] }
+	shifts, linear := s(0)+s(1), s(2)+s(3)+s(4)+s(5)
+	squares := [...]float32{shifts, shifts, linear, linear, linear, linear, s(6)}
+
+	// Row i of l is that of the Gram matrix's Cholesky factor: the deformation's parts
+	// along the tangents before it. It spares Gram–Schmidt its passes over the image.
+	var l [ImageTangents][ImageTangents]float32
+	clearCut := true
 	for i := range values {
-		copy(dst.Row(i), c.raw.Row(i))
+		added := s(i)
+		for j := 0; j < i && clearCut; j++ {
+			part := gram[i*ImageTangents+j]
+			for e := range j {
+				part -= l[i][e] * l[j][e]
+			}
+			l[i][j] = part / l[j][j]
+			added -= l[i][j] * l[i][j]
+		}
+		tangent := dst.Row(i)
+		copy(tangent, raw[i])
+		values[i] = 1
+		if clearCut = clearCut && added > clearShare*squares[i]; clearCut {
+			l[i][i] = float32(math.Sqrt(float64(added)))
+			asm.SubtractRows(tangent, dst.Slice(0, i).Block(), l[i][:i])
+			asm.ScaleRows(asm.Row(tangent), asm.Row(tangent), []float32{1 / l[i][i]})
+			continue
+		}
 		c.factoriser.Orthonormalise(dst.Slice(0, i+1), i)
-		var added [1]float32
-		asm.AddRowDots(added[:], asm.Row(dst.Row(i)), asm.Row(c.raw.Row(i)))
-		if values[i] = 1; added[0]*added[0] <= leastNewShare*squares[i] {
+		var along [1]float32
+		asm.AddRowDots(along[:], asm.Row(tangent), asm.Row(raw[i]))
+		if along[0]*along[0] <= leastNewShare*squares[i] {
 			values[i] = 0
-			clear(dst.Row(i))
+			clear(tangent)
 		}
 	}
 }

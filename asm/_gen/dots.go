@@ -6,11 +6,12 @@ import "fmt"
 const (
 	valuesLeft reg = iota + 1
 	sumCursor
-	firstDotRow
+	firstAhead
+	firstDotRow = firstAhead + aheadRows
 )
 
-// dotSide is the side of the tile, as type dotTile of package asm states it.
-const dotSide = 4
+// The side of the tile, and the number of vectors that it starts to fetch, as in package asm.
+const dotSide, aheadRows = 4, 2
 
 // emitDots writes the sixteen dot products of four rows of A with four of B. With
 // few registers it takes B's rows in two passes.
@@ -40,6 +41,9 @@ func emitDots(m isa) {
 	m.andConst(valuesLeft, t.lanes-1)
 	m.setTail(valuesLeft)
 	m.move(sumCursor, args) // the sums come first
+	for n := range reg(aheadRows) {
+		m.loadField(firstAhead+n, field(fmt.Sprintf("dotTile_ahead+%d", 8*n)))
+	}
 	for first := 0; first < dotSide; first += width {
 		for i := range dotSide {
 			m.loadField(firstDotRow+reg(i), field(fmt.Sprintf("dotTile_a+%d", 8*i)))
@@ -56,6 +60,10 @@ func emitDots(m isa) {
 		m.alignLoop()
 		out.label(loop)
 		step(m.load)
+		for n := range reg(aheadRows) {
+			m.prefetch(firstAhead+n, 0)
+			m.addConst(firstAhead+n, t.vectorBytes()*width/dotSide)
+		}
 		for r := range reg(dotSide + width) {
 			m.addConst(firstDotRow+r, t.vectorBytes())
 		}
