@@ -1,14 +1,19 @@
 // Package pangolin learns the low-dimensional surface that data lies near, and
-// uses it to embed, denoise and sample.
+// uses it to embed, denoise, sample, search and classify.
 //
 // A [Model] is the thing to deploy. It holds an estimator together with all
-// that is needed to feed it: the columns' names, their scaling and the shape of
-// an image. [Train] makes one, [Model.Save] writes it as one file, and [Load]
+// that is needed to feed it: the columns' names, their scaling, the shape of
+// an image and the classes' names. [Train] makes one, [Model.Save] writes it as one file, and [Load]
 // reads it back. Every query takes and returns values in the input's own units.
-// To work on the numbers just as they are, use package
-// [github.com/pangolin-ml/pangolin/ae].
+// To work on the numbers just as they are, use packages
+// [github.com/pangolin-ml/pangolin/ae], [github.com/pangolin-ml/pangolin/knn]
+// and [github.com/pangolin-ml/pangolin/tangentdist].
 //
 // # Queries
+//
+// An [AutoEncoder] model encodes, reconstructs, samples and finds tangents. A [KNN]
+// model finds neighbours and, if trained with labels, classifies. A query that a
+// model cannot answer returns [ErrKind].
 //
 // Each query has two forms, with the destination first.
 //

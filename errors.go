@@ -23,6 +23,7 @@ var (
 	ErrDamaged = modelfile.ErrDamaged
 	// ErrNewer reports a file that a later version wrote.
 	ErrNewer = modelfile.ErrNewer
-	// ErrKind reports a sound file that holds something other than a [Model].
+	// ErrKind reports a query that this kind of model cannot answer, or a sound
+	// file that holds something other than a [Model].
 	ErrKind = modelfile.ErrKind
 )

@@ -2,16 +2,24 @@ package pangolin
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // An Evaluation measures how well a model fits some rows. The zero Evaluation
-// covers none.
+// covers none. The parts that do not apply to the model stay nil.
 type Evaluation struct {
 	Rows int `json:"rows"`
+	*Reconstruction
+	*Classification
+}
 
+// Reconstruction is the part of an [Evaluation] for an auto-encoder.
+type Reconstruction struct {
 	// MSE is the mean squared difference between a value and its
 	// reconstruction, in the input's units.
 	MSE float64 `json:"reconstruction_mse"`
@@ -20,18 +28,52 @@ type Evaluation struct {
 	ScaledMSE float64 `json:"scaled_reconstruction_mse"`
 }
 
+// Classification is the part of an [Evaluation] for a model that classifies.
+type Classification struct {
+	Errors    int     `json:"errors"`
+	ErrorRate float64 `json:"error_rate"`
+	// Classes lists the model's, and any other labels that the rows had.
+	Classes []ClassCounts `json:"classes"`
+}
+
+// ClassCounts tells how one class fared.
+type ClassCounts struct {
+	Label     string `json:"label"`
+	Rows      int    `json:"rows"`      // that have the label
+	Errors    int    `json:"errors"`    // those of them that were given another
+	Predicted int    `json:"predicted"` // all that were given this one
+}
+
 // Evaluate adds the rows of data to those that e covers, so that a stream can
-// be measured a batch at a time. An error leaves e as it was.
+// be measured a batch at a time. A model that classifies needs data.Labels.
+// An error leaves e as it was.
 func (m *Model) Evaluate(ctx context.Context, e *Evaluation, data *dataset.Data) error {
 	in, err := m.input(data)
 	if err != nil || data.X.Rows == 0 {
 		return err
 	}
+	next := Evaluation{Rows: e.Rows + data.X.Rows}
+	if m.AutoEncoder() != nil {
+		if next.Reconstruction, err = m.reconstruction(ctx, *e, in); err != nil {
+			return err
+		}
+	}
+	if len(m.schema.Classes) > 0 {
+		if next.Classification, err = m.classification(ctx, *e, data); err != nil {
+			return err
+		}
+	}
+	*e = next
+	return nil
+}
+
+// reconstruction measures the earlier rows and those of in together.
+func (m *Model) reconstruction(ctx context.Context, earlier Evaluation, in *input) (*Reconstruction, error) {
 	var r mat.Matrix
 	squares := make([]float64, m.Width()) // of each column's scaled errors
-	err = in.each(ctx, func(z mat.Matrix, _, _ int) error {
+	err := in.each(ctx, func(z mat.Matrix, _, _ int) error {
 		r.Resize(z.Rows, z.Cols)
-		if err := m.encoder.ReconstructBatch(ctx, r, z); err != nil {
+		if err := m.AutoEncoder().ReconstructBatch(ctx, r, z); err != nil {
 			return err
 		}
 		for i := range z.Rows {
@@ -47,17 +89,56 @@ func (m *Model) Evaluate(ctx context.Context, e *Evaluation, data *dataset.Data)
 		return nil
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 
-	sum, scaledSum := e.MSE*float64(e.Rows), e.ScaledMSE*float64(e.Rows)
+	var sum, scaledSum float64
+	if earlier.Reconstruction != nil {
+		sum, scaledSum = earlier.MSE*float64(earlier.Rows), earlier.ScaledMSE*float64(earlier.Rows)
+	}
 	for j, s := range squares {
 		s /= float64(m.Width())
 		scale := float64(m.scaler.scale[j])
 		sum += s / (scale * scale)
 		scaledSum += s
 	}
-	e.Rows += data.X.Rows
-	e.MSE, e.ScaledMSE = sum/float64(e.Rows), scaledSum/float64(e.Rows)
-	return nil
+	rows := float64(earlier.Rows + in.x.Rows)
+	return &Reconstruction{MSE: sum / rows, ScaledMSE: scaledSum / rows}, nil
+}
+
+// classification counts the earlier rows and those of data together.
+func (m *Model) classification(ctx context.Context, earlier Evaluation, data *dataset.Data) (*Classification, error) {
+	if data.Labels == nil {
+		return nil, fmt.Errorf("%w: the data has no labels to compare the model's with", ErrColumn)
+	}
+	given := make([]string, data.X.Rows)
+	if err := m.ClassifyBatch(ctx, given, mat.Matrix{}, data); err != nil {
+		return nil, err
+	}
+
+	counts := map[string]*ClassCounts{}
+	for _, label := range slices.Concat(m.schema.Classes, data.Labels) {
+		if counts[label] == nil {
+			counts[label] = &ClassCounts{Label: label}
+		}
+	}
+	if earlier.Classification != nil {
+		for _, class := range earlier.Classes {
+			counts[class.Label] = &class
+		}
+	}
+	for i, label := range data.Labels {
+		counts[label].Rows++
+		counts[given[i]].Predicted++
+		if given[i] != label {
+			counts[label].Errors++
+		}
+	}
+	var c Classification
+	for _, label := range slices.SortedFunc(maps.Keys(counts), compareLabels) {
+		c.Classes = append(c.Classes, *counts[label])
+		c.Errors += counts[label].Errors
+	}
+	c.ErrorRate = float64(c.Errors) / float64(earlier.Rows+data.X.Rows)
+	return &c, nil
 }

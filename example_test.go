@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
@@ -50,4 +51,28 @@ func ExampleModel_ReadOptions() {
 		log.Fatal(err)
 	}
 	fmt.Println(codes.Row(0))
+}
+
+func ExampleKNN() {
+	const table = "grams,cm,fruit\n150,7,apple\n170,8,apple\n120,19,banana\n130,21,banana\n"
+	data, err := dataset.Read(strings.NewReader(table), dataset.Options{Label: "fruit"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	model, err := pangolin.Train(context.Background(), data, pangolin.Config{Method: pangolin.KNN{}})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	x := []float32{140, 20}
+	label, err := model.Classify(nil, x)
+	if err != nil {
+		log.Fatal(err)
+	}
+	nearest, err := model.Neighbors(nil, x, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(label, "like row", nearest[0].ID)
+	// Output: banana like row 3
 }

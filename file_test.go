@@ -26,7 +26,7 @@ func TestSaveAndLoad(t *testing.T) {
 	if !reflect.DeepEqual(loaded.schema, m.schema) || loaded.Kind() != "cae" {
 		t.Errorf("loaded a %s of %+v, want %+v", loaded.Kind(), loaded.schema, m.schema)
 	}
-	if !slices.Equal(encode(t, loaded, data), encode(t, m, data)) || evaluate(t, loaded, data) != evaluate(t, m, data) {
+	if !slices.Equal(encode(t, loaded, data), encode(t, m, data)) || !reflect.DeepEqual(evaluate(t, loaded, data), evaluate(t, m, data)) {
 		t.Error("the loaded model gives other results")
 	}
 	first, err := m.MarshalBinary()

@@ -81,6 +81,10 @@ func checkData(data *dataset.Data) error {
 	switch {
 	case data.Columns != nil && len(data.Columns) != width:
 		return fmt.Errorf("%w: the data has %d columns and %d names", ErrShape, width, len(data.Columns))
+	case data.Labels != nil && len(data.Labels) != data.X.Rows:
+		return fmt.Errorf("%w: the data has %d rows and %d labels", ErrShape, data.X.Rows, len(data.Labels))
+	case data.Files != nil && len(data.Files) != data.X.Rows:
+		return fmt.Errorf("%w: the data has %d rows and %d files", ErrShape, data.X.Rows, len(data.Files))
 	case data.Origin != nil && len(data.Origin) != width:
 		return fmt.Errorf("%w: the data has %d columns and %d origins", ErrShape, width, len(data.Origin))
 	}
@@ -127,8 +131,13 @@ func (in *input) read(z mat.Matrix, first int) {
 
 // each calls query on all the scaled rows, a chunk at a time: z holds those from lo up to hi.
 func (in *input) each(ctx context.Context, query func(z mat.Matrix, lo, hi int) error) error {
+	return in.eachOf(ctx, chunkValues, query)
+}
+
+// eachOf is each with chunks of about the given number of values.
+func (in *input) eachOf(ctx context.Context, values int, query func(z mat.Matrix, lo, hi int) error) error {
 	var z mat.Matrix
-	return eachChunk(ctx, in.x, func(lo, hi int) error {
+	return eachChunk(ctx, in.x, values, func(lo, hi int) error {
 		z.Resize(hi-lo, len(in.scaler.shift))
 		in.read(z, lo)
 		return in.explain(query(z, lo, hi), z, lo)
@@ -164,11 +173,15 @@ func describeColumn(names []string, j int) string {
 	return fmt.Sprintf("column %.60q", names[j])
 }
 
+// The values in a chunk of rows.
+const (
+	chunkValues  = 1 << 20 // enough to keep every worker busy, and few enough to stop promptly
+	searchValues = 1 << 23 // more, since queries share the cost of visiting a training row
+)
+
 // eachChunk calls do on successive ranges of x's rows, until it fails or ctx ends.
-func eachChunk(ctx context.Context, x mat.Matrix, do func(lo, hi int) error) error {
-	// Enough to keep every worker busy, and few enough to stop promptly.
-	const chunkValues = 1 << 20
-	size := max(chunkValues/max(x.Cols, 1), 1)
+func eachChunk(ctx context.Context, x mat.Matrix, values int, do func(lo, hi int) error) error {
+	size := max(values/max(x.Cols, 1), 1)
 	for lo := 0; lo < x.Rows; lo += size {
 		if err := ctx.Err(); err != nil {
 			return err

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -14,10 +13,11 @@ import (
 // A Model is a trained estimator with a description of the data that it takes.
 // It is immutable, and safe to share between goroutines.
 type Model struct {
-	schema  schema
-	scaler  *scaler
-	encoder *ae.Model
-	rows    *scratch.Pool[mat.Matrix] // for one-row queries
+	schema    schema
+	scaler    *scaler
+	estimator estimator
+	workers   int
+	rows      *scratch.Pool[mat.Matrix] // for one-row queries
 }
 
 // A schema is what a model remembers of its training data.
@@ -27,6 +27,8 @@ type schema struct {
 	Dropped []string      `json:"dropped,omitempty"`
 	Shape   dataset.Shape `json:"shape,omitzero"`
 	Scaling Scaling       `json:"scaling"`
+	Classes []string      `json:"classes,omitempty"`
+	Files   []string      `json:"files,omitempty"`
 	Rows    int           `json:"rows"`
 }
 
@@ -40,6 +42,9 @@ func (s schema) check(width int) error {
 	if s.Columns != nil && len(s.Columns) != width {
 		return fmt.Errorf("%w: %d names for %d columns", ErrShape, len(s.Columns), width)
 	}
+	if s.Files != nil && len(s.Files) != s.Rows {
+		return fmt.Errorf("%w: %d files for %d rows", ErrShape, len(s.Files), s.Rows)
+	}
 	h, w, c := s.Shape.Height, s.Shape.Width, s.Shape.Channels
 	// The product is taken in float64, where it cannot wrap round.
 	if !s.Shape.IsZero() && (min(h, w, c) < 1 || float64(h)*float64(w)*float64(c) != float64(width)) {
@@ -49,13 +54,18 @@ func (s schema) check(width int) error {
 }
 
 // Kind names the estimator as the command does, such as "cae".
-func (m *Model) Kind() string { return m.encoder.Config().Kind.String() }
+func (m *Model) Kind() string { return m.estimator.kind() }
 
 // Width returns the number of values in a row.
 func (m *Model) Width() int { return len(m.scaler.shift) }
 
-// CodeWidth returns the number of values in a code.
-func (m *Model) CodeWidth() int { return m.encoder.CodeWidth() }
+// CodeWidth returns the number of values in a code, or 0 if the model makes none.
+func (m *Model) CodeWidth() int {
+	if e, ok := m.estimator.(encoder); ok {
+		return e.CodeWidth()
+	}
+	return 0
+}
 
 // Columns returns the names of a row's values, or nil if they have none.
 func (m *Model) Columns() []string { return slices.Clone(m.schema.Columns) }
@@ -81,15 +91,15 @@ func (m *Model) Scaling() Scaling { return m.schema.Scaling }
 // TrainingRows returns the number of rows that [Train] was given.
 func (m *Model) TrainingRows() int { return m.schema.Rows }
 
-// AutoEncoder returns the estimator, for its settings, history and filters.
-// Its own queries work on scaled values.
-func (m *Model) AutoEncoder() *ae.Model { return m.encoder }
+// TrainingFiles returns the file of each training row, for a k-NN model of a
+// folder of images, and otherwise nil.
+func (m *Model) TrainingFiles() []string { return slices.Clone(m.schema.Files) }
 
-// WithWorkers returns a model that shares m's weights and uses at most n
+// WithWorkers returns a model that shares m's memory and uses at most n
 // threads for a batch. Zero means GOMAXPROCS.
 func (m *Model) WithWorkers(n int) *Model {
 	c := *m
-	c.encoder = m.encoder.WithWorkers(n)
+	c.estimator, c.workers = m.estimator.withWorkers(n), n
 	return &c
 }
 

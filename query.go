@@ -23,11 +23,19 @@ func (m *Model) withRow(x []float32, query func(z []float32) error) error {
 
 // Encode sets dst, of length [Model.CodeWidth], to the code of x.
 func (m *Model) Encode(dst, x []float32) error {
-	return m.withRow(x, func(z []float32) error { return m.encoder.Encode(dst, z) })
+	e, err := able[encoder](m, "encode")
+	if err != nil {
+		return err
+	}
+	return m.withRow(x, func(z []float32) error { return e.Encode(dst, z) })
 }
 
 // EncodeBatch sets each row of dst to the code of that row of data.
 func (m *Model) EncodeBatch(ctx context.Context, dst mat.Matrix, data *dataset.Data) error {
+	e, err := able[encoder](m, "encode")
+	if err != nil {
+		return err
+	}
 	in, err := m.input(data)
 	if err != nil {
 		return err
@@ -36,13 +44,17 @@ func (m *Model) EncodeBatch(ctx context.Context, dst mat.Matrix, data *dataset.D
 		return err
 	}
 	return in.each(ctx, func(z mat.Matrix, lo, hi int) error {
-		return m.encoder.EncodeBatch(ctx, dst.Slice(lo, hi), z)
+		return e.EncodeBatch(ctx, dst.Slice(lo, hi), z)
 	})
 }
 
 // Decode sets dst, of length [Model.Width], to the row that code stands for.
 func (m *Model) Decode(dst, code []float32) error {
-	if err := m.encoder.Decode(dst, code); err != nil {
+	e, err := able[encoder](m, "decode")
+	if err != nil {
+		return err
+	}
+	if err := e.Decode(dst, code); err != nil {
 		return err
 	}
 	m.scaler.invert(mat.RowVector(dst), m.scaler.bare.shift)
@@ -52,11 +64,15 @@ func (m *Model) Decode(dst, code []float32) error {
 // DecodeBatch sets dst to the rows that codes stand for, as
 // [Model.ReconstructBatch] does.
 func (m *Model) DecodeBatch(ctx context.Context, dst *dataset.Data, codes mat.Matrix) error {
+	e, err := able[encoder](m, "decode")
+	if err != nil {
+		return err
+	}
 	if err := check.Shape("the codes", codes, codes.Rows, m.CodeWidth()); err != nil {
 		return err
 	}
 	m.prepare(dst, codes.Rows)
-	if err := m.encoder.DecodeBatch(ctx, dst.X, codes); err != nil {
+	if err := e.DecodeBatch(ctx, dst.X, codes); err != nil {
 		return err
 	}
 	m.scaler.invert(dst.X, m.scaler.shift)
@@ -65,7 +81,11 @@ func (m *Model) DecodeBatch(ctx context.Context, dst *dataset.Data, codes mat.Ma
 
 // Reconstruct sets dst to the decoded code of x, which is x denoised.
 func (m *Model) Reconstruct(dst, x []float32) error {
-	if err := m.withRow(x, func(z []float32) error { return m.encoder.Reconstruct(dst, z) }); err != nil {
+	e, err := able[encoder](m, "reconstruct")
+	if err != nil {
+		return err
+	}
+	if err := m.withRow(x, func(z []float32) error { return e.Reconstruct(dst, z) }); err != nil {
 		return err
 	}
 	m.scaler.invert(mat.RowVector(dst), m.scaler.bare.shift)
@@ -76,6 +96,10 @@ func (m *Model) Reconstruct(dst, x []float32) error {
 // the model's columns and shape, and the training data's Origin. The storage of
 // dst.X is reused if it is large enough.
 func (m *Model) ReconstructBatch(ctx context.Context, dst, data *dataset.Data) error {
+	e, err := able[encoder](m, "reconstruct")
+	if err != nil {
+		return err
+	}
 	in, err := m.input(data)
 	if err != nil {
 		return err
@@ -83,7 +107,7 @@ func (m *Model) ReconstructBatch(ctx context.Context, dst, data *dataset.Data) e
 	m.prepare(dst, data.X.Rows)
 	return in.each(ctx, func(z mat.Matrix, lo, hi int) error {
 		r := dst.X.Slice(lo, hi)
-		if err := m.encoder.ReconstructBatch(ctx, r, z); err != nil {
+		if err := e.ReconstructBatch(ctx, r, z); err != nil {
 			return err
 		}
 		m.scaler.invert(r, m.scaler.shift)

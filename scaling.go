@@ -8,7 +8,6 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/enum"
-	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -22,7 +21,7 @@ type Scaling int
 
 // The values of Scaling.
 const (
-	ScaleAuto     Scaling = iota // ScaleUnit for images, and otherwise ScaleStandard
+	ScaleAuto     Scaling = iota // ScaleUnit for images, and otherwise ScaleStandard; but see KNN
 	ScaleNone                    // as they are
 	ScaleStandard                // to mean 0 and standard deviation 1
 	ScaleUnit                    // to least 0 and greatest 1
@@ -39,6 +38,14 @@ func (s Scaling) MarshalText() ([]byte, error) { return scalings.Marshal(s) }
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (s *Scaling) UnmarshalText(text []byte) error { return scalings.Unmarshal(s, text) }
 
+// usualScaling is what ScaleAuto stands for with most methods.
+func usualScaling(data *dataset.Data) Scaling {
+	if data.Shape.IsZero() {
+		return ScaleStandard
+	}
+	return ScaleUnit
+}
+
 // A scaler maps the value v of column j to z = (v − origin[j] − shift[j]) / spread[j].
 //
 // The centre is kept in two parts so that a large one loses nothing to float32,
@@ -51,9 +58,7 @@ type scaler struct {
 
 	scale   []float32 // 1/spread, or 1
 	bare    centre    // for rows that have no origin
-	stretch []float32 // spread over its greatest; nil if scaling turns no direction
-
-	factorisers scratch.Pool[mat.Factoriser]
+	stretch *stretch  // from scaled units to the input's
 }
 
 // leastSpread is the smallest whose reciprocal float32 holds with room to spare.
@@ -67,11 +72,7 @@ func newScaler(origin []float64, shift, spread []float32) *scaler {
 			s.scale[j] = 1 / v
 		}
 	}
-	if widest := slices.Max(spread); widest != slices.Min(spread) {
-		for _, v := range spread {
-			s.stretch = append(s.stretch, v/widest)
-		}
-	}
+	s.stretch = newStretch(spread)
 	s.bare = s.centreFrom(make([]float64, len(shift)))
 	return s
 }

@@ -21,7 +21,7 @@ func summarise(ctx context.Context, x mat.Matrix) ([]summary, error) {
 	for j, v := range x.Row(0) {
 		totals[j] = sums{least: v, greatest: v, first: float64(v)}
 	}
-	err := eachChunk(ctx, x, func(lo, hi int) error {
+	err := eachChunk(ctx, x, chunkValues, func(lo, hi int) error {
 		for i := lo; i < hi; i++ {
 			for j, v := range x.Row(i) {
 				t := &totals[j]

@@ -64,13 +64,13 @@ func (d *demo) train(ctx context.Context) error {
 	// So few digits need stronger penalties and a faster rate than the defaults.
 	for _, plan := range []struct {
 		name     string
-		settings ae.Config
+		settings encoderSettings
 	}{
-		{"CAE+H", ae.Config{Kind: ae.HigherOrder, Hidden: []int{700}, Contraction: 1, Smoothness: 2, Rate: 0.005}},
-		{"manifold", ae.Config{Kind: ae.Manifold, Hidden: []int{300}, Dim: demoDim}},
+		{"CAE+H", encoderSettings{Kind: ae.HigherOrder, Hidden: []int{700}, Contraction: 1, Smoothness: 2, Rate: 0.005}},
+		{"manifold", encoderSettings{Kind: ae.Manifold, Hidden: []int{300}, Dim: demoDim}},
 	} {
 		plan.settings.Epochs, plan.settings.Seed, plan.settings.Workers = int(d.epochs), d.seed, d.workers
-		m, err := train(ctx, d.console, data, plan.settings, pangolin.Config{})
+		m, err := plan.settings.train(ctx, d.console, data, pangolin.Config{})
 		if err != nil {
 			return err
 		}
@@ -127,17 +127,18 @@ func (d *demo) write(ctx context.Context) error {
 		file    string
 		figure  figureMaker
 		data    *dataset.Data
+		models  int
 		caption string
 	}{
-		{"tangents.png", subject.tangents, d.test, "each digit above the ways it can vary, as learned"},
-		{"filters.png", subject.filters, nil, "what the hidden units look for"},
-		{"reconstructions.png", subject.reconstructions, d.test, "each digit above its reconstruction"},
-		{"denoising.png", subject.reconstructions, d.noisy, "the same, from noisy digits"},
-		{"embedding.png", subject.embedding, d.test, "the codes, coloured by labels that training never saw"},
-		{"spectrum.png", subject.spectrum, d.test, "both models' singular values"},
-		{"loss.png", subject.loss, nil, "the course of training"},
+		{"tangents.png", subject.tangents, d.test, 1, "each digit above the ways it can vary, as learned"},
+		{"filters.png", subject.filters, nil, 1, "what the hidden units look for"},
+		{"reconstructions.png", subject.reconstructions, d.test, 1, "each digit above its reconstruction"},
+		{"denoising.png", subject.reconstructions, d.noisy, 1, "the same, from noisy digits"},
+		{"embedding.png", subject.embedding, d.test, 1, "the codes, coloured by labels that training never saw"},
+		{"spectrum.png", subject.spectrum, d.test, 2, "both models' singular values"},
+		{"loss.png", subject.loss, nil, 1, "the course of training"},
 	} {
-		s := subject{console: d.console, models: d.models, data: p.data}
+		s := subject{console: d.console, models: d.models[:p.models], data: p.data}
 		if err := s.draw(ctx, p.figure, filepath.Join(d.dir, p.file)); err != nil {
 			return err
 		}

@@ -19,11 +19,11 @@ func newFlagSet() *flag.FlagSet {
 }
 
 // parseFlags parses flags wherever they stand before a "--", and returns the
-// other arguments.
+// other arguments: after an error, those before it.
 func parseFlags(flags *flag.FlagSet, args []string) (others []string, err error) {
 	for {
 		if err := flags.Parse(args); err != nil {
-			return nil, err
+			return others, err
 		}
 		rest := flags.Args()
 		if parsed := len(args) - len(rest); len(rest) == 0 || parsed > 0 && args[parsed-1] == "--" {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/pangolin-ml/pangolin"
@@ -56,7 +57,7 @@ func describe(w io.Writer, m *pangolin.Model) error {
 	r.addf("kind", "%s", m.Kind())
 	r.addf("trained on", "%s of %s", plural(m.TrainingRows(), "row"), plural(m.Width(), "column"))
 	if columns := m.Columns(); columns != nil && m.Shape().IsZero() {
-		r.addf("columns", "%s", strings.Join(columns, ", "))
+		r.addf("columns", "%s", abridge(columns))
 	}
 	if !m.Shape().IsZero() {
 		r.addf("shape", "%v", m.Shape())
@@ -66,17 +67,38 @@ func describe(w io.Writer, m *pangolin.Model) error {
 	}
 	r.addf("scale", "%v", m.Scaling())
 
+	if classes := m.Classes(); classes != nil {
+		r.addf("classes", "%s", abridge(classes))
+	}
+
+	f, err := findFamily(m.Kind())
+	if err != nil {
+		return err
+	}
 	// Settings are listed under the names of their flags, but for those not in use.
-	settings, flags := m.AutoEncoder().Config(), newFlagSet()
-	defineSettings(flags, &settings)
+	flags, settings := f.flagSet()
+	facts := settings.recall(m)
 	flags.VisitAll(func(f *flag.Flag) {
-		if value := f.Value.String(); value != "0" && value != "auto" {
+		if value := f.Value.String(); isSet(value) && !slices.Contains(facts, fact{name: f.Name}) {
 			r.addf(f.Name, "%s", value)
 		}
 	})
-	r.addf("seed", "%d", settings.Seed)
-	if history := m.AutoEncoder().History(); len(history) > 0 {
-		r.addf("final loss", "%.6g after %s", history[len(history)-1].Loss, plural(len(history), "epoch"))
+	for _, f := range facts {
+		if f.value != "" {
+			r.addf(f.name, "%s", f.value)
+		}
 	}
 	return r.print(w)
+}
+
+// A fact is a line of a model's description.
+type fact struct{ name, value string }
+
+// abridge lists the first of many names.
+func abridge(names []string) string {
+	const most = 100
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/io/dataset"
@@ -23,7 +24,7 @@ func (f *dataFlags) define(flags *flag.FlagSet) {
 	flags.StringVar(&o.Label, "label", "", "the `column` that holds labels, by name or number, or their array in an NPZ file")
 	flags.StringVar(&f.labels, "labels", "", "a `file` with a label for each row")
 	flags.Var((*names)(&o.Drop), "drop", "leave out these `columns`, as A,B")
-	flags.Var(&o.Shape, "shape", "rows are images of `HxW[xC]`")
+	flags.Var(&o.Shape, "shape", "rows are images of `HxW[xC]`; PNG and JPEG files are resized to it")
 	flags.StringVar(&o.Array, "array", "", "the `name` of the array to read from an NPZ file")
 	flags.TextVar(&o.Fill, "fill", o.Fill, "the `value` that replaces a missing one: none, mean, previous or zero")
 	charVar(flags, &o.CSV.Separator, "separator", "the `character` between cells, or tab or space (default: detected)")
@@ -35,95 +36,143 @@ func (f *dataFlags) define(flags *flag.FlagSet) {
 
 // load reads the whole of a data file, with its labels.
 func (f *dataFlags) load(ctx context.Context, c *console, path string, opts dataset.Options) (*dataset.Data, error) {
-	if f.labels != "" && f.options.Label != "" {
-		return nil, usagef("give -label or -labels, not both")
-	}
-	src, err := c.open(ctx, path)
+	src, err := f.open(ctx, c, path, opts)
 	if err != nil {
 		return nil, err
 	}
-	defer src.Close()
-	data, err := await(ctx, func() (*dataset.Data, error) { return dataset.Read(src.reader, opts) })
+	defer src.close()
+	data, err := src.read(ctx, src.reader.All)
 	if err != nil {
-		return nil, src.blame(err)
-	}
-	src.report(c, data)
-	if f.labels == "" {
-		return data, nil
-	}
-	if data.Labels, err = await(ctx, func() ([]string, error) { return dataset.OpenLabels(f.labels) }); err != nil {
 		return nil, err
 	}
-	if len(data.Labels) != data.X.Rows {
-		return nil, fmt.Errorf("%s has %d labels, and %s has %d rows", f.labels, len(data.Labels), src.name, data.X.Rows)
-	}
-	return data, nil
+	return data, src.checkEnd()
 }
 
-// stream calls use on each batch of m's columns in a data file. Batches are
-// sized for a result of the given number of values a row.
-func (f *dataFlags) stream(ctx context.Context, c *console, m *pangolin.Model, path string, resultWidth int, bar *meter, use func(*dataset.Data) error) error {
-	src, err := c.open(ctx, path)
+// stream calls use on each batch, of up to the given size, of m's columns in a data file.
+func (f *dataFlags) stream(ctx context.Context, c *console, m *pangolin.Model, path string, size int, bar *meter, use func(*dataset.Data) error) error {
+	src, err := f.open(ctx, c, path, m.ReadOptions(f.options))
 	if err != nil {
 		return err
 	}
-	defer src.Close()
-	r, err := await(ctx, func() (*dataset.Reader, error) { return dataset.NewReader(src.reader, m.ReadOptions(f.options)) })
-	if err != nil {
-		return src.blame(err)
-	}
+	defer src.close()
 	defer bar.clear()
-	for done := int64(0); ; {
-		batch, err := await(ctx, func() (*dataset.Data, error) { return r.Next(batchRows(m.Width() + resultWidth)) })
+	for {
+		first := src.rows
+		batch, err := src.read(ctx, func() (*dataset.Data, error) { return src.reader.Next(size) })
 		if err == io.EOF {
-			return nil
+			return src.checkEnd()
 		} else if err != nil {
-			return src.blame(err)
+			return err
 		}
-		src.report(c, batch)
 		if err := use(batch); err != nil {
-			if done > 0 && errors.Is(err, pangolin.ErrValue) {
-				err = fmt.Errorf("counting from row %d: %w", done, err)
+			if first > 0 && errors.Is(err, pangolin.ErrValue) {
+				err = fmt.Errorf("counting from row %d: %w", first, err)
 			}
 			return err
 		}
-		done += int64(batch.X.Rows)
-		bar.update(progress{rows: done, total: int64(r.Rows())})
+		bar.update(progress{rows: int64(src.rows), total: int64(src.reader.Rows())})
 	}
 }
 
 // batchRows returns how many rows of the given width to hold at once.
 func batchRows(width int) int { return min(max(1<<22/width, 1), 4096) }
 
-// A source is an open data file, or standard input.
+// A source is an open data file, a folder, or standard input.
 type source struct {
-	name   string
-	reader io.Reader
-	io.Closer
+	console *console
+	name    string
+	reader  *dataset.Reader
+	close   func() error
+	rows    int // read so far
+
+	labelsName string // the file of -labels, if any
+	labels     []string
 }
 
-func (c *console) open(ctx context.Context, path string) (source, error) {
-	if path == "-" {
-		return source{"standard input", c.stdin, io.NopCloser(nil)}, nil
+func (f *dataFlags) open(ctx context.Context, c *console, path string, opts dataset.Options) (s *source, err error) {
+	s = &source{console: c, name: "standard input", close: func() error { return nil }, labelsName: f.labels}
+	if f.labels != "" {
+		if f.options.Label != "" {
+			return nil, usagef("give -label or -labels, not both")
+		}
+		if s.labels, err = await(ctx, func() ([]string, error) { return dataset.OpenLabels(f.labels) }); err != nil {
+			return nil, err
+		}
 	}
-	f, err := await(ctx, func() (*os.File, error) { return os.Open(path) }) // a named pipe waits for its writer
-	return source{path, f, f}, err
+	start := func() (*dataset.Reader, error) { return dataset.NewReader(c.stdin, opts) }
+	if path != "-" {
+		file, err := await(ctx, func() (*os.File, error) { return os.Open(path) }) // a named pipe waits for its writer
+		if err != nil {
+			return nil, err
+		}
+		s.name, s.close = path, file.Close
+		start = func() (*dataset.Reader, error) { return dataset.NewReader(file, opts) }
+		if info, err := file.Stat(); err == nil && info.IsDir() {
+			start = func() (*dataset.Reader, error) { return dataset.NewFolderReader(os.DirFS(path), opts) }
+		}
+	}
+	if s.reader, err = await(ctx, start); err != nil {
+		s.close()
+		return nil, s.blame(err)
+	}
+	return s, nil
+}
+
+// read returns the rows that next does, with their labels, and passes on what
+// the reader skipped or assumed.
+func (s *source) read(ctx context.Context, next func() (*dataset.Data, error)) (*dataset.Data, error) {
+	data, err := await(ctx, next)
+	if err == io.EOF {
+		return nil, err
+	} else if err != nil {
+		return nil, s.blame(err)
+	}
+	for _, note := range data.Notes {
+		s.console.notef("%s: %s", s.name, withFlags(note))
+	}
+	first := s.rows
+	if s.rows += data.X.Rows; s.labels == nil {
+		return data, nil
+	}
+	if s.rows > len(s.labels) {
+		return nil, fmt.Errorf("%s has %d labels, and %s has more rows", s.labelsName, len(s.labels), s.name)
+	}
+	data.Labels = s.labels[first:s.rows]
+	return data, nil
+}
+
+// checkEnd checks that the labels ended with the rows.
+func (s *source) checkEnd() error {
+	if len(s.labels) > s.rows {
+		return fmt.Errorf("%s has %d labels, and %s has %d rows", s.labelsName, len(s.labels), s.name, s.rows)
+	}
+	return nil
+}
+
+func (s *source) blame(err error) error { return readError{s.name, err} }
+
+// A readError is a fault in a named data file.
+type readError struct {
+	name string
+	err  error
+}
+
+func (e readError) Error() string { return e.name + ": " + withFlags(e.err.Error()) }
+func (e readError) Unwrap() error { return e.err }
+
+// withFlags restates package dataset's "the drop or label option" as "the -drop or -label option".
+func withFlags(text string) string {
+	const name = `\b(label|drop|shape|array|fill|separator|decimal|header|skip|units)\b`
+	return regexp.MustCompile(`the (`+name+`(, | or )?)+ option`).ReplaceAllStringFunc(text, func(phrase string) string {
+		return regexp.MustCompile(name).ReplaceAllString(phrase, "-$1")
+	})
 }
 
 // canReadTwice reports whether path is no stream. One that is not there passes,
 // so that opening it can say so.
 func canReadTwice(path string) bool {
 	info, err := os.Stat(path)
-	return path != "-" && (err != nil || info.Mode().IsRegular())
-}
-
-func (s source) blame(err error) error { return fmt.Errorf("%s: %w", s.name, err) }
-
-// report passes on what the reader skipped or assumed.
-func (s source) report(c *console, data *dataset.Data) {
-	for _, note := range data.Notes {
-		c.notef("%s: %s", s.name, note)
-	}
+	return path != "-" && (err != nil || info.Mode().IsRegular() || info.IsDir())
 }
 
 // await returns what read does, or gives up on it when ctx ends. A read from a

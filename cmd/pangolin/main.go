@@ -17,7 +17,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"text/tabwriter"
 
 	"github.com/pangolin-ml/pangolin"
 )
@@ -33,6 +32,7 @@ type command struct {
 	name    string
 	args    string // one word for each argument, in brackets if it is optional
 	summary string
+	details string
 	// define adds the command's flags, and returns what to do once they are parsed.
 	define func(*flag.FlagSet) action
 }
@@ -40,15 +40,17 @@ type command struct {
 type action func(ctx context.Context, c *console, args []string) error
 
 var commands = []command{
-	{"demo", "", "Train on the built-in digits, print what was measured and write pictures.", defineDemo},
-	{"train", "KIND DATA", "Train a model. KIND is ae, dae, cae, caeh or mae.", defineTrain},
-	{"encode", "MODEL DATA", "Write each row's code.", defineEncode},
-	{"reconstruct", "MODEL DATA", "Write each row denoised.", defineReconstruct},
-	{"tangents", "MODEL DATA", "Write the directions in which the data varies at each row.", defineTangents},
-	{"sample", "MODEL", "Write new rows.", defineSample},
-	{"eval", "MODEL DATA", "Measure a model on data, as one JSON object.", defineEval},
-	{"plot", "WHAT MODEL [DATA]", "Draw filters, reconstructions, embedding, tangents, spectrum, samples or loss.", definePlot},
-	{"info", "[MODEL]", "Describe a model, or this program.", defineInfo},
+	{"demo", "", "Train on the built-in digits, print what was measured and write pictures.", demoDetails, defineDemo},
+	{"train", "KIND DATA", "Train a model: ae, dae, cae, caeh, mae or knn.", trainDetails, defineTrain},
+	{"encode", "MODEL DATA", "Write each row's code.", encodeDetails, defineEncode},
+	{"reconstruct", "MODEL DATA", "Write each row denoised.", reconstructDetails, defineReconstruct},
+	{"tangents", "MODEL DATA", "Write the directions in which the data varies at each row.", tangentsDetails, defineTangents},
+	{"sample", "MODEL", "Write new rows.", sampleDetails, defineSample},
+	{"neighbors", "MODEL [DATA]", "Write each row's nearest training rows.", neighborsDetails, defineNeighbors},
+	{"classify", "MODEL DATA", "Write each row's most probable label.", classifyDetails, defineClassify},
+	{"eval", "MODEL DATA", "Measure a model on data, as one JSON object.", evalDetails, defineEval},
+	{"plot", "WHAT MODEL [DATA]", "Draw a picture of what a model has learned.", plotDetails, definePlot},
+	{"info", "[MODEL]", "Describe a model, or this program.", infoDetails, defineInfo},
 }
 
 // The exit statuses.
@@ -76,9 +78,11 @@ func run(ctx context.Context, c *console, args []string) int {
 			fmt.Fprint(c.stdout, overview())
 			return exitOK
 		}
-		name, args = args[0], []string{"-h"}
+		name, args = args[0], append(slices.Clip(args[1:]), "-h")
 	case "version", "-version", "--version":
 		name = "info"
+	case "neighbours":
+		name = "neighbors"
 	}
 	i := slices.IndexFunc(commands, func(cmd command) bool { return cmd.name == name })
 	if i < 0 {
@@ -106,9 +110,7 @@ func (cmd command) run(ctx context.Context, c *console, args []string) error {
 	act := cmd.define(flags)
 	args, err := parseFlags(flags, args)
 	if errors.Is(err, flag.ErrHelp) {
-		fmt.Fprintf(c.stdout, "%s\n\n%s\n\n", cmd.synopsis(), cmd.summary)
-		flags.SetOutput(c.stdout)
-		flags.PrintDefaults()
+		cmd.help(c.stdout, flags, args)
 		return nil
 	} else if err != nil {
 		return usageError{err}
@@ -120,21 +122,4 @@ func (cmd command) run(ctx context.Context, c *console, args []string) error {
 		return usagef("%s is missing", words[len(args)])
 	}
 	return act(ctx, c, args)
-}
-
-func (cmd command) synopsis() string {
-	return strings.Join(strings.Fields("Usage: pangolin "+cmd.name+" "+cmd.args+" [FLAGS]"), " ")
-}
-
-func overview() string {
-	var b strings.Builder
-	b.WriteString("Pangolin learns the surface that data lies near.\n\nUsage: pangolin COMMAND [ARGUMENTS] [FLAGS]\n\n")
-	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, cmd := range commands {
-		fmt.Fprintf(w, "  %s %s\t%s\n", cmd.name, cmd.args, cmd.summary)
-	}
-	w.Flush()
-	b.WriteString("\nDATA is a CSV, TSV, NPY, NPZ or IDX file, gzipped or not, or - for standard input.\n")
-	b.WriteString("\"pangolin help COMMAND\" lists a command's flags.\n")
-	return b.String()
 }

@@ -117,13 +117,8 @@ func TestMistakesChangeNothing(t *testing.T) {
 	writeFile(t, "labels.txt", "1\n2\n")
 	writeFile(t, "old.csv", "precious")
 	writeFile(t, "cut", readFile(t, "m")[:200])
-	before := snapshot(t)
 
-	for _, c := range []struct {
-		line   string
-		status int
-		says   string
-	}{
+	checkMistakes(t, []mistake{
 		{"", exitUsage, "Usage"},
 		{"fit", exitUsage, `"fit"`},
 		{"encode m", exitUsage, "DATA is missing"},
@@ -153,7 +148,7 @@ func TestMistakesChangeNothing(t *testing.T) {
 
 		{"train ae data.csv -o m -label class -rate 1e6", exitFailure, "diverged"},
 		{"train ae nan.csv -o m", exitFailure, `line 3, column "b"`},
-		{"train ae gap.csv -o new", exitFailure, `line 3, column "b": missing value; fill gaps with the fill option`},
+		{"train ae gap.csv -o new", exitFailure, `line 3, column "b": missing value; fill gaps with the -fill option`},
 		{"train ae bytes.csv -o m -scale none -loss cross-entropy", exitFailure, "255"},
 		{"train ae data.csv -o m", exitFailure, `"class"`},
 		{"train ae data.csv -o m -drop class -labels labels.txt", exitFailure, "2 labels"},
@@ -167,7 +162,20 @@ func TestMistakesChangeNothing(t *testing.T) {
 		{"tangents m nan.csv -dim 1 -o t.npy -values old.csv", exitFailure, "line 3"},
 		{"encode data.csv m", exitFailure, "data.csv: not a model"},
 		{"info cut", exitFailure, "damaged"},
-	} {
+	})
+}
+
+// A mistake is a command line that must fail, with a message.
+type mistake struct {
+	line   string
+	status int
+	says   string
+}
+
+func checkMistakes(t *testing.T, mistakes []mistake) {
+	t.Helper()
+	before := snapshot(t)
+	for _, c := range mistakes {
 		if r := execute(t.Context(), nil, c.line); r.status != c.status || !strings.Contains(r.stderr, c.says) || r.stdout != "" {
 			t.Errorf("%s: got %+v, want status %d and %q", c.line, r, c.status, c.says)
 		}
@@ -193,6 +201,15 @@ func TestHelpCoversEveryCommand(t *testing.T) {
 		help := succeed(t, "help "+cmd.name)
 		if !strings.Contains(overview, cmd.summary) || !strings.Contains(help, cmd.summary) || help != succeed(t, cmd.name+" -h") {
 			t.Errorf("help for %s:\n%s", cmd.name, help)
+		}
+	}
+}
+
+func TestHelpForOneKind(t *testing.T) {
+	for line, want := range map[string][2]bool{"train -h": {true, true}, "train cae -h": {true, false}, "help train knn": {false, true}} {
+		help := succeed(t, line)
+		if got := [2]bool{strings.Contains(help, "-epochs"), strings.Contains(help, "-shortlist")}; got != want || !strings.Contains(help, "-drop") {
+			t.Errorf("%s prints:\n%s", line, help)
 		}
 	}
 }

@@ -51,20 +51,23 @@ func (o output) write(c *console, produce func(write func(*dataset.Data) error) 
 	default:
 		return usagef("%s: results can be written as .csv, .npy or, for images, .png", o.path)
 	}
-	fill := func(w io.Writer) error {
+	if o.isStdout() && c.stdoutIsTerminal {
+		o.columns = printableAll(o.columns)
+	}
+	return o.create(c, func(w io.Writer) error {
 		s := open(w)
 		if err := produce(s.write); err != nil {
 			return err
 		}
 		return s.close()
+	})
+}
+
+func (o output) create(c *console, fill func(io.Writer) error) error {
+	if o.isStdout() {
+		return fill(c.stdout)
 	}
-	if !o.isStdout() {
-		return atomicfile.Write(o.path, fill)
-	}
-	if c.stdoutIsTerminal {
-		o.columns = printableAll(o.columns)
-	}
-	return fill(c.stdout)
+	return atomicfile.Write(o.path, fill)
 }
 
 // numbered returns n names that start with prefix.

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 	"github.com/pangolin-ml/pangolin/plot"
+	"github.com/pangolin-ml/pangolin/tangentdist"
 )
 
 // A picture is one of the things that can be plotted.
@@ -48,12 +50,14 @@ func features(m *pangolin.Model, origin []float64) plot.Features {
 // A subject is what a picture is drawn from.
 type subject struct {
 	console *console
-	models  []namedModel  // only a spectrum shows more than the first
+	models  []namedModel  // only a spectrum and tangents show more than the first
 	data    *dataset.Data // read with the first model's options, or nil
 	n, dim  int           // 0 leaves the choice to the picture
 	walk    ae.SampleConfig
+	workers int
 }
 
+// A namedModel that has only a name stands for a value of -tangents.
 type namedModel struct {
 	*pangolin.Model
 	name string
@@ -84,7 +88,7 @@ func (s subject) rows(images, table int) *dataset.Data {
 func pick(data *dataset.Data, n, among int) *dataset.Data {
 	among = min(among, data.X.Rows)
 	picked := *data
-	picked.X, picked.Labels = mat.New(min(n, among), data.X.Cols), nil
+	picked.X, picked.Labels, picked.Files = mat.New(min(n, among), data.X.Cols), nil, nil
 	for k := range picked.X.Rows {
 		i := int(int64(k) * int64(among) / int64(picked.X.Rows))
 		copy(picked.X.Row(k), data.X.Row(i))
@@ -118,28 +122,57 @@ func (s subject) embedding(ctx context.Context) (plot.Figure, error) {
 }
 
 func (s subject) tangents(ctx context.Context) (plot.Figure, error) {
-	m, k := s.model(), s.dim
-	switch {
-	case k > 0:
-	case s.hasImages():
-		k = min(cmp.Or(m.Dim(), 8), 8, m.CodeWidth(), m.Width())
-	case m.Dim() > 0:
-		k = m.Dim()
-	default:
-		var err error
-		if k, err = estimateDim(ctx, s.console, m, s.data); err != nil {
-			return nil, err
+	k, err := s.tangentCount(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows := s.rows(max(16/len(s.models), 1), 1500)
+	var sets []plot.NamedTangents
+	var names []string
+	for _, m := range s.models {
+		if m.Model == nil {
+			if m, err = s.fitSource(ctx, m.name, k); err != nil {
+				return nil, err
+			}
 		}
+		tangents, values := mat.New(rows.X.Rows*k, m.Width()), mat.New(rows.X.Rows, k)
+		if err := m.TangentsBatch(ctx, tangents, values, rows); err != nil {
+			return nil, fmt.Errorf("%s: %w", m.name, err)
+		}
+		sets, names = append(sets, plot.NamedTangents{Name: m.name, Tangents: tangents}), append(names, m.name)
 	}
-	if err := checkDim(m, k); err != nil {
-		return nil, err
+	if len(sets) > 1 && s.hasImages() {
+		s.console.notef("each image has these columns of tangents: %s", strings.Join(names, ", "))
 	}
-	rows := s.rows(16, 1500)
-	tangents, values := mat.New(rows.X.Rows*k, m.Width()), mat.New(rows.X.Rows, k)
-	if err := m.TangentsBatch(ctx, tangents, values, rows); err != nil {
-		return nil, err
+	return plot.CompareTangents(rows.X, sets, features(s.model(), rows.Origin))
+}
+
+// tangentCount returns how many tangents to show at each row.
+func (s subject) tangentCount(ctx context.Context) (int, error) {
+	switch m := s.model(); {
+	case s.dim > 0:
+		return s.dim, checkDim(m, s.dim)
+	case s.hasImages():
+		const most = tangentdist.ImageTangents
+		return min(cmp.Or(m.Dim(), m.CodeWidth()), most, m.Width()), nil
+	case m.Dim() > 0:
+		return m.Dim(), nil
+	default:
+		return estimateDim(ctx, s.console, m, s.data)
 	}
-	return plot.Tangents(rows.X, tangents, features(s.model(), rows.Origin))
+}
+
+// fitSource returns a model of the data whose k tangents are those of local PCA or of images.
+func (s subject) fitSource(ctx context.Context, source string, k int) (namedModel, error) {
+	method := pangolin.KNN{Tangents: pangolin.ImageTangents{}, Dim: k, Sides: tangentdist.Query, Workers: s.workers}
+	name := "image deformations"
+	if source == pcaSource {
+		method.Tangents, name = pangolin.LocalPCA{}, "local PCA"
+	}
+	unlabelled := *s.data
+	unlabelled.Labels = nil
+	m, err := pangolin.Train(ctx, &unlabelled, pangolin.Config{Method: method, Scaling: s.model().Scaling()})
+	return namedModel{m, name}, err
 }
 
 // jacobians measures each model at the same rows.

@@ -29,7 +29,7 @@ func definePlot(flags *flag.FlagSet) action {
 	defineWalk(flags, &s.walk)
 	flags.Var((*count)(&s.n), "n", "the number of `rows`, filters or samples to show (default: what suits the picture)")
 	flags.Var((*count)(&s.dim), "dim", "the number of `tangents` or singular values to show")
-	flags.Func("compare", "draw this `model`'s spectrum too; may be repeated", func(path string) error {
+	flags.Func("compare", "draw this `model`'s spectrum or tangents too, or the tangents of pca or image; may be repeated", func(path string) error {
 		compare = append(compare, path)
 		return nil
 	})
@@ -47,16 +47,26 @@ func definePlot(flags *flag.FlagSet) action {
 			return usagef("plot %s needs DATA", p.name)
 		case s.n > mostShown:
 			return usagef("-n can be at most %d in a picture", mostShown)
-		case compare != nil && p.name != "spectrum":
-			return usagef("-compare applies only to plot spectrum")
+		case compare != nil && p.name != "spectrum" && p.name != "tangents":
+			return usagef("-compare applies only to plot spectrum and plot tangents")
 		}
 		if err := cmp.Or(checkOverwrite(*path, slices.Concat(args[1:], compare)...), checkWritable(*path)); err != nil {
 			return err
 		}
-		for _, path := range slices.Concat(args[1:2], compare) {
+		f.options.Workers, s.workers = f.workers, f.workers
+		for i, path := range slices.Concat(args[1:2], compare) {
+			if i > 0 && p.name == "tangents" && (path == pcaSource || path == imageSource) {
+				s.models = append(s.models, namedModel{name: path})
+				continue
+			}
 			m, err := loadModel(ctx, path, f.runFlags)
 			if err != nil {
 				return err
+			}
+			if err := checkTangents(path, m); p.name == "tangents" && err != nil {
+				return err
+			} else if p.name != "tangents" && m.AutoEncoder() == nil {
+				return errKind(path, m, "an auto-encoder")
 			}
 			s.models = append(s.models, namedModel{m, filepath.Base(path) + " (" + m.Kind() + ")"})
 		}

@@ -85,7 +85,7 @@ func TestPicturesOfColourImages(t *testing.T) {
 		}
 	}
 
-	if r := execute(t.Context(), nil, "sample m -n 1030 -burn-in 1 -thin 1 -o out.png"); !strings.Contains(r.stderr, "first 1024 of 1030") {
+	if r := execute(t.Context(), nil, "sample m -n 1030 -moves 1 -o out.png"); !strings.Contains(r.stderr, "first 1024 of 1030") {
 		t.Errorf("a full sheet gives %+v", r)
 	}
 }

@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
+	"fmt"
 	"math/rand/v2"
+	"runtime"
+	"slices"
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
@@ -26,12 +28,35 @@ func defineOutput(flags *flag.FlagSet) *string {
 	return flags.String("o", "", "write to this .csv or .npy `file`, or .png for images (default: CSV on standard output)")
 }
 
+func defineRecordOutput(flags *flag.FlagSet) *string {
+	return flags.String("o", "", "write to this .csv or .npy `file` (default: CSV on standard output)")
+}
+
+// loadModel loads a model that keeps to -workers.
 func loadModel(ctx context.Context, path string, run runFlags) (*pangolin.Model, error) {
+	if run.workers > 0 && run.workers < runtime.GOMAXPROCS(0) { // loading builds an index on every core
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(run.workers))
+	}
 	m, err := await(ctx, func() (*pangolin.Model, error) { return pangolin.LoadFile(path) })
 	if err != nil {
 		return nil, err
 	}
 	return m.WithWorkers(run.workers), nil
+}
+
+// openModel loads the model that args start with, unless an output would replace one of them.
+func (f *queryFlags) openModel(ctx context.Context, args []string, outputs ...string) (*pangolin.Model, error) {
+	for _, path := range outputs {
+		if err := checkOverwrite(path, append(slices.Clip(args), f.labels)...); err != nil {
+			return nil, err
+		}
+	}
+	f.options.Workers = f.workers
+	return loadModel(ctx, args[0], f.runFlags)
+}
+
+func errKind(path string, m *pangolin.Model, needed string) error {
+	return fmt.Errorf("%s is of the kind %s, and this needs %s", path, m.Kind(), needed)
 }
 
 // rowOutput returns an output for rows like the model's input.
@@ -54,17 +79,17 @@ func (q mapping) define(flags *flag.FlagSet) action {
 	f.define(flags)
 	path := defineOutput(flags)
 	return func(ctx context.Context, c *console, args []string) error {
-		if err := checkOverwrite(*path, args...); err != nil {
-			return err
-		}
-		m, err := loadModel(ctx, args[0], f.runFlags)
+		m, err := f.openModel(ctx, args, *path)
 		if err != nil {
 			return err
+		}
+		if m.AutoEncoder() == nil {
+			return errKind(args[0], m, "an auto-encoder")
 		}
 		out := q.output(*path, m)
 		var result dataset.Data
 		return out.write(c, func(write func(*dataset.Data) error) error {
-			return f.stream(ctx, c, m, args[1], len(out.columns), c.meterBeside(out), func(batch *dataset.Data) error {
+			return f.stream(ctx, c, m, args[1], batchRows(m.Width()+len(out.columns)), c.meterBeside(out), func(batch *dataset.Data) error {
 				if err := q.apply(m, ctx, &result, batch); err != nil {
 					return err
 				}
@@ -90,30 +115,10 @@ func defineReconstruct(flags *flag.FlagSet) action {
 	return mapping{rowOutput, (*pangolin.Model).ReconstructBatch}.define(flags)
 }
 
-func defineEval(flags *flag.FlagSet) action {
-	var f queryFlags
-	f.define(flags)
-	return func(ctx context.Context, c *console, args []string) error {
-		m, err := loadModel(ctx, args[0], f.runFlags)
-		if err != nil {
-			return err
-		}
-		var e pangolin.Evaluation
-		err = f.stream(ctx, c, m, args[1], m.Width(), c.newMeter(), func(batch *dataset.Data) error {
-			return m.Evaluate(ctx, &e, batch)
-		})
-		if err != nil {
-			return err
-		}
-		return json.NewEncoder(c.stdout).Encode(e)
-	}
-}
-
 // defineWalk defines the flags of sampling, but for the seed.
 func defineWalk(flags *flag.FlagSet, c *ae.SampleConfig) {
-	flags.Var((*positive)(&c.Step), "step", "the `length` of a sampling move, as a share of the codes' spread")
-	flags.Var((*count)(&c.BurnIn), "burn-in", "the `moves` before a walk's first sample")
-	flags.Var((*count)(&c.Thin), "thin", "the `moves` between a walk's samples")
+	flags.Var((*count)(&c.Moves), "moves", "the `number` of moves along the tangents to each sample (default 4)")
+	flags.Var((*positive)(&c.Step), "step", "the `length` of a move, in radii of a cluster of training rows (default 1/√moves)")
 }
 
 func defineSample(flags *flag.FlagSet) action {

@@ -110,7 +110,7 @@ func TestInputsNeedOnlyTheModelsColumns(t *testing.T) {
 func TestManyBatches(t *testing.T) {
 	setUp(t)
 	n := 2*batchRows(3) + 5
-	succeed(t, fmt.Sprint("sample m -burn-in 1 -thin 1 -o many.npy -n ", n))
+	succeed(t, fmt.Sprint("sample m -moves 1 -o many.npy -n ", n))
 	shape, values := readArray(t, "many.npy")
 	if batch := 3 * batchRows(3); shape[0] != n || slices.Equal(values[:batch], values[batch:2*batch]) {
 		t.Errorf("%d samples of %d, or the batches repeat", shape[0], n)
@@ -204,7 +204,7 @@ func TestInterruptLeavesFilesAlone(t *testing.T) {
 	}
 
 	// Progress reads the clock at every step, which times an interrupt in mid-run.
-	for _, line := range []string{"train ae data.csv -label class -epochs 1000000 -o m", "sample m -burn-in 1 -thin 1 -n 1000000000 -o old.npy"} {
+	for _, line := range []string{"train ae data.csv -label class -epochs 1000000 -o m", "sample m -moves 1 -n 1000000000 -o old.npy"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		var stderr strings.Builder
 		ticks := 0

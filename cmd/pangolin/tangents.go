@@ -21,18 +21,18 @@ func defineTangents(flags *flag.FlagSet) action {
 	f.define(flags)
 	flags.Var(&dim, "dim", "the number of `tangents` a row (default: the data's dimension)")
 	flags.Var(&threshold, "threshold", "zero the tangents whose singular value does not exceed this `number`")
-	path := flags.String("o", "", "write to this .npy or .csv `file` (default: CSV on standard output)")
+	path := defineRecordOutput(flags)
 	valuesPath := flags.String("values", "", "write the singular values to this .npy or .csv `file`")
 
 	return func(ctx context.Context, c *console, args []string) error {
-		if err := cmp.Or(checkOverwrite(*path, args...), checkOverwrite(*valuesPath, args...)); err != nil {
-			return err
-		}
 		if *valuesPath != "" && filepath.Clean(*valuesPath) == filepath.Clean(cmp.Or(*path, "-")) {
 			return usagef("the tangents and -values cannot both go to %s", *valuesPath)
 		}
-		m, err := loadModel(ctx, args[0], f.runFlags)
+		m, err := f.openModel(ctx, args, *path, *valuesPath)
 		if err != nil {
+			return err
+		}
+		if err := checkTangents(args[0], m); err != nil {
 			return err
 		}
 		k := cmp.Or(int(dim), m.Dim())
@@ -57,7 +57,7 @@ func defineTangents(flags *flag.FlagSet) action {
 		}
 		produce := func(writeValues func(*dataset.Data) error) error {
 			return out.write(c, func(write func(*dataset.Data) error) error {
-				return f.stream(ctx, c, m, args[1], k*m.Width(), c.meterBeside(out), func(batch *dataset.Data) error {
+				return f.stream(ctx, c, m, args[1], batchRows((k+1)*m.Width()), c.meterBeside(out), func(batch *dataset.Data) error {
 					if err := find(batch); err != nil {
 						return err
 					}
@@ -70,6 +70,13 @@ func defineTangents(flags *flag.FlagSet) action {
 		}
 		return output{path: *valuesPath, columns: numbered("s", k)}.write(c, produce)
 	}
+}
+
+func checkTangents(path string, m *pangolin.Model) error {
+	if m.AutoEncoder() == nil && m.Dim() == 0 {
+		return errKind(path, m, "an auto-encoder, or knn with -tangents")
+	}
+	return nil
 }
 
 func checkDim(m *pangolin.Model, k int) error {
@@ -85,7 +92,7 @@ func (f *queryFlags) estimateDim(ctx context.Context, c *console, m *pangolin.Mo
 		return 0, usagef("a %s model does not know the data's dimension, so a stream needs -dim", m.Kind())
 	}
 	errEnough := errors.New("one batch is enough")
-	err = f.stream(ctx, c, m, path, 0, nil, func(batch *dataset.Data) (err error) {
+	err = f.stream(ctx, c, m, path, batchRows(m.Width()), nil, func(batch *dataset.Data) (err error) {
 		dim, err = estimateDim(ctx, c, m, batch)
 		return cmp.Or(err, errEnough)
 	})

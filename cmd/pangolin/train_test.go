@@ -44,9 +44,9 @@ func TestTrainMatchesTheLibrary(t *testing.T) {
 }
 
 func TestEverySettingHasAFlag(t *testing.T) {
-	var c ae.Config
+	var c encoderSettings
 	flags, bound := newFlagSet(), map[uintptr]bool{}
-	defineSettings(flags, &c)
+	c.define(flags)
 	flags.VisitAll(func(f *flag.Flag) {
 		target := reflect.ValueOf(f.Value)
 		if target.Kind() != reflect.Pointer { // flag.TextVar wraps its pointer
@@ -58,7 +58,7 @@ func TestEverySettingHasAFlag(t *testing.T) {
 	fields := reflect.ValueOf(&c).Elem()
 	for i := range fields.NumField() {
 		if field := fields.Type().Field(i); field.IsExported() && !elsewhere[field.Name] && !bound[fields.Field(i).Addr().Pointer()] {
-			t.Errorf("ae.Config.%s has no flag in defineSettings", field.Name)
+			t.Errorf("ae.Config.%s has no flag", field.Name)
 		}
 	}
 }

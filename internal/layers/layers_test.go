@@ -26,12 +26,13 @@ var layers = [][]string{
 	{".", "plot"},
 	{"mtc"},
 	{"ae", "parzen", "tangentdist", "energy"},
+	{"internal/landmark"},
 	{"internal/atlas", "internal/kmeans"},
 	{"knn", "internal/nn", "internal/training"},
 	{"internal/enum", "internal/modelfile"},
 	{"io", "internal/check", "internal/surface"},
 	{"mat"},
-	{"asm", "internal/atomicfile", "internal/par", "internal/scratch", "internal/sharedtest"},
+	{"asm", "internal/atomicfile", "internal/hugepage", "internal/par", "internal/scratch", "internal/sharedtest"},
 }
 
 var root = os.DirFS("../..")

@@ -84,10 +84,14 @@ func (n *narrower) finish(x mat.Matrix) []float64 {
 			n.dropOrigin(x, c.column)
 		}
 	}
-	if !slices.ContainsFunc(n.origin, func(origin float64) bool { return origin != 0 }) {
+	if !needsOrigin(n.origin) {
 		return nil
 	}
 	return n.origin
+}
+
+func needsOrigin(origin []float64) bool {
+	return slices.ContainsFunc(origin, func(v float64) bool { return v != 0 })
 }
 
 func (n *narrower) dropOrigin(x mat.Matrix, j int) {

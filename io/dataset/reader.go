@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/io/internal/array"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -21,12 +22,13 @@ type Reader struct {
 	selected *selection
 	opts     Options
 	filler   filler
-	common   Data      // what all batches share
-	values   []float64 // the current row
-	rounded  []bool    // by column: whole numbers have been rounded
-	rows     int       // read so far
-	noted    []string  // notes already delivered
-	err      error     // what ended the reading
+	plain    *arraySource // the table's source, if its rows need no selection and no origin
+	common   Data         // what all batches share
+	values   []float64    // the current row
+	rounded  []bool       // by column: whole numbers have been rounded
+	rows     int          // read so far
+	noted    []string     // notes already delivered
+	err      error        // what ended the reading
 }
 
 // NewReader reads src as far as its first row.
@@ -77,6 +79,9 @@ func newReader(in *input, t *table, opts Options) (*Reader, error) {
 		return nil, err
 	}
 	r := &Reader{in: in, table: t, selected: s, opts: opts, filler: filler{method: opts.Fill}, values: make([]float64, len(s.columns))}
+	if a, ok := t.source.(*arraySource); ok && a.narrow != nil && r.Width() == t.width && !needsOrigin(opts.Origin) {
+		r.plain = a
+	}
 	r.rounded = make([]bool, r.Width())
 	r.common = Data{Columns: s.keptNames(), LabelColumn: t.labelName, Shape: opts.Shape}
 	if s.label >= 0 {
@@ -162,6 +167,9 @@ func (r *Reader) load(n int, live bool) (*Data, error) {
 	d := r.common
 	d.X = mat.Of(0, r.Width(), nil)
 	narrow := newNarrower(r.Width(), r.opts.Origin)
+	if r.plain != nil {
+		narrow = newNarrower(r.Width(), make([]float64, r.Width()))
+	}
 	var err error
 	for err == nil && d.X.Rows < n && (!live || d.X.Rows == 0 || r.table.Ready()) {
 		err = r.appendRow(&d, narrow, n)
@@ -212,8 +220,11 @@ func (r *Reader) appendRow(d *Data, narrow *narrower, n int) error {
 	if len(d.X.Data) > r.opts.MaxValues-width {
 		return r.errTooMany()
 	}
-	if j, err := r.readValues(); err != nil {
-		return r.errAt(r.selected.columns[j], err)
+	row, plain := r.plainRow()
+	if !plain {
+		if j, err := r.readValues(); err != nil {
+			return r.errAt(r.selected.columns[j], err)
+		}
 	}
 	if column := r.selected.label; column >= 0 {
 		label, err := cleanLabel(r.table.Text(column))
@@ -234,8 +245,20 @@ func (r *Reader) appendRow(d *Data, narrow *narrower, n int) error {
 		expected = min(r.expectedRows(), n, r.opts.MaxValues/width) * width
 	}
 	d.X = mat.Of(d.X.Rows+1, width, array.Grow(d.X.Data, width, expected))
-	narrow.setLastRow(d.X, r.values)
+	if plain {
+		copy(d.X.Row(d.X.Rows-1), row)
+	} else {
+		narrow.setLastRow(d.X, r.values)
+	}
 	return nil
+}
+
+// plainRow returns the current row if it can be stored just as it is.
+func (r *Reader) plainRow() (row []float32, ok bool) {
+	if r.plain == nil {
+		return nil, false
+	}
+	return r.plain.narrow, asm.Finite(r.plain.narrow)
 }
 
 // readValues reads the current row's numbers. An error comes with the index at fault.

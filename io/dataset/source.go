@@ -58,10 +58,12 @@ func openTable(in *input, opts Options) (*table, error) {
 }
 
 type arraySource struct {
-	r     *array.Reader
-	row   []float64
-	index int
-	notes []string
+	r *array.Reader
+	// The current row is in narrow if float32 holds every value of its type, and otherwise in wide.
+	narrow []float32
+	wide   []float64
+	index  int
+	notes  []string
 }
 
 // arrayTable takes the first dimension as the rows, and flattens the others.
@@ -83,7 +85,12 @@ func arrayTable(r *array.Reader, err error) (*table, error) {
 	if err := r.Prefetch(width); err != nil {
 		return nil, err
 	}
-	s := &arraySource{r: r, row: make([]float64, width), index: -1}
+	s := &arraySource{r: r, index: -1}
+	if r.FitsFloat32() {
+		s.narrow = make([]float32, width)
+	} else {
+		s.wide = make([]float64, width)
+	}
 	shape, note := imageShape(dims[1:])
 	if note != "" {
 		s.notes = []string{note}
@@ -91,23 +98,32 @@ func arrayTable(r *array.Reader, err error) (*table, error) {
 	return &table{source: s, width: width, rows: dims[0], shape: shape}, nil
 }
 
-func (s *arraySource) Next() error {
-	s.index++
-	_, err := s.r.ReadFloat64s(s.row)
+func (s *arraySource) Next() (err error) {
+	if s.index++; s.narrow != nil {
+		_, err = s.r.ReadFloat32s(s.narrow)
+	} else {
+		_, err = s.r.ReadFloat64s(s.wide)
+	}
 	return err
+}
+
+func (s *arraySource) at(column int) float64 {
+	if s.narrow != nil {
+		return float64(s.narrow[column])
+	}
+	return s.wide[column]
 }
 
 func (s *arraySource) Ready() bool     { return s.r.Len() > 0 }
 func (s *arraySource) Notes() []string { return s.notes }
 func (s *arraySource) place() string   { return fmt.Sprintf("row %d", s.index) }
 
-func (s *arraySource) Text(column int) string { return s.r.Format(s.row[column]) }
+func (s *arraySource) Text(column int) string { return s.r.Format(s.at(column)) }
 
 func (s *arraySource) numbers(dst []float64, columns []int) (int, error) {
-	row := s.row
 	dst = dst[:len(columns)]
 	for j, column := range columns {
-		dst[j] = row[column]
+		dst[j] = s.at(column)
 	}
 	return 0, nil
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/hugepage"
 	"github.com/pangolin-ml/pangolin/io/internal/fault"
 )
 
@@ -130,7 +131,7 @@ func Grow[T any](s []T, n, expected int) []T {
 	for expected/step/2 >= need { // at least double, in case the guess keeps rising
 		expected /= step
 	}
-	grown := make([]T, need, expected)
+	grown := hugepage.Make[T](need, expected)
 	copy(grown, s)
 	return grown
 }

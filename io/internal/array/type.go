@@ -99,6 +99,10 @@ func Decode[F Float](dst []F, src []byte, t Type) {
 			dst[i] = F(math.Float32frombits(uint32(le.Uint16(src[2*i:])) << 16))
 		}
 	case Float32:
+		if same, ok := any(dst).([]float32); ok && LittleEndianHost() {
+			copy(Bytes(same), src)
+			return
+		}
 		for i := range dst {
 			dst[i] = F(math.Float32frombits(le.Uint32(src[4*i:])))
 		}

@@ -1,0 +1,59 @@
+package pangolin
+
+import (
+	"context"
+
+	"github.com/pangolin-ml/pangolin/ae"
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/modelfile"
+	"github.com/pangolin-ml/pangolin/io/dataset"
+)
+
+// AutoEncoder is the [Method] for every kind of auto-encoder. Its noise levels
+// and penalties apply to the scaled values.
+type AutoEncoder ae.Config
+
+func (AutoEncoder) scaling(data *dataset.Data) Scaling { return usualScaling(data) }
+
+func (a AutoEncoder) fit(ctx context.Context, m *Model, data *dataset.Data, _ bool) error {
+	rows, err := m.input(data)
+	if err != nil {
+		return err
+	}
+	fitted, err := ae.FitSource(ctx, rows, ae.Config(a))
+	m.estimator, m.workers = encoder{fitted}, a.Workers
+	return err
+}
+
+// AutoEncoder returns the estimator, for its settings, history and filters, or
+// nil if it is of another kind. Its own queries work on scaled values.
+func (m *Model) AutoEncoder() *ae.Model {
+	e, _ := m.estimator.(encoder)
+	return e.Model
+}
+
+// An encoder is the estimator that an AutoEncoder fits.
+type encoder struct{ *ae.Model }
+
+func (e encoder) kind() string                { return e.Config().Kind.String() }
+func (e encoder) withWorkers(n int) estimator { return encoder{e.WithWorkers(n)} }
+
+func (e encoder) file() (*modelfile.File, error) {
+	data, err := e.MarshalBinary()
+	if err != nil {
+		return nil, err
+	}
+	return modelfile.Decode(data)
+}
+
+func loadEncoder(m *Model, f *modelfile.File) (estimator, error) {
+	data, err := f.Encode()
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := ae.Load(data)
+	if err != nil {
+		return nil, err
+	}
+	return encoder{loaded}, damaged(check.Width("the encoder", loaded.InputWidth(), m.Width()))
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+
+	"github.com/pangolin-ml/pangolin"
+	"github.com/pangolin-ml/pangolin/io/dataset"
+)
+
+func defineEval(flags *flag.FlagSet) action {
+	var f queryFlags
+	f.define(flags)
+	return func(ctx context.Context, c *console, args []string) error {
+		m, err := f.openModel(ctx, args)
+		if err != nil {
+			return err
+		}
+		classifies := m.Classes() != nil
+		recalled := classifies && f.options.Label == "" && f.labels == ""
+		if recalled {
+			f.options.Label = m.LabelColumn()
+		}
+		var e pangolin.Evaluation
+		err = f.stream(ctx, c, m, args[1], batchRows(2*m.Width()), c.newMeter(), func(batch *dataset.Data) error {
+			return m.Evaluate(ctx, &e, batch)
+		})
+		if recalled && errors.Is(err, dataset.ErrColumn) {
+			return fmt.Errorf("%w; if the labels are elsewhere, give -label or -labels", err)
+		} else if err != nil {
+			return err
+		}
+		if e == (pangolin.Evaluation{Rows: e.Rows}) {
+			c.notef("%s was trained without labels, so there is nothing to measure", args[0])
+		}
+		text, err := json.Marshal(e)
+		if err != nil {
+			return err
+		}
+		if c.stdoutIsTerminal {
+			text = []byte(printable(string(text)))
+		}
+		_, err = fmt.Fprintf(c.stdout, "%s\n", text)
+		return err
+	}
+}

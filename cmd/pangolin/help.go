@@ -1,0 +1,159 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+const aboutData = `DATA is a CSV, TSV, NPY, NPZ or IDX file, gzipped or not; a PNG or JPEG file; a
+folder of those, with a subfolder for each class; or - for standard input.
+`
+
+func overview() string {
+	var b strings.Builder
+	b.WriteString("Pangolin learns the surface that data lies near.\n\nUsage: pangolin COMMAND [ARGUMENTS] [FLAGS]\n\n")
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, cmd := range commands {
+		fmt.Fprintf(w, "  %s %s\t%s\n", cmd.name, cmd.args, cmd.summary)
+	}
+	w.Flush()
+	b.WriteString("\n" + aboutData + "\"pangolin help COMMAND\" describes a command and its flags.\n")
+	return b.String()
+}
+
+func (cmd command) synopsis() string {
+	return strings.Join(strings.Fields("Usage: pangolin "+cmd.name+" "+cmd.args+" [FLAGS]"), " ")
+}
+
+// help describes the command, given its flags and the arguments that came before -h.
+func (cmd command) help(w io.Writer, flags *flag.FlagSet, args []string) {
+	fmt.Fprintf(w, "%s\n\n%s\n%s\n", cmd.synopsis(), cmd.summary, cmd.details)
+
+	own, reading := newFlagSet(), newFlagSet()
+	if strings.Contains(cmd.args, "DATA") {
+		new(dataFlags).define(reading)
+	}
+	hasSettings := false
+	flags.VisitAll(func(f *flag.Flag) {
+		if _, ok := f.Value.(heldSetting); ok {
+			hasSettings = true
+		} else if reading.Lookup(f.Name) == nil {
+			own.Var(f.Value, f.Name, f.Usage)
+			own.Lookup(f.Name).DefValue = f.DefValue
+		}
+	})
+	listFlags(w, "Flags:", own)
+	for _, f := range families {
+		if hasSettings && (len(args) == 0 || f.includes(args[0])) {
+			settings, _ := f.flagSet()
+			listFlags(w, fmt.Sprintf("Flags for %s (those with no default are chosen from the data):", strings.Join(f.kinds, ", ")), settings)
+		}
+	}
+	listFlags(w, aboutData+"Flags for reading it:", reading)
+}
+
+// listFlags writes a line for each flag, under a heading if there are any.
+func listFlags(w io.Writer, heading string, flags *flag.FlagSet) {
+	flags.VisitAll(func(f *flag.Flag) {
+		if heading != "" {
+			fmt.Fprintf(w, "\n%s\n", heading)
+			heading = ""
+		}
+		operand, usage := flag.UnquoteUsage(f)
+		if isSet(f.DefValue) {
+			usage += " (default " + f.DefValue + ")"
+		}
+		fmt.Fprintf(w, "  %-28s %s\n", "-"+f.Name+" "+operand, usage)
+	})
+}
+
+// isSet reports whether a flag's value, as text, is more than a zero value.
+func isSet(value string) bool {
+	return !slices.Contains([]string{"", "0", "0x0x0", "false", "auto"}, value)
+}
+
+// What help says of each command, below its summary.
+const (
+	demoDetails = `
+It needs no files, and takes a few seconds.`
+
+	trainDetails = `
+KIND is one of:
+  ae     a plain auto-encoder
+  dae    a denoising auto-encoder
+  cae    a contractive auto-encoder
+  caeh   a contractive one whose Jacobian is smooth too (CAE+H)
+  mae    a manifold auto-encoder, whose Jacobian keeps -dim directions
+  knn    nearest neighbours: a search and, with labels, a classifier
+
+It prints the settings that it used. "pangolin train KIND -h" lists only that kind's.
+
+  pangolin train cae images.idx.gz -hidden 1000,500 -o cae.model
+  pangolin train knn table.csv -label class -o knn.model
+  pangolin train knn photos/ -shape 32x32 -tangents image -o knn.model`
+
+	encodeDetails = `
+MODEL is an auto-encoder. The columns are h0, h1 and so on.
+
+  pangolin encode cae.model table.csv -o codes.npy`
+
+	reconstructDetails = `
+MODEL is an auto-encoder. The result has the input's columns and units.
+
+  pangolin reconstruct cae.model images.npy -o clean.png`
+
+	tangentsDetails = `
+MODEL is an auto-encoder, or knn with -tangents. For n rows of D columns, the result
+is n×K×D orthonormal directions in the input's units, and -values is n×K. As CSV,
+each direction is a line that starts with its row and its number.
+
+  pangolin tangents mae.model table.csv -dim 2 -o T.npy -values S.npy`
+
+	sampleDetails = `
+MODEL is an auto-encoder. Each row ends a short walk along its tangents.
+
+  pangolin sample cae.model -n 100 -o samples.png`
+
+	neighborsDetails = `
+MODEL is knn. The columns are query,rank,row,distance: the number of a row of DATA,
+the neighbour's place from the nearest, and its number among the training rows,
+all from 0. Distances are between rows as the model scales them. Without DATA,
+the queries are the training rows, and none is its own neighbour.
+
+  pangolin neighbors knn.model queries.csv -k 5
+  pangolin neighbors knn.model -radius 0      # finds repeated rows`
+
+	classifyDetails = `
+MODEL is knn, trained with labels. The columns are label,probability.
+
+  pangolin classify knn.model new.csv -o labels.csv`
+
+	evalDetails = `
+An auto-encoder gives its mean squared error, in the input's units and scaled.
+A classifier gives its errors, and for each class its rows, its errors and how
+often it was predicted. The labels come from the column that held them in
+training, from a folder's subfolders, or from -label or -labels.
+
+  pangolin eval knn.model test.csv`
+
+	plotDetails = `
+WHAT is one of:
+  filters           the first layer's weights
+  reconstructions   rows of DATA with their reconstructions
+  embedding         the codes of DATA in two dimensions, coloured by any labels
+  tangents          the tangents at rows of DATA
+  spectrum          the Jacobian's singular values at rows of DATA
+  samples           new rows; for a table, over DATA if it is given
+  loss              the course of training
+
+  pangolin plot tangents cae.model images.idx.gz -compare pca -o tangents.png
+  pangolin plot spectrum mae.model table.csv -compare cae.model -o spectrum.svg`
+
+	infoDetails = `
+A model's settings are listed under the names of their flags. Without MODEL it
+gives the version and the kernels that this CPU runs.`
+)
