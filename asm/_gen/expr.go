@@ -184,7 +184,6 @@ func toFloat(a term) *value         { return apply(opToFloat, a) }
 func and(a, b term) *value          { return apply(opAnd, a, b) }
 func or(a, b term) *value           { return apply(opOr, a, b) }
 func xor(a, b term) *value          { return apply(opXor, a, b) }
-func intAdd(a, b term) *value       { return apply(opIntAdd, a, b) }
 func intSub(a, b term) *value       { return apply(opIntSub, a, b) }
 func intMul(a, b term) *value       { return apply(opIntMul, a, b) }
 
