@@ -33,7 +33,9 @@ func defineEval(flags *flag.FlagSet) action {
 		} else if err != nil {
 			return err
 		}
-		if e == (pangolin.Evaluation{Rows: e.Rows}) {
+		if classifies {
+			noteUnknownLabels(c, m, e.Classification)
+		} else if e == (pangolin.Evaluation{Rows: e.Rows}) {
 			c.notef("%s was trained without labels, so there is nothing to measure", args[0])
 		}
 		text, err := json.Marshal(e)

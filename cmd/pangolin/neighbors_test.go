@@ -203,3 +203,18 @@ func TestLabelsStayText(t *testing.T) {
 		}
 	}
 }
+
+func TestOddLabelsEarnANote(t *testing.T) {
+	setUp(t)
+	writeFile(t, "typo.csv", "a,b,c,class\n1,2,3,low\n4,5,6,Low.\n")
+	for _, c := range []struct{ line, says string }{
+		{"train knn typo.csv -label class -o new", `"Low." and "low" are different classes`},
+		{"train knn data.csv -label a -drop class -o new", "60 classes in 60 rows"},
+		{"train knn data.csv -label class -o new", "by leave-one-out"},
+		{"eval new typo.csv", `such as "Low.", count as errors in 1 row`},
+	} {
+		if r := execute(t.Context(), nil, c.line); r.status != exitOK || !strings.Contains(r.stderr, c.says) {
+			t.Errorf("%s: %+v", c.line, r)
+		}
+	}
+}

@@ -50,6 +50,7 @@ func defineTrain(flags *flag.FlagSet) action {
 		if err := m.Save(*path); err != nil {
 			return err
 		}
+		noteOddClasses(c, m)
 		return describe(c.stdout, m)
 	}
 }

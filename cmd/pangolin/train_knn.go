@@ -112,7 +112,7 @@ func (s *knnSettings) train(ctx context.Context, c *console, data *dataset.Data,
 	if err != nil {
 		return nil, err
 	}
-	summary := fmt.Sprint("trained knn in ", c.now().Sub(start).Round(10*time.Millisecond))
+	summary := fmt.Sprint("trained knn in ", c.now().Sub(start).Round(time.Millisecond))
 	if used, _ := m.KNN(); s.K == 0 && used.K > 0 {
 		summary += fmt.Sprintf("  chose -k %d by leave-one-out", used.K)
 	} else if data.Labels == nil {
