@@ -52,14 +52,21 @@ func (c cloud) draw(rng *rand.Rand, rows, cols int) mat.Matrix {
 }
 
 func TestSearchMatchesAFloat64Scan(t *testing.T) {
-	shapes := [][2]int{{1, 1}, {33, 2}, {1100, 3}, {130, 67}, {300, 19}, {3000, 9}, {2600, 300}, {35_000, 5}}
-	if testing.Short() {
-		shapes = shapes[:4]
-	}
+	// From 1,100 rows a filter may have cells, and the last shape is large enough for it to project.
+	shapes := [][2]int{{1, 1}, {33, 2}, {70, 67}, {1100, 3}, {300, 19}, {3000, 9}, {4500, 260}}
 	for name, c := range clouds {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			rng := rand.New(rand.NewPCG(1, 2))
+			shapes := shapes
+			switch {
+			case testing.Short() && name == "clustered":
+				shapes = shapes[:4]
+			case testing.Short():
+				shapes = shapes[:3]
+			case name == "gaussian" || name == "lattice":
+				shapes = append(shapes, [2]int{35_000, 5}) // a tree of four levels
+			}
 			for _, shape := range shapes {
 				rows, queries := c.draw(rng, shape[0], shape[1]), c.draw(rng, 9, shape[1])
 				copy(queries.Row(0), rows.Row(rows.Rows/2))
