@@ -120,7 +120,7 @@ func (c *Config) checkRanges() error {
 
 // checkFit checks that complete settings suit each other and the data.
 func (c *Config) checkFit(p *profile) error {
-	narrowest := min(p.cols, slices.Min(c.Hidden))
+	narrowest := min(p.Cols, slices.Min(c.Hidden))
 	switch {
 	case c.Loss == CrossEntropy && c.Output != Sigmoid:
 		return configError("cross-entropy needs a sigmoid Output, not %v", c.Output)
@@ -135,7 +135,7 @@ func (c *Config) checkFit(p *profile) error {
 	case c.Dim > narrowest:
 		return configError("Dim is %d, but the data or a layer is only %d wide", c.Dim, narrowest)
 	}
-	return c.checkSize(p.cols)
+	return c.checkSize(p.Cols)
 }
 
 // checkSpread refuses data so spread out that the weights which could rebuild it would saturate the encoder.

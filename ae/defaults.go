@@ -69,12 +69,12 @@ func (c *Config) defaultHidden(p *profile) []int {
 	switch {
 	case c.Kind == Plain:
 		// Only a bottleneck keeps it from learning the identity.
-		return []int{max(1, c.Dim, min(p.cols/2, 128))}
+		return []int{max(1, c.Dim, min(p.Cols/2, 128))}
 	case c.Kind == Manifold:
-		width := max(96, 4*c.Dim, min(p.cols, 256))
+		width := max(96, 4*c.Dim, min(p.Cols, 256))
 		return []int{width, width, max(16, 2*c.Dim)}
 	}
-	return []int{max(32, c.Dim, min(2*p.cols, 1000))}
+	return []int{max(32, c.Dim, min(2*p.Cols, 1000))}
 }
 
 // chooseTerms sets the terms of the objective. Their sizes follow the data's
@@ -109,8 +109,10 @@ func (c *Config) chooseTerms(p *profile) {
 func (c *Config) chooseManifoldTerms(p *profile) {
 	unit := p.unit()
 	if p.intensities() && c.deepManifold() {
-		choose(&c.Rank, 0.6)
-		choose(&c.Isometry, 2)
+		// The terms must outweigh what reconstruction would gain from one more dimension.
+		gain := p.Spread * p.Spread * float64(p.Cols) / float64(max(1, c.Dim))
+		choose(&c.Rank, 0.2*gain)
+		choose(&c.Isometry, 0.9*gain)
 		choose(&c.Orientation, 2)
 		choose(&c.CodeNoise, 0.4)
 		return
@@ -129,14 +131,14 @@ func (c *Config) chooseManifoldTerms(p *profile) {
 
 func (c *Config) chooseOptimisation(p *profile) {
 	// Small data needs small batches to get steps enough.
-	choose(&c.Batch, max(16, min(128, p.rows/16)))
+	choose(&c.Batch, max(16, min(128, p.Rows/16)))
 	choose(&c.Momentum, 0.9)
 	if c.Optimizer == SGD {
 		// The loss is a sum over the columns.
-		choose(&c.Rate, 0.02/math.Sqrt(float64(p.cols)))
+		choose(&c.Rate, 0.02/math.Sqrt(float64(p.Cols)))
 	}
 	// Adam moves every weight by about the rate, so wide layers need a lower one.
-	choose(&c.Rate, min(0.01, 0.06/math.Sqrt(float64(max(p.cols, slices.Max(c.Hidden))))))
+	choose(&c.Rate, min(0.01, 0.06/math.Sqrt(float64(max(p.Cols, slices.Max(c.Hidden))))))
 }
 
 // amount returns a complete setting's value, with Off as 0.

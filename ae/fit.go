@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/landmark"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/training"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -24,7 +25,7 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Model, error) {
 	if err := check.Shape("the data", x, x.Rows, x.Cols); err != nil {
 		return nil, err
 	}
-	return FitSource(ctx, matrixSource(x), c)
+	return FitSource(ctx, training.MatrixSource(x), c)
 }
 
 // FitSource is Fit for the rows of a Source.
@@ -58,12 +59,8 @@ type fitting struct {
 	*training.Loop
 }
 
-const (
-	// dimensionValues bounds the sample from which Dim is estimated.
-	dimensionRows, dimensionValues = 10000, 1 << 23
-	// The Rank term drops a spare dimension only after a long plateau.
-	rankPatience = 2500
-)
+// The Rank term drops a spare dimension only after a long plateau.
+const rankPatience = 2500
 
 func newFitting(ctx context.Context, src Source, c Config) (*fitting, error) {
 	if err := c.checkRanges(); err != nil {
@@ -74,10 +71,9 @@ func newFitting(ctx context.Context, src Source, c Config) (*fitting, error) {
 		return nil, err
 	}
 	f := &fitting{src: src, profile: p, rng: rand.New(rand.NewPCG(c.Seed, 0))}
-	f.Loop = training.New(f.rng, p.rows, c.Epochs == 0, c.Progress)
+	f.Loop = training.New(f.rng, p.Rows, c.Epochs == 0, c.Progress)
 	if c.needsDim() {
-		sample := gather(src, f.Training, min(dimensionRows, 1+dimensionValues/p.cols))
-		if c.Dim, err = EstimateDim(ctx, sample, c.Workers); err != nil {
+		if c.Dim, err = EstimateDim(ctx, training.DimensionSample(src, f.Training), c.Workers); err != nil {
 			return nil, err
 		}
 		c.Dim = slices.Min(append([]int{c.Dim}, c.Hidden...))
@@ -87,6 +83,10 @@ func newFitting(ctx context.Context, src Source, c Config) (*fitting, error) {
 		return nil, err
 	}
 	return f, f.config.checkSpread(p)
+}
+
+func (f *fitting) findLandmarks(ctx context.Context) (landmark.Set, error) {
+	return landmark.Find(ctx, f.src, f.Training, f.config.Workers)
 }
 
 // train runs one stage, on the codes of the layers below if there are any.

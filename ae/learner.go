@@ -48,7 +48,7 @@ func (l *learner) step(rows int, rateShare float64) (float64, error) {
 		if !(loss <= divergenceFactor*(l.usual+deviation)) {
 			return 0, l.diverged(fmt.Sprintf("the loss is %.3g", loss))
 		}
-		excess = max(1, deviation/(outlierFactor*p.spread*p.spread*float64(p.cols)))
+		excess = max(1, deviation/(outlierFactor*p.Spread*p.Spread*float64(p.Cols)))
 	}
 	l.steps++
 	l.graph.Update(nn.Optimiser{
@@ -70,7 +70,7 @@ func (l *learner) lossUnit() float64 {
 func (l *learner) deviation(rows int) (mean float64) {
 	for i := range rows {
 		for j, v := range l.x.Row(i) {
-			d := float64(v) - float64(l.profile.mean[j])
+			d := float64(v) - float64(l.profile.Mean[j])
 			mean += d * d / float64(rows)
 		}
 	}
@@ -87,7 +87,7 @@ func (l *learner) checkOutcome(net network, initialLoss, loss float64) error {
 	if !nn.Network(net).Finite() {
 		return l.diverged("some weights are not finite")
 	}
-	if p := l.profile; !(loss <= 1.5*math.Abs(initialLoss)+0.1*p.spread*p.spread*float64(p.cols)) {
+	if p := l.profile; !(loss <= 1.5*math.Abs(initialLoss)+0.1*p.Spread*p.Spread*float64(p.Cols)) {
 		return l.diverged(fmt.Sprintf("the loss has risen from %.3g to %.3g", initialLoss, loss))
 	}
 	return nil

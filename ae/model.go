@@ -8,6 +8,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/landmark"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
@@ -25,12 +26,12 @@ type Model struct {
 	net       network
 	widest    int // of the hidden layers
 	history   []Epoch
-	landmarks landmarks
+	landmarks landmark.Set
 	buffers   *scratch.Pool[nn.Buffers]
 	solvers   *scratch.Pool[rowSolver]
 }
 
-func newModel(c Config, net network, history []Epoch, l landmarks) *Model {
+func newModel(c Config, net network, history []Epoch, l landmark.Set) *Model {
 	c.Progress = nil
 	return &Model{config: c, net: net, widest: slices.Max(c.Hidden), history: history, landmarks: l, buffers: new(scratch.Pool[nn.Buffers]), solvers: new(scratch.Pool[rowSolver])}
 }

@@ -54,8 +54,8 @@ func (c *Config) plan(cols int) []layerPlan {
 // A table's wide layers are spread about that middle: with all units centred, the
 // network is an odd function, and is slow to bend around a curved surface.
 func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
-	plans := c.plan(p.cols)
-	net, mean, unitBelow := make(network, len(plans)), p.mean, p.unit()
+	plans := c.plan(p.Cols)
+	net, mean, unitBelow := make(network, len(plans)), p.Mean, p.unit()
 	hiddenUnit := c.hiddenUnit(p)
 	for i, plan := range plans {
 		// The output and a linear code are in the data's unit; other layers have their own.
@@ -79,8 +79,8 @@ func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
 		l.Apply(h, mat.RowVector(mean))
 		for j, v := range h.Data {
 			if l.Bias[j] = -v; last {
-				l.Bias[j] += plan.activation.inverse(p.mean[j])
-			} else if plan.activation != Linear && !p.intensities() && plan.units > p.cols {
+				l.Bias[j] += plan.activation.inverse(p.Mean[j])
+			} else if plan.activation != Linear && !p.intensities() && plan.units > p.Cols {
 				l.Bias[j] += float32(unit * rng.NormFloat64())
 			}
 		}

@@ -33,11 +33,11 @@ func newObjective(c *Config, p *profile, below nn.Network, net network, seed uin
 		o.below = nn.NewTrace(below, o.batch)
 		o.x = o.below.Output()
 	} else {
-		o.batch = g.Matrix(p.cols)
+		o.batch = g.Matrix(p.Cols)
 		o.x = o.batch
 	}
 	if o.corrupted = o.x; c.NoiseLevel > 0 {
-		o.corrupted, o.inputNoise = g.Matrix(p.cols), g.Noise(c.Batch)
+		o.corrupted, o.inputNoise = g.Matrix(p.Cols), g.Noise(c.Batch)
 	}
 	o.encoder = g.Trace(net.encoder(), o.corrupted)
 	if o.noisyCode = o.encoder.Output(); c.CodeNoise > 0 {
@@ -108,7 +108,7 @@ func (o *objective) corrupt(r nn.Rows) {
 	case Masking:
 		asm.Mask(dst, x, keys, level)
 	case SaltAndPepper:
-		asm.SaltAndPepper(dst, x, o.profile.low, o.profile.high, keys, level)
+		asm.SaltAndPepper(dst, x, o.profile.Low, o.profile.High, keys, level)
 	default:
 		asm.AddGaussian(dst, x, keys, level)
 	}

@@ -1,23 +1,18 @@
 package ae
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
-	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/training"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // A profile holds the statistics that defaults and initial weights follow.
 type profile struct {
-	rows, cols      int
-	mean, low, high []float32
-	// spread is the root of the columns' mean variance, or 1 if all rows are alike.
-	spread float64
+	*training.Profile
 	// outlier is the first value outside [0, 1], if there is one.
 	outlier *cell
 }
@@ -52,59 +47,21 @@ func inUnitRange(x []float32) bool {
 	return excess[0] == 0
 }
 
-// newProfile reads every row once, and refuses any that is not finite.
-func newProfile(ctx context.Context, src Source) (*profile, error) {
-	rows, cols := src.Dims()
-	if rows < 1 || cols < 1 {
-		return nil, fmt.Errorf("%w: the data has %d rows and %d columns", ErrShape, rows, cols)
-	}
-	// Sums are taken about the first row, which keeps an offset from swamping the variance.
-	origin := gather(src, []int{0}, 1).Data
-	p := &profile{rows: rows, cols: cols, mean: make([]float32, cols), low: slices.Clone(origin), high: slices.Clone(origin)}
-	sums, squares := make([]float64, cols), 0.0
-	const chunkValues = 1 << 16
-	chunk := mat.New(min(rows, 1+chunkValues/cols), cols)
-	numbers := make([]int, chunk.Rows)
-	for lo := 0; lo < rows; lo += chunk.Rows {
-		x := chunk.Slice(0, min(chunk.Rows, rows-lo))
-		for i := range x.Rows {
-			numbers[i] = lo + i
-		}
-		src.Gather(x, numbers[:x.Rows])
-		if err := cmp.Or(ctx.Err(), check.FiniteFrom(x, lo)); err != nil {
-			return nil, err
-		}
+func newProfile(ctx context.Context, src Source) (p *profile, err error) {
+	p = new(profile)
+	p.Profile, err = training.NewProfile(ctx, src, func(x mat.Matrix, firstRow int) {
 		if p.outlier == nil {
-			p.outlier = findOutlier(x, lo)
+			p.outlier = findOutlier(x, firstRow)
 		}
-		for i := range x.Rows {
-			for j, v := range x.Row(i) {
-				d := float64(v) - float64(origin[j])
-				sums[j] += d
-				squares += d * d
-				if v < p.low[j] {
-					p.low[j] = v
-				} else if v > p.high[j] {
-					p.high[j] = v
-				}
-			}
-		}
-	}
-	variance := squares / float64(rows)
-	for j, sum := range sums {
-		shift := sum / float64(rows)
-		p.mean[j] = float32(float64(origin[j]) + shift)
-		variance -= shift * shift
-	}
-	p.spread = cmp.Or(math.Sqrt(max(variance, 0)/float64(cols)), 1)
-	return p, nil
+	})
+	return p, err
 }
 
 func (p *profile) inUnitRange() bool { return p.outlier == nil }
 
 // intensities reports whether rows look like images, or like sigmoid codes: wide, and spread over [0, 1].
 func (p *profile) intensities() bool {
-	return p.inUnitRange() && p.cols >= 64 && slices.Max(p.high)-slices.Min(p.low) > 0.5
+	return p.inUnitRange() && p.Cols >= 64 && slices.Max(p.High)-slices.Min(p.Low) > 0.5
 }
 
 // unit returns the size of a typical change in one column, as the defaults reckon it.
@@ -112,5 +69,5 @@ func (p *profile) unit() float64 {
 	if p.intensities() {
 		return 1
 	}
-	return p.spread
+	return p.Spread
 }

@@ -104,7 +104,7 @@ func (m *Model) newWalker(walks int, c SampleConfig, rng *rand.Rand) *walker {
 
 func (w *walker) startAt(rows mat.Matrix) {
 	mat.Copy(w.x, rows)
-	radius := w.model.landmarks.typicalRadius()
+	radius := w.model.landmarks.TypicalRadius()
 	for i := range w.radii {
 		w.radii[i] = radius
 	}
@@ -113,9 +113,9 @@ func (w *walker) startAt(rows mat.Matrix) {
 func (w *walker) startAtLandmarks() {
 	l := &w.model.landmarks
 	for i := range w.x.Rows {
-		picked := l.pick(w.rng)
-		copy(w.x.Row(i), l.means.Row(picked))
-		w.radii[i] = l.radii[picked]
+		picked := l.Pick(w.rng)
+		copy(w.x.Row(i), l.Means.Row(picked))
+		w.radii[i] = l.Radii[picked]
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pangolin-ml/pangolin/internal/nn"
+	"github.com/pangolin-ml/pangolin/internal/training"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -49,7 +50,7 @@ func (f *fitting) profileCodes(ctx context.Context, encoder nn.Network) (*profil
 	if len(encoder) == 0 {
 		return f.profile, nil
 	}
-	return newProfile(ctx, matrixSource(apply(encoder, gather(f.src, f.Training, codeSampleRows))))
+	return newProfile(ctx, training.MatrixSource(apply(encoder, training.Gather(f.src, f.Training, codeSampleRows))))
 }
 
 // layerConfig returns the settings for one layer of the stack. The network's

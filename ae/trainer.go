@@ -7,7 +7,9 @@ import (
 	"math"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/landmark"
 	"github.com/pangolin-ml/pangolin/internal/nn"
+	"github.com/pangolin-ml/pangolin/internal/training"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -17,7 +19,7 @@ import (
 type Trainer struct {
 	learner   *learner
 	net       network
-	landmarks landmarks
+	landmarks landmark.Set
 }
 
 // NewTrainer returns a trainer whose defaults, initial weights and landmarks for
@@ -33,7 +35,7 @@ func NewTrainer(sample mat.Matrix, c Config) (*Trainer, error) {
 	if err := check.Shape("the sample", sample, sample.Rows, sample.Cols); err != nil {
 		return nil, err
 	}
-	f, err := newFitting(context.Background(), matrixSource(sample), c)
+	f, err := newFitting(context.Background(), training.MatrixSource(sample), c)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +75,7 @@ func (t *Trainer) checkBatch(batch mat.Matrix) error {
 	if batch.Rows == 0 {
 		return fmt.Errorf("%w: the batch has no rows", ErrShape)
 	}
-	if err := check.Shape("the batch", batch, batch.Rows, t.learner.profile.cols); err != nil {
+	if err := check.Shape("the batch", batch, batch.Rows, t.learner.profile.Cols); err != nil {
 		return err
 	}
 	if err := check.Finite(batch); err != nil || t.learner.config.Loss != CrossEntropy {
