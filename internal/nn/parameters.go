@@ -25,9 +25,9 @@ type product struct {
 	skips  bool // whether this step uses the blocks
 }
 
-// A decay is the term Wⱼ·Σᵢ weights[i]·slopes[i,j]² for each unit j.
+// A decay is the term Wⱼ·Σᵢ weights[i]·values[i,j]² for each unit j, or Wⱼ·Σᵢ values[i,j] if it has no weights.
 type decay struct {
-	slopes  mat.Matrix
+	values  mat.Matrix
 	weights []float32
 }
 

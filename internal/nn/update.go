@@ -128,7 +128,11 @@ func (u *updatePhase) updateWeights(task updateTask, batch Rows, scratch *update
 func (u *updatePhase) sumDecays(dst []float32, s *weightState, batch Rows, first int) []float32 {
 	clear(dst)
 	for _, d := range s.decays {
-		asm.AddWeightedSquares(dst, d.slopes.View(0, first, batch.Hi, len(dst)).Block(), d.weights[:batch.Hi])
+		if values := d.values.View(0, first, batch.Hi, len(dst)).Block(); d.weights == nil {
+			asm.AddColumnSums(dst, values)
+		} else {
+			asm.AddWeightedSquares(dst, values, d.weights[:batch.Hi])
+		}
 	}
 	for j := range dst {
 		dst[j] = dst[j]*u.rule.scale + u.rule.weightDecay

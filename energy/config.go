@@ -1,0 +1,130 @@
+package energy
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/pangolin-ml/pangolin/internal/enum"
+)
+
+// A Method is a way to train an energy. The package comment has the formulas.
+type Method int
+
+const (
+	// Auto is Manifold if Dim is given, or is estimated at no more than half the width, and otherwise Denoising.
+	Auto Method = iota
+	// Manifold is denoising score matching with the manifold bias.
+	Manifold
+	// Denoising is denoising score matching. It fits the data blurred by Sigma.
+	Denoising
+	// ScoreMatching fits the data itself. It is exact for one hidden layer, and takes ΔE from random probes for more.
+	ScoreMatching
+)
+
+var methodNames = enum.Names[Method]{Setting: "method", Values: []string{"auto", "manifold", "denoising", "score-matching"}}
+
+func (m Method) String() string                   { return methodNames.String(m) }
+func (m Method) MarshalText() ([]byte, error)     { return methodNames.Marshal(m) }
+func (m *Method) UnmarshalText(text []byte) error { return methodNames.Unmarshal(m, text) }
+
+// Off sets a term's weight to none, where 0 would leave the choice to the package.
+const Off = -1
+
+// A Config holds the settings of training. Every zero field is chosen from the
+// data and the method, and [Model.Config] tells what was chosen.
+type Config struct {
+	Method Method `json:"method"`
+	// Hidden lists the widths of φ's hidden layers.
+	Hidden []int `json:"hidden"`
+	// Sigma is σ, in the data's units: the deviation of the noise in denoising, and that
+	// of the valley's walls under the manifold bias. In plain score matching it only
+	// sets the Gaussian from which training starts, and which the tails follow.
+	Sigma float64 `json:"sigma"`
+
+	// Rank and Projection are γ₁ and γ₂ in γ₁(tr A − Dim)² + γ₂‖A² − A‖².
+	// Manifold chooses them, but any method takes them.
+	Rank       float64 `json:"rank"`
+	Projection float64 `json:"projection"`
+	Dim        int     `json:"dim"`
+
+	// Rate is Adam's.
+	Rate  float64 `json:"rate"`
+	Batch int     `json:"batch"`
+	// Epochs is the exact number of passes over all rows. If it is 0, some rows are
+	// held out, and training stops when their loss does.
+	Epochs int    `json:"epochs"`
+	Seed   uint64 `json:"seed"`
+
+	// Workers caps the threads; 0 means GOMAXPROCS. It never changes the result.
+	Workers int `json:"-"`
+	// Progress, if set, is called after every step, on the goroutine that called Fit.
+	Progress func(Progress) `json:"-"`
+}
+
+// Limits, beyond which a setting is refused before any memory is taken.
+const (
+	maxLayers = 32
+	// maxUnits bounds a layer's width and the number of eigenvalues, and so the matrix whose spectrum is taken.
+	maxUnits = 4096
+	// maxValues bounds the weights, and also the values that one batch keeps.
+	maxValues = 1 << 28
+	// Sigma lies within this factor of the data's spread. Further off, float32 loses the one in the other.
+	sigmaRange = 1e4
+)
+
+func configError(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrConfig, fmt.Sprintf(format, args...))
+}
+
+// checkRanges checks each setting by itself, before or after the defaults are in.
+func (c *Config) checkRanges() error {
+	for _, s := range []struct {
+		name   string
+		value  float64
+		mayOff bool
+	}{{"Sigma", c.Sigma, false}, {"Rate", c.Rate, false}, {"Rank", c.Rank, true}, {"Projection", c.Projection, true}} {
+		if !(s.value >= 0 && s.value <= math.MaxFloat32 || s.mayOff && s.value == Off) {
+			return configError("%s is %v, and must be finite and not negative", s.name, s.value)
+		}
+	}
+	for _, s := range []struct {
+		name  string
+		value int
+	}{{"Dim", c.Dim}, {"Batch", c.Batch}, {"Epochs", c.Epochs}, {"Workers", c.Workers}} {
+		if s.value < 0 {
+			return configError("%s is %d, and cannot be negative", s.name, s.value)
+		}
+	}
+	if len(c.Hidden) > maxLayers {
+		return configError("Hidden has %d layers, and the limit is %d", len(c.Hidden), maxLayers)
+	}
+	for _, width := range c.Hidden {
+		if width < 1 || width > maxUnits {
+			return configError("Hidden has a layer of %d units, and each needs from 1 to %d", width, maxUnits)
+		}
+	}
+	return methodNames.Check(c.Method)
+}
+
+// checkFit checks that complete settings suit data of the given width and spread.
+func (c *Config) checkFit(cols int, spread float64) error {
+	switch {
+	case c.Dim > min(cols, c.Hidden[0]):
+		return configError("Dim is %d, but the data or the first layer is only %d wide", c.Dim, min(cols, c.Hidden[0]))
+	case !(c.Sigma >= spread/sigmaRange && c.Sigma <= spread*sigmaRange):
+		return configError("Sigma is %.3g, and must be within a factor of %g of the data's deviation, %.3g", c.Sigma, sigmaRange, spread)
+	}
+	// A step traces the network at up to five points a row, with eight buffers for each unit.
+	const buffers = 5 * 8
+	weights, units, inputs := 0.0, float64(cols), cols
+	for _, width := range c.Hidden {
+		weights, units, inputs = weights+float64(inputs)*float64(width), units+float64(width), width
+	}
+	if weights > maxValues {
+		return configError("Hidden makes %.0f weights, and the limit is %d", weights, maxValues)
+	}
+	if buffers*units*float64(c.Batch) > maxValues {
+		return configError("a Batch of %d rows has over %d values across the layers", c.Batch, maxValues)
+	}
+	return nil
+}

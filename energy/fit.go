@@ -1,0 +1,125 @@
+package energy
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/landmark"
+	"github.com/pangolin-ml/pangolin/internal/nn"
+	"github.com/pangolin-ml/pangolin/internal/training"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// Progress tells how far training has come: Epoch of Epochs, Rows of TotalRows,
+// the Loss so far in this epoch, and the HeldOut loss after the last.
+type Progress = training.Progress
+
+// An Epoch records one pass over the data: its mean Loss, and the HeldOut loss after it.
+type Epoch = training.Epoch
+
+// A Source hands out training rows in any order, so that they can be scaled on
+// the way, or kept in another form. It is the same type as package ae's.
+type Source = training.Source
+
+// Fit trains an energy on the rows of x, which it does not change.
+func Fit(ctx context.Context, x mat.Matrix, c Config) (*Model, error) {
+	if err := check.Shape("the data", x, x.Rows, x.Cols); err != nil {
+		return nil, err
+	}
+	return FitSource(ctx, training.MatrixSource(x), c)
+}
+
+// FitSource is Fit for the rows of a Source.
+func FitSource(ctx context.Context, src Source, c Config) (*Model, error) {
+	if err := c.checkRanges(); err != nil {
+		return nil, err
+	}
+	p, err := training.NewProfile(ctx, src, nil)
+	if err != nil {
+		return nil, err
+	}
+	if !usableSpread(p.Spread) {
+		return nil, fmt.Errorf("%w: the columns' deviation is %.3g, too near the limits of float32; scale the data", ErrValue, p.Spread)
+	}
+	rng := rand.New(rand.NewPCG(c.Seed, 0))
+	loop := training.New(rng, p.Rows, c.Epochs == 0, c.Progress)
+	sample := training.DimensionSample(src, loop.Training)
+	if c, err = c.complete(ctx, p, sample); err != nil {
+		return nil, err
+	}
+	l := &learner{src: src, frame: newFrame(p.Mean, p.Spread), net: newNetwork(&c, p.Cols, rng), rate: c.Rate}
+	l.objective = newObjective(&c, l.net, p.Spread, rng.Uint64())
+	if err := l.train(ctx, loop, &c); err != nil {
+		return nil, err
+	}
+	landmarks, err := landmark.Find(ctx, src, loop.Training, c.Workers)
+	if err != nil {
+		return nil, err
+	}
+	m := newModel(c, l.frame, l.kept, loop.History, landmarks)
+	if c.Method == ScoreMatching && !c.biased() {
+		if m.curvature, err = m.measureCurvature(ctx, sample); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+// A learner takes steps on the rows that the loop names.
+type learner struct {
+	*objective
+	src       Source
+	frame     frame
+	net, kept nn.Network
+	rate      float64
+	steps     int
+}
+
+const (
+	momentum = 0.9
+	// warmUpSteps lets Adam's estimates settle before its steps reach their full size.
+	warmUpSteps = 50
+	// The loss has a floor, above which the last gains are small and slow.
+	patience = 2000
+)
+
+func (l *learner) train(ctx context.Context, loop *training.Loop, c *Config) error {
+	defer l.graph.Release()
+	outcome, err := loop.Run(ctx, l, training.Plan{Batch: c.Batch, Epochs: c.Epochs, Patience: patience})
+	switch {
+	case err != nil:
+		return err
+	case !l.kept.Finite():
+		return l.diverged("some weights are not finite")
+	case outcome.Final > outcome.Initial+math.Abs(outcome.Initial)+float64(l.u.Cols):
+		return l.diverged(fmt.Sprintf("the loss has risen from %.3g to %.3g", outcome.Initial, outcome.Final))
+	}
+	return nil
+}
+
+func (l *learner) Step(rows []int, rateShare float64) (float64, error) {
+	loss := l.Evaluate(rows, uint64(l.steps))
+	if !(math.Abs(loss) <= math.MaxFloat32) {
+		return 0, l.diverged("the loss is not finite")
+	}
+	l.steps++
+	l.graph.Update(nn.Optimiser{Adam: true, Momentum: momentum, Rate: l.rate * rateShare * min(1, float64(l.steps)/warmUpSteps)})
+	return loss, nil
+}
+
+func (l *learner) Evaluate(rows []int, draw uint64) float64 {
+	batch := l.u.Slice(0, len(rows))
+	l.src.Gather(batch, rows)
+	l.frame.enter(batch, batch)
+	l.graph.Draw = draw
+	return l.graph.Evaluate(l.objective, len(rows))
+}
+
+func (l *learner) Keep() { l.kept = l.net.Clone() }
+
+func (l *learner) diverged(symptom string) error {
+	return fmt.Errorf("%w: %s after %d steps; try a rate below %.3g", ErrDiverged, symptom, l.steps, l.rate)
+}

@@ -1,0 +1,181 @@
+package energy
+
+// Langevin sampling proposes, for a step h and standard normal ε,
+//
+//	y = x − h∇E(x) + √(2h)·ε
+//
+// and Metropolis's rule accepts y with probability min(1, eᵗ), where
+//
+//	t = E(x) − E(y) + ½‖ε‖² − ‖x − y + h∇E(y)‖²/4h
+//
+// So a walk keeps to exp(−E) for any h, and no step is long enough to throw it off.
+// For the first half of its moves each walk tunes its own h, and then holds it.
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/nn"
+	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// A SampleConfig holds the settings of sampling. Zero fields are automatic.
+type SampleConfig struct {
+	// Moves is the number of moves to each sample: 200 by default.
+	Moves int
+	// KeepNoise leaves the samples as exp(−E) gives them. An energy trained by denoising
+	// describes the data blurred by Sigma, so its samples are otherwise denoised.
+	KeepNoise bool
+	Seed      uint64
+}
+
+const (
+	defaultMoves = 200
+	// A walk spreads fastest when it accepts about this share of its moves.
+	bestAcceptance = 0.574
+	// tuningRate is the change in log h for each unit by which a move's probability misses that.
+	tuningRate = 0.3
+)
+
+// Sample fills dst with new rows. If starts has no rows, each comes from a walk of its
+// own, which begins at the mean of a cluster of training rows. Otherwise each row of
+// starts begins one long walk, and the walks take turns to give the rows of dst.
+// The result does not depend on the number of workers.
+func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConfig) error {
+	if err := check.Shape("the destination", dst, dst.Rows, m.InputWidth()); err != nil {
+		return err
+	}
+	if c.Moves < 0 {
+		return configError("Moves is %d, and cannot be negative", c.Moves)
+	}
+	c.Moves = cmp.Or(c.Moves, defaultMoves)
+	walks := dst.Rows
+	if starts.Rows != 0 {
+		// A walk cannot begin where the energy overflows.
+		if err := m.EnergyBatch(ctx, make([]float64, max(0, starts.Rows)), starts); err != nil {
+			return err
+		}
+		walks = min(walks, starts.Rows)
+	}
+	return par.Each(ctx, m.config.Workers, (walks+partRows-1)/partRows, func(task, _ int) error {
+		first := task * partRows
+		w := m.newWalker(min(partRows, walks-first), rand.New(rand.NewPCG(c.Seed, uint64(task))))
+		if starts.Rows > 0 {
+			w.start(starts.Slice(first, first+w.u.Rows))
+		} else {
+			w.start(w.pickLandmarks())
+		}
+		for row, tuned := first, c.Moves/2; row < dst.Rows; row, tuned = row+walks, 0 {
+			for move := range c.Moves {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				w.move(move < tuned)
+			}
+			if err := w.report(dst.Slice(row, min(row+w.u.Rows, dst.Rows)), row, c.KeepNoise); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// A walker advances several walks together, in the network's units.
+type walker struct {
+	model *Model
+	rng   *rand.Rand
+	// Each walk has its position u, the gradient and energy there, and its step h.
+	u, gradients     mat.Matrix
+	energies, steps  []float64
+	proposal         *nn.Potential
+	proposedGradient mat.Matrix
+	noise, back      mat.Matrix
+	keys             []uint32
+}
+
+func (m *Model) newWalker(walks int, rng *rand.Rand) *walker {
+	buffer := func() mat.Matrix { return mat.New(walks, m.InputWidth()) }
+	// The best step for a Gaussian shrinks as the cube root of the width.
+	step := 1 / (m.curvature * m.spread * m.spread * math.Cbrt(float64(m.InputWidth())))
+	return &walker{
+		model: m, rng: rng, u: buffer(), gradients: buffer(), energies: make([]float64, walks), steps: slices.Repeat([]float64{step}, walks),
+		proposal: nn.NewPotential(m.net, buffer()), proposedGradient: buffer(), noise: buffer(), back: mat.New(1, m.InputWidth()), keys: make([]uint32, walks),
+	}
+}
+
+func (w *walker) pickLandmarks() mat.Matrix {
+	landmarks, x := &w.model.landmarks, mat.New(w.u.Rows, w.u.Cols)
+	for i := range x.Rows {
+		copy(x.Row(i), landmarks.Means.Row(landmarks.Pick(w.rng)))
+	}
+	return x
+}
+
+func (w *walker) start(x mat.Matrix) {
+	w.model.enter(w.proposal.Input(), x)
+	w.evaluate()
+	for i := range w.u.Rows {
+		w.accept(i, w.model.energyOf(w.proposal, i))
+	}
+}
+
+// evaluate runs the network on the proposals.
+func (w *walker) evaluate() {
+	w.proposal.Forward(nn.Rows{Hi: w.u.Rows})
+	height := float32(w.model.height())
+	asm.Combine(w.proposedGradient.Block(), height, w.proposal.Input().Block(), -height, w.proposal.Field().Block())
+}
+
+func (w *walker) accept(i int, energy float64) {
+	copy(w.u.Row(i), w.proposal.Input().Row(i))
+	copy(w.gradients.Row(i), w.proposedGradient.Row(i))
+	w.energies[i] = energy
+}
+
+func (w *walker) move(tune bool) {
+	for i := range w.keys {
+		w.keys[i] = w.rng.Uint32()
+	}
+	w.noise.Zero()
+	asm.AddGaussian(w.noise.Block(), w.noise.Block(), w.keys, 1)
+	for i, h := range w.steps {
+		y := asm.Row(w.proposal.Input().Row(i))
+		asm.Combine(y, 1, asm.Row(w.u.Row(i)), float32(-h), asm.Row(w.gradients.Row(i)))
+		asm.Combine(y, 1, y, float32(math.Sqrt(2*h)), asm.Row(w.noise.Row(i)))
+	}
+	w.evaluate()
+	for i, h := range w.steps {
+		energy, noise := w.model.energyOf(w.proposal, i), w.noise.Row(i)
+		asm.Combine(w.back.Block(), 1, asm.Row(w.proposal.Input().Row(i)), float32(-h), asm.Row(w.proposedGradient.Row(i)))
+		t := w.energies[i] - energy + asm.SquaredDistance(noise, 1, noise, 0, nil)/2 - asm.SquaredDistance(w.u.Row(i), 1, w.back.Data, 1, nil)/(4*h)
+		probability := 0.0
+		if math.Abs(t) <= math.MaxFloat64 {
+			probability = math.Exp(min(t, 0))
+		}
+		if w.rng.Float64() < probability {
+			w.accept(i, energy)
+		}
+		if tune {
+			w.steps[i] *= math.Exp(tuningRate * (probability - bestAcceptance))
+		}
+	}
+}
+
+// report sets dst to the first walks' positions.
+func (w *walker) report(dst mat.Matrix, firstRow int, keepNoise bool) error {
+	m := w.model
+	m.leave(dst, w.u.Slice(0, dst.Rows))
+	if row, _, found := check.NonFinite(dst); found {
+		return overflow(firstRow + row)
+	}
+	if keepNoise || m.config.Method == ScoreMatching {
+		return nil
+	}
+	return m.mapPart(m.denoised(), dst, dst, firstRow)
+}
