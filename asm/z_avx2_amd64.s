@@ -7399,3 +7399,384 @@ next6:
 	JNE row1
 	VZEROUPPER
 	RET
+
+TEXT ·addSquaredGapsAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, DX
+	MOVQ (call_cols)(AX), CX
+strip1:
+	CMPQ CX, $16
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Y0, Y2
+	VMOVAPS Y1, Y3
+	VMOVUPS 0(DI), Y4
+	VMOVUPS 32(DI), Y5
+	VBROADCASTSS (R8), Y6
+	VSUBPS Y6, Y4, Y4
+	VSUBPS Y6, Y5, Y5
+	VBROADCASTSS (R9), Y6
+	VMULPS Y6, Y4, Y7
+	VMULPS Y6, Y5, Y8
+	VFMADD231PS Y4, Y7, Y2
+	VFMADD231PS Y5, Y8, Y3
+	VMOVAPS Y2, Y0
+	VMOVAPS Y3, Y1
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row3
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $8
+	JLT done5
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+	VMOVUPS 0(SI), Y0
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Y0, Y2
+	VMOVUPS 0(DI), Y3
+	VBROADCASTSS (R8), Y4
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS (R9), Y4
+	VMULPS Y4, Y3, Y5
+	VFMADD231PS Y3, Y5, Y2
+	VMOVAPS Y2, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row6
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, DX
+	ADDQ $-8, CX
+	JMP strip4
+done5:
+	CMPQ CX, $1
+	JLT end7
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+	VMASKMOVPS 0(SI), Y15, Y0
+	MOVQ (call_rows)(AX), BX
+row8:
+	VMOVAPS Y0, Y2
+	VMASKMOVPS 0(DI), Y15, Y3
+	VBROADCASTSS (R8), Y4
+	VSUBPS Y4, Y3, Y3
+	VBROADCASTSS (R9), Y4
+	VMULPS Y4, Y3, Y5
+	VFMADD231PS Y3, Y5, Y2
+	VMOVAPS Y2, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row8
+	VMASKMOVPS Y0, Y15, 0(SI)
+end7:
+	VZEROUPPER
+	RET
+
+TEXT ·raiseToColumnMaxAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, DX
+	MOVQ (call_cols)(AX), CX
+strip1:
+	CMPQ CX, $32
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVAPS Y2, Y6
+	VMOVAPS Y3, Y7
+	VMOVUPS 0(DI), Y8
+	VMOVUPS 32(DI), Y9
+	VMOVUPS 64(DI), Y10
+	VMOVUPS 96(DI), Y11
+	VMAXPS Y4, Y8, Y4
+	VMAXPS Y5, Y9, Y5
+	VMAXPS Y6, Y10, Y6
+	VMAXPS Y7, Y11, Y7
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
+	VMOVAPS Y6, Y2
+	VMOVAPS Y7, Y3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row3
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ $128, DX
+	ADDQ $-32, CX
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $16
+	JLT done5
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	VMAXPS Y4, Y6, Y4
+	VMAXPS Y5, Y7, Y5
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row6
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $8
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Y0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Y0, Y4
+	VMOVUPS 0(DI), Y5
+	VMAXPS Y4, Y5, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row9
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, DX
+	ADDQ $-8, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMASKMOVPS 0(SI), Y15, Y0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Y0, Y4
+	VMASKMOVPS 0(DI), Y15, Y5
+	VMAXPS Y4, Y5, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row11
+	VMASKMOVPS Y0, Y15, 0(SI)
+end10:
+	VZEROUPPER
+	RET
+
+TEXT ·addColumnExpsAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, DX
+	MOVQ (call_cols)(AX), CX
+	VBROADCASTSS ·constants+328(SB), Y2
+	VBROADCASTSS ·constants+80(SB), Y3
+strip1:
+	CMPQ CX, $16
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	ADDQ DX, R8
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	VMOVUPS 0(R8), Y8
+	VMOVUPS 32(R8), Y9
+	VSUBPS Y8, Y6, Y6
+	VSUBPS Y9, Y7, Y7
+	VMAXPS Y6, Y2, Y6
+	VMAXPS Y7, Y2, Y7
+	VBROADCASTSS ·constants+84(SB), Y8
+	VMOVAPS Y8, Y9
+	VFMADD231PS Y3, Y6, Y9
+	VMOVAPS Y8, Y10
+	VFMADD231PS Y3, Y7, Y10
+	VBROADCASTSS ·constants+84(SB), Y8
+	VSUBPS Y9, Y8, Y11
+	VSUBPS Y10, Y8, Y12
+	VFMADD231PS Y3, Y6, Y11
+	VFMADD231PS Y3, Y7, Y12
+	VBROADCASTSS ·constants+332(SB), Y6
+	VBROADCASTSS ·constants+336(SB), Y7
+	VMOVAPS Y7, Y8
+	VFMADD231PS Y6, Y11, Y8
+	VMOVAPS Y7, Y13
+	VFMADD231PS Y6, Y12, Y13
+	VBROADCASTSS ·constants+340(SB), Y6
+	VFMADD213PS Y6, Y11, Y8
+	VFMADD213PS Y6, Y12, Y13
+	VBROADCASTSS ·constants+344(SB), Y6
+	VFMADD213PS Y6, Y11, Y8
+	VFMADD213PS Y6, Y12, Y13
+	VBROADCASTSS ·constants+132(SB), Y6
+	VFMADD213PS Y6, Y8, Y11
+	VFMADD213PS Y6, Y13, Y12
+	VPSLLD $23, Y9, Y9
+	VPSLLD $23, Y10, Y10
+	VFMADD231PS Y9, Y11, Y4
+	VFMADD231PS Y10, Y12, Y5
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row3
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $8
+	JLT done5
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	ADDQ DX, R8
+	VMOVUPS 0(SI), Y0
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Y0, Y4
+	VMOVUPS 0(DI), Y5
+	VMOVUPS 0(R8), Y6
+	VSUBPS Y6, Y5, Y5
+	VMAXPS Y5, Y2, Y5
+	VBROADCASTSS ·constants+84(SB), Y6
+	VMOVAPS Y6, Y7
+	VFMADD231PS Y3, Y5, Y7
+	VBROADCASTSS ·constants+84(SB), Y6
+	VSUBPS Y7, Y6, Y8
+	VFMADD231PS Y3, Y5, Y8
+	VBROADCASTSS ·constants+332(SB), Y5
+	VBROADCASTSS ·constants+336(SB), Y6
+	VMOVAPS Y6, Y9
+	VFMADD231PS Y5, Y8, Y9
+	VBROADCASTSS ·constants+340(SB), Y5
+	VFMADD213PS Y5, Y8, Y9
+	VBROADCASTSS ·constants+344(SB), Y5
+	VFMADD213PS Y5, Y8, Y9
+	VBROADCASTSS ·constants+132(SB), Y5
+	VFMADD213PS Y5, Y9, Y8
+	VPSLLD $23, Y7, Y7
+	VFMADD231PS Y7, Y8, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row6
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, DX
+	ADDQ $-8, CX
+	JMP strip4
+done5:
+	CMPQ CX, $1
+	JLT end7
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	ADDQ DX, R8
+	VMASKMOVPS 0(SI), Y15, Y0
+	MOVQ (call_rows)(AX), BX
+row8:
+	VMOVAPS Y0, Y4
+	VMASKMOVPS 0(DI), Y15, Y5
+	VMASKMOVPS 0(R8), Y15, Y6
+	VSUBPS Y6, Y5, Y5
+	VMAXPS Y5, Y2, Y5
+	VBROADCASTSS ·constants+84(SB), Y6
+	VMOVAPS Y6, Y7
+	VFMADD231PS Y3, Y5, Y7
+	VBROADCASTSS ·constants+84(SB), Y6
+	VSUBPS Y7, Y6, Y8
+	VFMADD231PS Y3, Y5, Y8
+	VBROADCASTSS ·constants+332(SB), Y5
+	VBROADCASTSS ·constants+336(SB), Y6
+	VMOVAPS Y6, Y9
+	VFMADD231PS Y5, Y8, Y9
+	VBROADCASTSS ·constants+340(SB), Y5
+	VFMADD213PS Y5, Y8, Y9
+	VBROADCASTSS ·constants+344(SB), Y5
+	VFMADD213PS Y5, Y8, Y9
+	VBROADCASTSS ·constants+132(SB), Y5
+	VFMADD213PS Y5, Y9, Y8
+	VPSLLD $23, Y7, Y7
+	VFMADD231PS Y7, Y8, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row8
+	VMASKMOVPS Y0, Y15, 0(SI)
+end7:
+	VZEROUPPER
+	RET

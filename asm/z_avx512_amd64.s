@@ -8725,3 +8725,514 @@ next6:
 	JNE row1
 	VZEROUPPER
 	RET
+
+TEXT ·addSquaredGapsAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, DX
+	MOVQ (call_cols)(AX), CX
+strip1:
+	CMPQ CX, $64
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVAPS Z2, Z6
+	VMOVAPS Z3, Z7
+	VMOVUPS 0(DI), Z8
+	VMOVUPS 64(DI), Z9
+	VMOVUPS 128(DI), Z10
+	VMOVUPS 192(DI), Z11
+	VBROADCASTSS (R8), Z12
+	VSUBPS Z12, Z8, Z8
+	VSUBPS Z12, Z9, Z9
+	VSUBPS Z12, Z10, Z10
+	VSUBPS Z12, Z11, Z11
+	VBROADCASTSS (R9), Z12
+	VMULPS Z12, Z8, Z13
+	VMULPS Z12, Z9, Z14
+	VMULPS Z12, Z10, Z15
+	VMULPS Z12, Z11, Z16
+	VFMADD231PS Z8, Z13, Z4
+	VFMADD231PS Z9, Z14, Z5
+	VFMADD231PS Z10, Z15, Z6
+	VFMADD231PS Z11, Z16, Z7
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
+	VMOVAPS Z6, Z2
+	VMOVAPS Z7, Z3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row3
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ $256, DX
+	ADDQ $-64, CX
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $32
+	JLT done5
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVUPS 0(DI), Z6
+	VMOVUPS 64(DI), Z7
+	VBROADCASTSS (R8), Z8
+	VSUBPS Z8, Z6, Z6
+	VSUBPS Z8, Z7, Z7
+	VBROADCASTSS (R9), Z8
+	VMULPS Z8, Z6, Z9
+	VMULPS Z8, Z7, Z10
+	VFMADD231PS Z6, Z9, Z4
+	VFMADD231PS Z7, Z10, Z5
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row6
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ $128, DX
+	ADDQ $-32, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $16
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+	VMOVUPS 0(SI), Z0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Z0, Z4
+	VMOVUPS 0(DI), Z5
+	VBROADCASTSS (R8), Z6
+	VSUBPS Z6, Z5, Z5
+	VBROADCASTSS (R9), Z6
+	VMULPS Z6, Z5, Z7
+	VFMADD231PS Z5, Z7, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row9
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+	VMOVUPS.Z 0(SI), K1, Z0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Z0, Z4
+	VMOVUPS.Z 0(DI), K1, Z5
+	VBROADCASTSS (R8), Z6
+	VSUBPS Z6, Z5, Z5
+	VBROADCASTSS (R9), Z6
+	VMULPS Z6, Z5, Z7
+	VFMADD231PS Z5, Z7, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row11
+	VMOVUPS Z0, K1, 0(SI)
+end10:
+	VZEROUPPER
+	RET
+
+TEXT ·raiseToColumnMaxAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, DX
+	MOVQ (call_cols)(AX), CX
+strip1:
+	CMPQ CX, $64
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVAPS Z2, Z6
+	VMOVAPS Z3, Z7
+	VMOVUPS 0(DI), Z8
+	VMOVUPS 64(DI), Z9
+	VMOVUPS 128(DI), Z10
+	VMOVUPS 192(DI), Z11
+	VMAXPS Z4, Z8, Z4
+	VMAXPS Z5, Z9, Z5
+	VMAXPS Z6, Z10, Z6
+	VMAXPS Z7, Z11, Z7
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
+	VMOVAPS Z6, Z2
+	VMOVAPS Z7, Z3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row3
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ $256, DX
+	ADDQ $-64, CX
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $32
+	JLT done5
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Z0, Z4
+	VMOVAPS Z1, Z5
+	VMOVUPS 0(DI), Z6
+	VMOVUPS 64(DI), Z7
+	VMAXPS Z4, Z6, Z4
+	VMAXPS Z5, Z7, Z5
+	VMOVAPS Z4, Z0
+	VMOVAPS Z5, Z1
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row6
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ $128, DX
+	ADDQ $-32, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $16
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Z0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Z0, Z4
+	VMOVUPS 0(DI), Z5
+	VMAXPS Z4, Z5, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row9
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS.Z 0(SI), K1, Z0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Z0, Z4
+	VMOVUPS.Z 0(DI), K1, Z5
+	VMAXPS Z4, Z5, Z4
+	VMOVAPS Z4, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row11
+	VMOVUPS Z0, K1, 0(SI)
+end10:
+	VZEROUPPER
+	RET
+
+TEXT ·addColumnExpsAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, DX
+	MOVQ (call_cols)(AX), CX
+	VBROADCASTSS ·constants+328(SB), Z4
+	VBROADCASTSS ·constants+80(SB), Z5
+	VBROADCASTSS ·constants+84(SB), Z6
+	VBROADCASTSS ·constants+332(SB), Z7
+	VBROADCASTSS ·constants+336(SB), Z8
+	VBROADCASTSS ·constants+340(SB), Z9
+	VBROADCASTSS ·constants+344(SB), Z10
+	VBROADCASTSS ·constants+132(SB), Z11
+strip1:
+	CMPQ CX, $64
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	ADDQ DX, R8
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Z0, Z12
+	VMOVAPS Z1, Z13
+	VMOVAPS Z2, Z14
+	VMOVAPS Z3, Z15
+	VMOVUPS 0(DI), Z16
+	VMOVUPS 64(DI), Z17
+	VMOVUPS 128(DI), Z18
+	VMOVUPS 192(DI), Z19
+	VMOVUPS 0(R8), Z20
+	VMOVUPS 64(R8), Z21
+	VMOVUPS 128(R8), Z22
+	VMOVUPS 192(R8), Z23
+	VSUBPS Z20, Z16, Z16
+	VSUBPS Z21, Z17, Z17
+	VSUBPS Z22, Z18, Z18
+	VSUBPS Z23, Z19, Z19
+	VMAXPS Z16, Z4, Z16
+	VMAXPS Z17, Z4, Z17
+	VMAXPS Z18, Z4, Z18
+	VMAXPS Z19, Z4, Z19
+	VMOVAPS Z6, Z20
+	VFMADD231PS Z5, Z16, Z20
+	VMOVAPS Z6, Z21
+	VFMADD231PS Z5, Z17, Z21
+	VMOVAPS Z6, Z22
+	VFMADD231PS Z5, Z18, Z22
+	VMOVAPS Z6, Z23
+	VFMADD231PS Z5, Z19, Z23
+	VSUBPS Z20, Z6, Z24
+	VSUBPS Z21, Z6, Z25
+	VSUBPS Z22, Z6, Z26
+	VSUBPS Z23, Z6, Z27
+	VFMADD231PS Z5, Z16, Z24
+	VFMADD231PS Z5, Z17, Z25
+	VFMADD231PS Z5, Z18, Z26
+	VFMADD231PS Z5, Z19, Z27
+	VMOVAPS Z8, Z16
+	VFMADD231PS Z7, Z24, Z16
+	VMOVAPS Z8, Z17
+	VFMADD231PS Z7, Z25, Z17
+	VMOVAPS Z8, Z18
+	VFMADD231PS Z7, Z26, Z18
+	VMOVAPS Z8, Z19
+	VFMADD231PS Z7, Z27, Z19
+	VFMADD213PS Z9, Z24, Z16
+	VFMADD213PS Z9, Z25, Z17
+	VFMADD213PS Z9, Z26, Z18
+	VFMADD213PS Z9, Z27, Z19
+	VFMADD213PS Z10, Z24, Z16
+	VFMADD213PS Z10, Z25, Z17
+	VFMADD213PS Z10, Z26, Z18
+	VFMADD213PS Z10, Z27, Z19
+	VFMADD213PS Z11, Z16, Z24
+	VFMADD213PS Z11, Z17, Z25
+	VFMADD213PS Z11, Z18, Z26
+	VFMADD213PS Z11, Z19, Z27
+	VPSLLD $23, Z20, Z20
+	VPSLLD $23, Z21, Z21
+	VPSLLD $23, Z22, Z22
+	VPSLLD $23, Z23, Z23
+	VFMADD231PS Z20, Z24, Z12
+	VFMADD231PS Z21, Z25, Z13
+	VFMADD231PS Z22, Z26, Z14
+	VFMADD231PS Z23, Z27, Z15
+	VMOVAPS Z12, Z0
+	VMOVAPS Z13, Z1
+	VMOVAPS Z14, Z2
+	VMOVAPS Z15, Z3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row3
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ $256, DX
+	ADDQ $-64, CX
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $32
+	JLT done5
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	ADDQ DX, R8
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Z0, Z12
+	VMOVAPS Z1, Z13
+	VMOVUPS 0(DI), Z14
+	VMOVUPS 64(DI), Z15
+	VMOVUPS 0(R8), Z16
+	VMOVUPS 64(R8), Z17
+	VSUBPS Z16, Z14, Z14
+	VSUBPS Z17, Z15, Z15
+	VMAXPS Z14, Z4, Z14
+	VMAXPS Z15, Z4, Z15
+	VMOVAPS Z6, Z16
+	VFMADD231PS Z5, Z14, Z16
+	VMOVAPS Z6, Z17
+	VFMADD231PS Z5, Z15, Z17
+	VSUBPS Z16, Z6, Z18
+	VSUBPS Z17, Z6, Z19
+	VFMADD231PS Z5, Z14, Z18
+	VFMADD231PS Z5, Z15, Z19
+	VMOVAPS Z8, Z14
+	VFMADD231PS Z7, Z18, Z14
+	VMOVAPS Z8, Z15
+	VFMADD231PS Z7, Z19, Z15
+	VFMADD213PS Z9, Z18, Z14
+	VFMADD213PS Z9, Z19, Z15
+	VFMADD213PS Z10, Z18, Z14
+	VFMADD213PS Z10, Z19, Z15
+	VFMADD213PS Z11, Z14, Z18
+	VFMADD213PS Z11, Z15, Z19
+	VPSLLD $23, Z16, Z16
+	VPSLLD $23, Z17, Z17
+	VFMADD231PS Z16, Z18, Z12
+	VFMADD231PS Z17, Z19, Z13
+	VMOVAPS Z12, Z0
+	VMOVAPS Z13, Z1
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row6
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ $128, DX
+	ADDQ $-32, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $16
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	ADDQ DX, R8
+	VMOVUPS 0(SI), Z0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Z0, Z12
+	VMOVUPS 0(DI), Z13
+	VMOVUPS 0(R8), Z14
+	VSUBPS Z14, Z13, Z13
+	VMAXPS Z13, Z4, Z13
+	VMOVAPS Z6, Z14
+	VFMADD231PS Z5, Z13, Z14
+	VSUBPS Z14, Z6, Z15
+	VFMADD231PS Z5, Z13, Z15
+	VMOVAPS Z8, Z13
+	VFMADD231PS Z7, Z15, Z13
+	VFMADD213PS Z9, Z15, Z13
+	VFMADD213PS Z10, Z15, Z13
+	VFMADD213PS Z11, Z13, Z15
+	VPSLLD $23, Z14, Z14
+	VFMADD231PS Z14, Z15, Z12
+	VMOVAPS Z12, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row9
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	ADDQ DX, R8
+	VMOVUPS.Z 0(SI), K1, Z0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Z0, Z12
+	VMOVUPS.Z 0(DI), K1, Z13
+	VMOVUPS.Z 0(R8), K1, Z14
+	VSUBPS Z14, Z13, Z13
+	VMAXPS Z13, Z4, Z13
+	VMOVAPS Z6, Z14
+	VFMADD231PS Z5, Z13, Z14
+	VSUBPS Z14, Z6, Z15
+	VFMADD231PS Z5, Z13, Z15
+	VMOVAPS Z8, Z13
+	VFMADD231PS Z7, Z15, Z13
+	VFMADD213PS Z9, Z15, Z13
+	VFMADD213PS Z10, Z15, Z13
+	VFMADD213PS Z11, Z13, Z15
+	VPSLLD $23, Z14, Z14
+	VFMADD231PS Z14, Z15, Z12
+	VMOVAPS Z12, Z0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row11
+	VMOVUPS Z0, K1, 0(SI)
+end10:
+	VZEROUPPER
+	RET

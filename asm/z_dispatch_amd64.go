@@ -180,6 +180,12 @@ func (c *call) runAVX2(k kernel) {
 		subtractOutersAVX2(c)
 	case rotateKernel:
 		rotateAVX2(c)
+	case addSquaredGapsKernel:
+		addSquaredGapsAVX2(c)
+	case raiseToColumnMaxKernel:
+		raiseToColumnMaxAVX2(c)
+	case addColumnExpsKernel:
+		addColumnExpsAVX2(c)
 	}
 }
 
@@ -365,6 +371,15 @@ func subtractOutersAVX2(args *call)
 //go:noescape
 func rotateAVX2(args *call)
 
+//go:noescape
+func addSquaredGapsAVX2(args *call)
+
+//go:noescape
+func raiseToColumnMaxAVX2(args *call)
+
+//go:noescape
+func addColumnExpsAVX2(args *call)
+
 func (c *call) runAVX512(k kernel) {
 	switch k {
 	case copyKernel:
@@ -447,6 +462,12 @@ func (c *call) runAVX512(k kernel) {
 		subtractOutersAVX512(c)
 	case rotateKernel:
 		rotateAVX512(c)
+	case addSquaredGapsKernel:
+		addSquaredGapsAVX512(c)
+	case raiseToColumnMaxKernel:
+		raiseToColumnMaxAVX512(c)
+	case addColumnExpsKernel:
+		addColumnExpsAVX512(c)
 	}
 }
 
@@ -643,3 +664,12 @@ func subtractOutersAVX512(args *call)
 
 //go:noescape
 func rotateAVX512(args *call)
+
+//go:noescape
+func addSquaredGapsAVX512(args *call)
+
+//go:noescape
+func raiseToColumnMaxAVX512(args *call)
+
+//go:noescape
+func addColumnExpsAVX512(args *call)

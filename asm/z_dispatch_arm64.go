@@ -163,6 +163,12 @@ func (c *call) runNEON(k kernel) {
 		subtractOutersNEON(c)
 	case rotateKernel:
 		rotateNEON(c)
+	case addSquaredGapsKernel:
+		addSquaredGapsNEON(c)
+	case raiseToColumnMaxKernel:
+		raiseToColumnMaxNEON(c)
+	case addColumnExpsKernel:
+		addColumnExpsNEON(c)
 	}
 }
 
@@ -362,3 +368,12 @@ func subtractOutersNEON(args *call)
 
 //go:noescape
 func rotateNEON(args *call)
+
+//go:noescape
+func addSquaredGapsNEON(args *call)
+
+//go:noescape
+func raiseToColumnMaxNEON(args *call)
+
+//go:noescape
+func addColumnExpsNEON(args *call)

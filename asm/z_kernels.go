@@ -43,6 +43,9 @@ const (
 	subtractOuterKernel       kernel = 37
 	subtractOutersKernel      kernel = 38
 	rotateKernel              kernel = 39
+	addSquaredGapsKernel      kernel = 40
+	raiseToColumnMaxKernel    kernel = 41
+	addColumnExpsKernel       kernel = 42
 )
 
 // Copy sets dst = x.
@@ -532,6 +535,41 @@ func rotate(upper, lower Block, cos, sin []float32) {
 	c.run(rotateKernel)
 }
 
+// AddSquaredGaps adds Σᵢ weights[i]·(x[i,j] − centre[i])² to dst[j], one row after another.
+func AddSquaredGaps(dst []float32, x Block, centre, weights []float32) {
+	rows, cols := x.Rows, x.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 4
+	c.operands[0] = perColumn(dst, cols, writes)
+	c.operands[1] = x.operand(rows, cols, reads)
+	c.operands[2] = perRow(centre, rows, reads)
+	c.operands[3] = perRow(weights, rows, reads)
+	c.perRow = 0b1100
+	c.run(addSquaredGapsKernel)
+}
+
+// RaiseToColumnMax raises dst[j] to the greatest x[i,j]. A NaN leaves its column's result unspecified.
+func RaiseToColumnMax(dst []float32, x Block) {
+	rows, cols := x.Rows, x.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 2
+	c.operands[0] = perColumn(dst, cols, writes)
+	c.operands[1] = x.operand(rows, cols, reads)
+	c.run(raiseToColumnMaxKernel)
+}
+
+// AddColumnExps adds Σᵢ exp(x[i,j] − shift[j]) to dst[j], one row after another. Each
+// term is within 1e-5 of its size. Exponents must be under 80, and those under −70 count as −70.
+func AddColumnExps(dst []float32, x Block, shift []float32) {
+	rows, cols := x.Rows, x.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 3
+	c.operands[0] = perColumn(dst, cols, writes)
+	c.operands[1] = x.operand(rows, cols, reads)
+	c.operands[2] = perColumn(shift, cols, reads)
+	c.run(addColumnExpsKernel)
+}
+
 //lint:ignore U1000 Assembly reads it.
 var constants = [...]uint32{
 	0x00000000, 0x00000001, 0x00000002, 0x00000003, 0x00000004, 0x00000005, 0x00000006, 0x00000007,
@@ -544,5 +582,5 @@ var constants = [...]uint32{
 	0x3dd7eef4, 0xbe1c5c84, 0x3e495a18, 0xbe7f812a, 0x3eaaa5eb, 0xbeffffdc, 0x2b800000, 0x26800000,
 	0x21800000, 0x0d800000, 0x9e3779b9, 0x85ebca6b, 0xc2b2ae35, 0x33800000, 0x34000000, 0xb8bd2a2e,
 	0x39050794, 0x3a9f3334, 0xbb05f243, 0xbbd76683, 0x3c7cfc67, 0x3c8d21b6, 0xbdcac294, 0x3e23b73f,
-	0x3fa5513d, 0x40283ccc,
+	0x3fa5513d, 0x40283ccc, 0xc28c0000, 0x3c1e5fb0, 0x3d650e71, 0x3e75fd26, 0x3f317061,
 }

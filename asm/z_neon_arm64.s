@@ -11221,3 +11221,622 @@ next6:
 	SUBS $1, R1
 	BNE row1
 	RET
+
+TEXT ·addSquaredGapsNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R3
+	MOVD (call_cols)(R0), R2
+strip1:
+	CMP $16, R2
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	MOVD (call_rows)(R0), R1
+row3:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V3.B16, V7.B16
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	VLD1R (R6), [V12.S4]
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	VLD1R (R7), [V12.S4]
+	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
+	WORD $0x6e2cdd70 // fmul v16.4s, v11.4s, v12.4s
+	WORD $0x4e28cda4 // fmla v4.4s, v13.4s, v8.4s
+	WORD $0x4e29cdc5 // fmla v5.4s, v14.4s, v9.4s
+	WORD $0x4e2acde6 // fmla v6.4s, v15.4s, v10.4s
+	WORD $0x4e2bce07 // fmla v7.4s, v16.4s, v11.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V7.B16, V3.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
+	ADD R14, R7
+	SUBS $1, R1
+	BNE row3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R3
+	ADD $-16, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
+	BLT done5
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	VLD1R (R6), [V8.S4]
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	VLD1R (R7), [V8.S4]
+	WORD $0x6e28dcc9 // fmul v9.4s, v6.4s, v8.4s
+	WORD $0x6e28dcea // fmul v10.4s, v7.4s, v8.4s
+	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	WORD $0x4e27cd45 // fmla v5.4s, v10.4s, v7.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
+	ADD R14, R7
+	SUBS $1, R1
+	BNE row6
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
+done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	VMOV V0.B16, V4.B16
+	FMOVQ 0(R5), F5
+	VLD1R (R6), [V6.S4]
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R7), [V6.S4]
+	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
+	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
+	ADD R14, R7
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
+	CMP $1, R2
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	MOVD (call_rows)(R0), R1
+row11:
+	VMOV V0.B16, V4.B16
+	FMOVS 0(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V5.S[2]
+	VLD1R (R6), [V6.S4]
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R7), [V6.S4]
+	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
+	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
+	ADD R14, R7
+	SUBS $1, R1
+	BNE row11
+	FMOVS F0, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V0.S[2], (R14)
+end10:
+	RET
+
+TEXT ·raiseToColumnMaxNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R3
+	MOVD (call_cols)(R0), R2
+strip1:
+	CMP $16, R2
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	MOVD (call_rows)(R0), R1
+row3:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V3.B16, V7.B16
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
+	WORD $0x4e29f4a5 // fmax v5.4s, v5.4s, v9.4s
+	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V7.B16, V3.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R3
+	ADD $-16, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
+	BLT done5
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row6
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
+done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	VMOV V0.B16, V4.B16
+	FMOVQ 0(R5), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
+	CMP $1, R2
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	MOVD (call_rows)(R0), R1
+row11:
+	VMOV V0.B16, V4.B16
+	FMOVS 0(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V5.S[2]
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row11
+	FMOVS F0, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V0.S[2], (R14)
+end10:
+	RET
+
+TEXT ·addColumnExpsNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R3
+	MOVD (call_cols)(R0), R2
+	ADD $328, R16, R14
+	VLD1R (R14), [V4.S4]
+	ADD $80, R16, R14
+	VLD1R (R14), [V5.S4]
+	ADD $84, R16, R14
+	VLD1R (R14), [V6.S4]
+	ADD $332, R16, R14
+	VLD1R (R14), [V7.S4]
+	ADD $336, R16, R14
+	VLD1R (R14), [V8.S4]
+	ADD $340, R16, R14
+	VLD1R (R14), [V9.S4]
+	ADD $344, R16, R14
+	VLD1R (R14), [V10.S4]
+	ADD $132, R16, R14
+	VLD1R (R14), [V11.S4]
+strip1:
+	CMP $16, R2
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	ADD R3, R6
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	MOVD (call_rows)(R0), R1
+row3:
+	VMOV V0.B16, V12.B16
+	VMOV V1.B16, V13.B16
+	VMOV V2.B16, V14.B16
+	VMOV V3.B16, V15.B16
+	FMOVQ 0(R5), F16
+	FMOVQ 16(R5), F17
+	FMOVQ 32(R5), F18
+	FMOVQ 48(R5), F19
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	FMOVQ 32(R6), F22
+	FMOVQ 48(R6), F23
+	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
+	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
+	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
+	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4e24f610 // fmax v16.4s, v16.4s, v4.4s
+	WORD $0x4e24f631 // fmax v17.4s, v17.4s, v4.4s
+	WORD $0x4e24f652 // fmax v18.4s, v18.4s, v4.4s
+	WORD $0x4e24f673 // fmax v19.4s, v19.4s, v4.4s
+	VMOV V6.B16, V20.B16
+	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
+	VMOV V6.B16, V21.B16
+	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
+	VMOV V6.B16, V22.B16
+	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
+	VMOV V6.B16, V23.B16
+	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
+	WORD $0x4eb4d4d8 // fsub v24.4s, v6.4s, v20.4s
+	WORD $0x4eb5d4d9 // fsub v25.4s, v6.4s, v21.4s
+	WORD $0x4eb6d4da // fsub v26.4s, v6.4s, v22.4s
+	WORD $0x4eb7d4db // fsub v27.4s, v6.4s, v23.4s
+	WORD $0x4e25ce18 // fmla v24.4s, v16.4s, v5.4s
+	WORD $0x4e25ce39 // fmla v25.4s, v17.4s, v5.4s
+	WORD $0x4e25ce5a // fmla v26.4s, v18.4s, v5.4s
+	WORD $0x4e25ce7b // fmla v27.4s, v19.4s, v5.4s
+	VMOV V8.B16, V16.B16
+	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
+	VMOV V8.B16, V17.B16
+	WORD $0x4e27cf31 // fmla v17.4s, v25.4s, v7.4s
+	VMOV V8.B16, V18.B16
+	WORD $0x4e27cf52 // fmla v18.4s, v26.4s, v7.4s
+	VMOV V8.B16, V19.B16
+	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
+	VMOV V9.B16, V28.B16
+	WORD $0x4e38ce1c // fmla v28.4s, v16.4s, v24.4s
+	VMOV V9.B16, V16.B16
+	WORD $0x4e39ce30 // fmla v16.4s, v17.4s, v25.4s
+	VMOV V9.B16, V17.B16
+	WORD $0x4e3ace51 // fmla v17.4s, v18.4s, v26.4s
+	VMOV V9.B16, V18.B16
+	WORD $0x4e3bce72 // fmla v18.4s, v19.4s, v27.4s
+	VMOV V10.B16, V19.B16
+	WORD $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
+	VMOV V10.B16, V28.B16
+	WORD $0x4e39ce1c // fmla v28.4s, v16.4s, v25.4s
+	VMOV V10.B16, V16.B16
+	WORD $0x4e3ace30 // fmla v16.4s, v17.4s, v26.4s
+	VMOV V10.B16, V17.B16
+	WORD $0x4e3bce51 // fmla v17.4s, v18.4s, v27.4s
+	VMOV V11.B16, V18.B16
+	WORD $0x4e38ce72 // fmla v18.4s, v19.4s, v24.4s
+	VMOV V11.B16, V19.B16
+	WORD $0x4e39cf93 // fmla v19.4s, v28.4s, v25.4s
+	VMOV V11.B16, V24.B16
+	WORD $0x4e3ace18 // fmla v24.4s, v16.4s, v26.4s
+	VMOV V11.B16, V16.B16
+	WORD $0x4e3bce30 // fmla v16.4s, v17.4s, v27.4s
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
+	WORD $0x4e35ce6d // fmla v13.4s, v19.4s, v21.4s
+	WORD $0x4e36cf0e // fmla v14.4s, v24.4s, v22.4s
+	WORD $0x4e37ce0f // fmla v15.4s, v16.4s, v23.4s
+	VMOV V12.B16, V0.B16
+	VMOV V13.B16, V1.B16
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V3.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R3
+	ADD $-16, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
+	BLT done5
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	ADD R3, R6
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VMOV V0.B16, V12.B16
+	VMOV V1.B16, V13.B16
+	FMOVQ 0(R5), F14
+	FMOVQ 16(R5), F15
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
+	WORD $0x4e24f5ce // fmax v14.4s, v14.4s, v4.4s
+	WORD $0x4e24f5ef // fmax v15.4s, v15.4s, v4.4s
+	VMOV V6.B16, V16.B16
+	WORD $0x4e25cdd0 // fmla v16.4s, v14.4s, v5.4s
+	VMOV V6.B16, V17.B16
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4eb0d4d2 // fsub v18.4s, v6.4s, v16.4s
+	WORD $0x4eb1d4d3 // fsub v19.4s, v6.4s, v17.4s
+	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
+	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
+	VMOV V8.B16, V14.B16
+	WORD $0x4e27ce4e // fmla v14.4s, v18.4s, v7.4s
+	VMOV V8.B16, V15.B16
+	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
+	VMOV V9.B16, V20.B16
+	WORD $0x4e32cdd4 // fmla v20.4s, v14.4s, v18.4s
+	VMOV V9.B16, V14.B16
+	WORD $0x4e33cdee // fmla v14.4s, v15.4s, v19.4s
+	VMOV V10.B16, V15.B16
+	WORD $0x4e32ce8f // fmla v15.4s, v20.4s, v18.4s
+	VMOV V10.B16, V20.B16
+	WORD $0x4e33cdd4 // fmla v20.4s, v14.4s, v19.4s
+	VMOV V11.B16, V14.B16
+	WORD $0x4e32cdee // fmla v14.4s, v15.4s, v18.4s
+	VMOV V11.B16, V15.B16
+	WORD $0x4e33ce8f // fmla v15.4s, v20.4s, v19.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4e30cdcc // fmla v12.4s, v14.4s, v16.4s
+	WORD $0x4e31cded // fmla v13.4s, v15.4s, v17.4s
+	VMOV V12.B16, V0.B16
+	VMOV V13.B16, V1.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row6
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
+done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	ADD R3, R6
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	VMOV V0.B16, V12.B16
+	FMOVQ 0(R5), F13
+	FMOVQ 0(R6), F14
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	WORD $0x4e24f5ad // fmax v13.4s, v13.4s, v4.4s
+	VMOV V6.B16, V14.B16
+	WORD $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	WORD $0x4eaed4cf // fsub v15.4s, v6.4s, v14.4s
+	WORD $0x4e25cdaf // fmla v15.4s, v13.4s, v5.4s
+	VMOV V8.B16, V13.B16
+	WORD $0x4e27cded // fmla v13.4s, v15.4s, v7.4s
+	VMOV V9.B16, V16.B16
+	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
+	VMOV V10.B16, V13.B16
+	WORD $0x4e2fce0d // fmla v13.4s, v16.4s, v15.4s
+	VMOV V11.B16, V16.B16
+	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4e2ece0c // fmla v12.4s, v16.4s, v14.4s
+	VMOV V12.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
+	CMP $1, R2
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	ADD R3, R6
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	MOVD (call_rows)(R0), R1
+row11:
+	VMOV V0.B16, V12.B16
+	FMOVS 0(R5), F13
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F13
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V13.S[2]
+	FMOVS 0(R6), F14
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R6), F14
+	TBZ $0, R15, 3(PC)
+	ADD $8, R6, R14
+	VLD1 (R14), V14.S[2]
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	WORD $0x4e24f5ad // fmax v13.4s, v13.4s, v4.4s
+	VMOV V6.B16, V14.B16
+	WORD $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
+	WORD $0x4eaed4cf // fsub v15.4s, v6.4s, v14.4s
+	WORD $0x4e25cdaf // fmla v15.4s, v13.4s, v5.4s
+	VMOV V8.B16, V13.B16
+	WORD $0x4e27cded // fmla v13.4s, v15.4s, v7.4s
+	VMOV V9.B16, V16.B16
+	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
+	VMOV V10.B16, V13.B16
+	WORD $0x4e2fce0d // fmla v13.4s, v16.4s, v15.4s
+	VMOV V11.B16, V16.B16
+	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4e2ece0c // fmla v12.4s, v16.4s, v14.4s
+	VMOV V12.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row11
+	FMOVS F0, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V0.S[2], (R14)
+end10:
+	RET

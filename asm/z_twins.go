@@ -86,6 +86,12 @@ func (c *call) runGo(k kernel) {
 		subtractOutersGo(c)
 	case rotateKernel:
 		rotateGo(c)
+	case addSquaredGapsKernel:
+		addSquaredGapsGo(c)
+	case raiseToColumnMaxKernel:
+		raiseToColumnMaxGo(c)
+	case addColumnExpsKernel:
+		addColumnExpsGo(c)
 	}
 }
 
@@ -976,6 +982,61 @@ func rotateGo(c *call) {
 			v8 := float32(v1 * *sin)
 			v9 := v0**cos + v8
 			upper[j] = v9
+		}
+	}
+}
+
+func addSquaredGapsGo(c *call) {
+	for i := range c.rows {
+		dst := c.operands[0].row(i, c.cols)
+		x := c.operands[1].row(i, c.cols)
+		centre := (*float32)(c.operands[2].at(i))
+		weights := (*float32)(c.operands[3].at(i))
+		for j := range c.cols {
+			v0 := dst[j]
+			v1 := x[j]
+			v3 := v1 - *centre
+			v5 := float32(v3 * *weights)
+			v6 := v5*v3 + v0
+			dst[j] = v6
+		}
+	}
+}
+
+func raiseToColumnMaxGo(c *call) {
+	for i := range c.rows {
+		dst := c.operands[0].row(i, c.cols)
+		x := c.operands[1].row(i, c.cols)
+		for j := range c.cols {
+			v0 := dst[j]
+			v1 := x[j]
+			v2 := atLeast(v0, v1)
+			dst[j] = v2
+		}
+	}
+}
+
+func addColumnExpsGo(c *call) {
+	for i := range c.rows {
+		dst := c.operands[0].row(i, c.cols)
+		x := c.operands[1].row(i, c.cols)
+		shift := c.operands[2].row(i, c.cols)
+		for j := range c.cols {
+			v0 := dst[j]
+			v1 := x[j]
+			v2 := shift[j]
+			v3 := v1 - v2
+			v5 := atLeast(v3, -70)
+			v8 := v5*1.442695 + 1.2583039e+07
+			v9 := 1.2583039e+07 - v8
+			v10 := v5*1.442695 + v9
+			v13 := v10*0.009666368 + 0.055921976
+			v15 := v13*v10 + 0.2402235
+			v17 := v15*v10 + 0.693121
+			v19 := v17*v10 + 1
+			v20 := math.Float32bits(v8) << 23
+			v21 := v19*math.Float32frombits(v20) + v0
+			dst[j] = v21
 		}
 	}
 }

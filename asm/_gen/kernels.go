@@ -51,6 +51,7 @@ func describeKernels() []*kernel {
 	c.optimisers()
 	c.noise()
 	c.factorisations()
+	c.densities()
 	return c
 }
 
