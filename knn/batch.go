@@ -64,7 +64,7 @@ func (x *Index) serve(ctx context.Context, r request) error {
 	if r.reducers == nil && r.goal.radius == unlimited {
 		size = max(1, min(size, groupNeighbors/max(1, min(r.goal.k, rows))))
 	}
-	order, err := r.orderByRegion(ctx, workers)
+	order, err := x.orderByRegion(ctx, r, workers)
 	if err != nil {
 		return err
 	}

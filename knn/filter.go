@@ -61,6 +61,8 @@ const (
 	sweepBytes = 1 << 17
 	// Past mostWaiting rows, and a few for each one wanted, all are measured.
 	mostWaiting = 1024
+	// Queries are projected encodedAtOnce at a time.
+	encodedAtOnce = 48
 )
 
 func (f *filter) find(s *searcher, p *part, probes []*probe) {
@@ -123,9 +125,8 @@ func (w *sifting) sweep(s *searcher, v *sieve, budget int) {
 }
 
 func (w *sifting) encode(v *sieve) {
-	const atOnce = 48
-	for active := w.active; len(active) > 0; active = active[min(atOnce, len(active)):] {
-		n := min(atOnce, len(active))
+	for active := w.active; len(active) > 0; active = active[min(encodedAtOnce, len(active)):] {
+		n := min(encodedAtOnce, len(active))
 		w.encoder.project(v, n, func(i int) ([]float32, float64) { return active[i].query, active[i].scale })
 		for i, t := range active[:n] {
 			t.code.RoundQuery(w.encoder.y.Row(i))

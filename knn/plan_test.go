@@ -49,12 +49,11 @@ func TestQueriesOrderedByRegionKeepTheirPlaces(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs a large index")
 	}
-	rows := gaussian(1, 70_000, 3)
-	for _, metric := range []Metric{Euclidean, Cosine} {
+	for metric, rows := range map[Metric]mat.Matrix{Euclidean: gaussian(1, 70_000, 3), Cosine: flat(1, 8000, 300)} {
 		x := must(Fit(t.Context(), rows, Config{Metric: metric}))
-		queries, ids := rows.Slice(0, 3000), x.IDs()[:3000]
+		queries, ids := rows.Slice(0, 1500), x.IDs()[:1500]
 		r := request{snap: x.current.Load(), count: len(ids), ids: ids}
-		if order := must(r.orderByRegion(t.Context(), 2)); slices.IsSorted(order) {
+		if order := must(x.orderByRegion(t.Context(), r, 2)); slices.IsSorted(order) {
 			t.Fatalf("%v: the queries keep their order", metric)
 		}
 		found, others := must(x.SearchBatch(t.Context(), nil, queries, 4)), must(x.SearchSelf(t.Context(), nil, ids, 3))

@@ -1,6 +1,6 @@
-// A walk through a large tree spends most of its time waiting for memory. So a
-// large batch runs region by region, and each query finds in cache the leaves
-// that those before it fetched. A region is a node whose children are leaves.
+// A search of a large index spends much of its time waiting for memory. So a
+// large batch runs region by region, and each query finds in cache what those
+// before it fetched.
 
 package knn
 
@@ -11,56 +11,104 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// A tree of up to cachedValues stays in cache whatever the order.
-const cachedValues = 1 << 17
+// A locator is a finder that can tell which queries need the same rows.
+type locator interface {
+	// regions returns their number, which is 0 if it cannot tell.
+	regions() int
+	// locate sets the region of each of the searcher's probes.
+	locate(regions []int32, s *searcher)
+}
+
+const (
+	// An index of up to cachedValues stays in cache whatever the order.
+	cachedValues = 1 << 17
+	// Fewer than leastOrdered queries have too little in common.
+	leastOrdered = 1 << 10
+)
 
 // orderByRegion returns the order in which to run the queries, or nil if their own is as good.
-func (r request) orderByRegion(ctx context.Context, workers int) ([]int, error) {
-	if len(r.snap.parts) == 0 {
+func (x *Index) orderByRegion(ctx context.Context, r request, workers int) ([]int, error) {
+	if r.count < leastOrdered || len(r.snap.parts) == 0 {
 		return nil, nil
 	}
-	t, ok := r.snap.parts[0].finder.(*tree)
-	if !ok || t.rows()*t.cols <= cachedValues || r.count < 2*t.regions() {
+	oldest := r.snap.parts[0]
+	l, ok := oldest.finder.(locator)
+	if !ok || l.regions() == 0 || len(oldest.rows.Data) <= cachedValues {
 		return nil, nil
 	}
-	return t.sortByRegion(ctx, workers, r)
-}
-
-func (t *tree) regions() int { return ceilDiv(t.rows(), fanOut*fanOut) }
-
-func (t *tree) sortByRegion(ctx context.Context, workers int, r request) ([]int, error) {
 	regions := make([]int32, r.count)
-	err := eachRun(ctx, workers, mat.Matrix{Rows: r.count, Cols: fanOut * t.cols}, 1, func(lo, hi, _ int) {
-		scaled := make([]float32, t.cols)
-		for i := lo; i < hi; i++ {
-			query, _ := r.query(i)
-			narrow(scaled, query, t.metric.scale(query))
-			regions[i] = int32(t.region(scaled))
+	err := eachRun(ctx, workers, mat.Matrix{Rows: r.count, Cols: x.cols}, encodedAtOnce, func(lo, hi, _ int) {
+		s := x.searchers.Get()
+		defer x.searchers.Put(s)
+		for ; lo < hi; lo += encodedAtOnce {
+			s.reset(min(encodedAtOnce, hi-lo), nil)
+			for i := range s.probes {
+				query, _ := r.query(lo + i)
+				s.aimAt(i, x.config.Metric, query, nil)
+			}
+			l.locate(regions[lo:], s)
+			clear(s.probes)
 		}
 	})
-	order, starts := make([]int, r.count), make([]int, t.regions()+1)
-	for _, region := range regions {
-		starts[region+1]++
-	}
-	for i := range t.regions() {
-		starts[i+1] += starts[i]
-	}
-	for i, region := range regions {
-		order[starts[region]] = i
-		starts[region]++
-	}
-	return order, err
+	return countingOrder(regions, l.regions()), err
 }
 
-// region returns the first one that a walk for the query would reach.
-func (t *tree) region(query []float32) (entry int) {
-	var squares asm.Column
-	for height := len(t.levels) - 1; height > 1; height-- {
-		boxes, lanes := t.block(height, entry)
-		if inside := lanes & asm.BoxSquares(&squares, boxes, query, 0); inside != 0 {
-			lanes = inside
-		}
-		entry = entry*fanOut + nearestLane(&squares, lanes)
+// countingOrder returns the places of the keys, in the order that sorts them. All are below limit.
+func countingOrder(keys []int32, limit int) []int {
+	order, starts := make([]int, len(keys)), make([]int, limit+1)
+	for _, key := range keys {
+		starts[key+1]++
 	}
-	return entry
+	for i := range limit {
+		starts[i+1] += starts[i]
+	}
+	for i, key := range keys {
+		order[starts[key]] = i
+		starts[key]++
+	}
+	return order
+}
+
+// A tree's regions are the nodes whose children are leaves.
+func (t *tree) regions() int { return ceilDiv(t.rows(), fanOut*fanOut) }
+
+func (t *tree) locate(regions []int32, s *searcher) {
+	var squares asm.Column
+	query := resize(s.descent.query, t.cols)
+	s.descent.query = query
+	for i, q := range s.group {
+		narrow(query, q.query, q.scale)
+		entry := 0
+		for height := len(t.levels) - 1; height > 1; height-- {
+			boxes, lanes := t.block(height, entry)
+			if inside := lanes & asm.BoxSquares(&squares, boxes, query, 0); inside != 0 {
+				lanes = inside
+			}
+			entry = entry*fanOut + nearestLane(&squares, lanes)
+		}
+		regions[i] = int32(entry)
+	}
+}
+
+// A filter's regions are told apart by the signs of the first signBits principal components.
+const signBits = 12
+
+func (f *filter) regions() int {
+	if f.narrow == nil {
+		return 0
+	}
+	return 1 << signBits
+}
+
+func (f *filter) locate(regions []int32, s *searcher) {
+	e := &s.sifting.encoder
+	e.project(f.narrow, len(s.group), func(i int) ([]float32, float64) { return s.group[i].query, s.group[i].scale })
+	for i := range s.group {
+		regions[i] = 0
+		for _, v := range e.y.Row(i)[:signBits] {
+			if regions[i] <<= 1; v > 0 {
+				regions[i]++
+			}
+		}
+	}
 }
