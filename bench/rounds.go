@@ -13,10 +13,15 @@ type runner struct {
 
 // repeating returns a runner that repeats call. It times as peers/contest.py does:
 // one call to warm the caches, then ever longer runs between readings of the clock.
+// A call that outlasts the turn warms its own caches, and is the whole turn.
 func repeating(call func() error) *runner {
 	return &runner{turn: func(length time.Duration) (float64, error) {
+		first := time.Now()
 		if err := call(); err != nil {
 			return 0, err
+		}
+		if elapsed := time.Since(first); elapsed >= length {
+			return 1 / elapsed.Seconds(), nil
 		}
 		calls, start := 0, time.Now()
 		for {

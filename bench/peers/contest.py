@@ -35,7 +35,10 @@ class Entry:
 
 def rate(call, seconds):
     """Times as repeating in rounds.go does."""
+    start = perf_counter()
     call()
+    if (elapsed := perf_counter() - start) >= seconds:
+        return 1 / elapsed
     calls, start = 0, perf_counter()
     while True:
         run = calls // 8 + 1

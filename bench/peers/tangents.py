@@ -6,7 +6,9 @@ a step in place of four. The error of a set of vectors is the root mean square
 sine of their angles to the subspace that a full float64 SVD gives.
 """
 
+import contextlib
 import itertools
+import math
 
 import torch
 import torch.nn.functional as F
@@ -73,18 +75,26 @@ def error(vectors, truth):
     return float((vectors - vectors @ truth.mT @ truth).square().sum(-1).mean().sqrt())
 
 
-def sufficient_plans(encoder, x, truth, goal):
-    """Yields a start, the fewest steps from it that reach the goal, and their error."""
-    slopes, count = encoder.slopes(x), truth.shape[1]
-    for extra in OVERSAMPLING:
+def products(start, steps):
+    return len(start) * (steps + 1)
+
+
+def cheapest_plans(encoder, x, truth, goal):
+    """Returns the finalists, each a start, the fewest steps from it that reach the goal, and their error."""
+    slopes, count, plans = encoder.slopes(x), truth.shape[1], []
+    # Wide subspaces need few steps, so they soon set a budget for the narrow ones.
+    for extra in reversed(OVERSAMPLING):
         start = torch.randn(count + extra, len(encoder.w2))
-        try:
+        budget = products(*plans[-1][:2]) if len(plans) == FINALISTS else math.inf
+        # A subspace can be too wide for Cholesky QR.
+        with contextlib.suppress(torch.linalg.LinAlgError):
             for steps, u in zip(range(1, MOST_STEPS), subspaces(encoder.multiply, start, slopes)):
-                if (reached := error(ritz(encoder, u, slopes, count)[0], truth)) <= goal:
-                    yield start, steps, reached
+                if products(start, steps) >= budget:
                     break
-        except torch.linalg.LinAlgError:
-            return  # a wider subspace would be worse conditioned still
+                if (reached := error(ritz(encoder, u, slopes, count)[0], truth)) <= goal:
+                    plans = sorted([*plans, (start, steps, reached)], key=lambda plan: products(*plan[:2]))[:FINALISTS]
+                    break
+    return plans
 
 
 def prepare(model, x, ours, use_compiler):
@@ -103,8 +113,7 @@ def prepare(model, x, ours, use_compiler):
 
         return solve
 
-    plans = sufficient_plans(encoder, x[:CHECKED_ROWS], truth, goal)
-    plans = sorted(plans, key=lambda plan: len(plan[0]) * (plan[1] + 1))[:FINALISTS]
+    plans = cheapest_plans(encoder, x[:CHECKED_ROWS], truth, goal)
     if not plans:
         raise RuntimeError(f"subspace iteration cannot reach an error of {goal:.1e}")
     modes = {"eager": encoder.multiply} | ({"compiled": compiled(encoder.multiply)} if use_compiler else {})
