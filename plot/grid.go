@@ -61,7 +61,8 @@ func (g Grid) layout() (drawing, error) {
 	rows := (n + columns - 1) / columns
 	zoom := g.Zoom
 	if zoom == 0 {
-		zoom = min(max(1000/max(columns*g.Shape.Width, rows*depth*g.Shape.Height), 1), 16)
+		side := max(columns*g.Shape.Width, rows*depth*g.Shape.Height)
+		zoom = min(max((1000+side/2)/side, 1), 16)
 	}
 
 	tile := image.Pt(g.Shape.Width*zoom+gridGap, g.Shape.Height*zoom+gridGap)

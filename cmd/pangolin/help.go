@@ -79,7 +79,7 @@ func isSet(value string) bool {
 // What help says of each command, below its summary.
 const (
 	demoDetails = `
-It needs no files, and takes a few seconds.`
+It needs no files. It saves its two models too, for trying the other commands.`
 
 	trainDetails = `
 KIND is one of:

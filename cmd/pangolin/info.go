@@ -96,7 +96,7 @@ type fact struct{ name, value string }
 
 // abridge lists the first of many names.
 func abridge(names []string) string {
-	const most = 100
+	const most = 40
 	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}

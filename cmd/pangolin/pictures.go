@@ -49,12 +49,13 @@ func features(m *pangolin.Model, origin []float64) plot.Features {
 
 // A subject is what a picture is drawn from.
 type subject struct {
-	console *console
-	models  []namedModel  // only a spectrum and tangents show more than the first
-	data    *dataset.Data // read with the first model's options, or nil
-	n, dim  int           // 0 leaves the choice to the picture
-	walk    ae.SampleConfig
-	workers int
+	console      *console
+	models       []namedModel  // only a spectrum and tangents show more than the first
+	data         *dataset.Data // read with the first model's options, or nil
+	n, dim       int           // 0 leaves the choice to the picture
+	pcaNeighbors int           // likewise
+	walk         ae.SampleConfig
+	workers      int
 }
 
 // A namedModel that has only a name stands for a value of -tangents.
@@ -75,10 +76,11 @@ func (s subject) howMany(images, table int) int {
 	return cmp.Or(s.n, table)
 }
 
-// rows returns the rows to show: the first images, or rows from all through a table.
+// rows returns the rows to show: the first images of a file, or rows from all
+// through a table or a folder, which is in order of class.
 func (s subject) rows(images, table int) *dataset.Data {
 	n := s.howMany(images, table)
-	if s.hasImages() {
+	if s.hasImages() && s.data.Files == nil {
 		return pick(s.data, n, n)
 	}
 	return pick(s.data, n, s.data.X.Rows)
@@ -167,7 +169,9 @@ func (s subject) fitSource(ctx context.Context, source string, k int) (namedMode
 	method := pangolin.KNN{Tangents: pangolin.ImageTangents{}, Dim: k, Sides: tangentdist.Query, Workers: s.workers}
 	name := "image deformations"
 	if source == pcaSource {
-		method.Tangents, name = pangolin.LocalPCA{}, "local PCA"
+		const enough = 20 // to see past the noise
+		n := min(cmp.Or(s.pcaNeighbors, max(2*k, enough)), s.data.X.Rows)
+		method.Tangents, name = pangolin.LocalPCA{Neighbors: n}, "local PCA of "+plural(n, "row")
 	}
 	unlabelled := *s.data
 	unlabelled.Labels = nil

@@ -29,6 +29,7 @@ func definePlot(flags *flag.FlagSet) action {
 	defineWalk(flags, &s.walk)
 	flags.Var((*count)(&s.n), "n", "the number of `rows`, filters or samples to show (default: what suits the picture)")
 	flags.Var((*count)(&s.dim), "dim", "the number of `tangents` or singular values to show")
+	flags.Var((*count)(&s.pcaNeighbors), "pca-neighbors", "the number of `rows` that local PCA takes (default: twice -dim, and at least 20)")
 	flags.Func("compare", "draw this `model`'s spectrum or tangents too, or the tangents of pca or image; may be repeated", func(path string) error {
 		compare = append(compare, path)
 		return nil
