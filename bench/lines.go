@@ -14,6 +14,7 @@ type line struct {
 func lines() []line {
 	return slices.Concat(trainingLines(), queryLines(), neighbourLines(), productLines(), []line{
 		tangentSearch(100, neighbourCount, 5),
+		tangentMemory(700),
 		trainingMemory(350),
 		tangentsMemory(512, 4096, 1.25),
 	})

@@ -23,7 +23,8 @@ type Config struct {
 	// Dim is the number of tangents at a point, up to 256. 0 means all of an Image's, or
 	// what the source's Dim method gives, or else an estimate of the rows' dimension.
 	Dim int `json:"dim"`
-	// Neighbors is the number of rows that local PCA takes; 0 means twice Dim.
+	// Neighbors is the number of rows that local PCA takes. 0 means 20, or a tenth
+	// of the rows if that is fewer, but at least twice Dim.
 	Neighbors int `json:"neighbors,omitempty"`
 	// Step is how far an AutoEncoder's input is moved along each of its tangents, to see
 	// where the reconstruction goes. 0 means a twentieth of the rows' root mean square
@@ -32,7 +33,7 @@ type Config struct {
 	// Sides says whose planes are used.
 	Sides Sides `json:"sides"`
 	// Penalty times the squared length of a slide along a plane is added to the
-	// squared distance. 0 means a default for the source, and Off none.
+	// squared distance. Off means none. 0 means none for an Image, 0.4 for local PCA, and otherwise 0.1.
 	Penalty float64 `json:"penalty"`
 	// Shortlist is the number of Euclidean neighbours that are ranked; 0 means 100.
 	// A search for more than that ranks as many as it returns.
@@ -50,6 +51,8 @@ type Config struct {
 
 const (
 	defaultShortlist = 100
+	// Local PCA points straight at other rows, so its planes are trusted least.
+	learnedPenalty, pcaPenalty = 0.1, 0.4
 	// A distance takes about Dim² times the work of a Euclidean one.
 	mostDim = 256
 )

@@ -46,7 +46,7 @@ func ExampleModel_Search() {
 		0, 0, 1, 0, 2, 0, // along the x axis
 		6, 3, 6, 4, 6, 5, // along x = 6
 	})
-	model, err := tangentdist.Fit(context.Background(), rows, nil, tangentdist.Config{Dim: 1, Sides: tangentdist.Rows})
+	model, err := tangentdist.Fit(context.Background(), rows, nil, tangentdist.Config{Dim: 1, Sides: tangentdist.Rows, Penalty: 0.1})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -30,12 +30,15 @@ type ImageConfig struct {
 	// Blur is the deviation, in pixels, of the Gaussian that a Model smooths images
 	// with before it compares them. 0 means 0.75, and Off none.
 	Blur float64 `json:"blur"`
-	// Sigma is the deviation of the further Gaussian under the derivatives. 0 means 0.65.
+	// Sigma is the deviation of the further Gaussian under the derivatives. 0 means 0.4.
 	Sigma float64 `json:"sigma"`
+	// RepeatEdges continues an image past its edges by repeating them, which suits a
+	// photograph. Otherwise it lies on a plain background: the median of its corners.
+	RepeatEdges bool `json:"repeat_edges,omitempty"`
 }
 
 const (
-	defaultBlur, defaultSigma     = 0.75, 0.65
+	defaultBlur, defaultSigma     = 0.75, 0.4
 	leastDeviation, mostDeviation = 0.1, 16
 	mostImageValues, mostChannels = 1 << 26, 256
 )
@@ -161,9 +164,7 @@ func (im *Image) deform(c *canvas, x []float32) {
 	t := c.raw
 	// Measuring from the first pixel gives an image of one colour derivatives of exactly 0.
 	level := t.Row(0)
-	for n := copy(level, x[:c.channels]); n < len(level); n *= 2 {
-		copy(level[n:], level[:n])
-	}
+	tile(level, copy(level, x[:c.channels]))
 	atlas.Difference(t.Row(1), x, level)
 	c.frame(t.Row(1), len(im.smooth)/2)
 	c.filter(t.Row(0), im.smooth, im.slope)
@@ -194,7 +195,8 @@ func (im *Image) smoothInto(dst, x []float32) {
 // A canvas is the working memory for one image.
 type canvas struct {
 	height, channels, line int // line is the number of values in a line
-	// framed is the image inside a border that repeats its edges.
+	repeatEdges            bool
+	// framed is the image inside a border.
 	framed, down, across mat.Matrix
 	places, raw          mat.Matrix // u and v of each value; the seven deformations
 	factoriser           mat.Factoriser
@@ -204,6 +206,7 @@ func (im *Image) canvas() *canvas {
 	c, shape := im.canvases.Get(), im.config
 	if c.height == 0 {
 		c.height, c.channels, c.line, c.factoriser.Workers = shape.Height, shape.Channels, shape.Width*shape.Channels, 1
+		c.repeatEdges = shape.RepeatEdges
 		c.places, c.raw = mat.New(2, im.size()), mat.New(ImageTangents, im.size())
 		for i := range im.size() {
 			c.places.Set(0, i, float32(i%c.line/c.channels)-float32(shape.Width-1)/2)
@@ -213,10 +216,26 @@ func (im *Image) canvas() *canvas {
 	return c
 }
 
+// tile fills x with copies of its first n values.
+func tile(x []float32, n int) {
+	for ; n < len(x); n *= 2 {
+		copy(x[n:], x[:n])
+	}
+}
+
 func (c *canvas) frame(x []float32, radius int) {
 	margin := radius * c.channels
 	c.framed.Resize(c.height+2*radius, c.line+2*margin)
+	right, bottom := c.line-c.channels, len(x)-c.line
+	for j := range c.channels {
+		p, q, r, s := x[j], x[right+j], x[bottom+j], x[bottom+right+j]
+		c.framed.Data[j] = max(min(p, q), min(r, s))/2 + min(max(p, q), max(r, s))/2
+	}
+	tile(c.framed.Data, c.channels)
 	mat.Copy(c.framed.View(radius, margin, c.height, c.line), mat.Of(c.height, c.line, x))
+	if !c.repeatEdges {
+		return
+	}
 	for i := range c.height {
 		row := c.framed.Row(radius + i)
 		for j := range margin {

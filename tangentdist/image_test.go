@@ -19,7 +19,7 @@ func tangentsOf(t *testing.T, im *Image, x []float32) (tangents mat.Matrix, valu
 }
 
 func TestImageTangentsFollowTheFormulas(t *testing.T) {
-	for _, c := range []ImageConfig{{Height: 16, Width: 16}, {Height: 5, Width: 19, Channels: 3}, {Height: 7, Width: 3, Channels: 2, Sigma: 1.5}} {
+	for _, c := range []ImageConfig{{Height: 16, Width: 16}, {Height: 5, Width: 19, Channels: 3}, {Height: 7, Width: 3, Channels: 2, Sigma: 1.5, RepeatEdges: true}} {
 		im := must(NewImage(c))(t)
 		for _, scale := range []float32{1, 0x1p-110, 0x1p28, 0x1p120} {
 			x := gaussianRows(1, 1, im.size()).Data
@@ -79,7 +79,7 @@ func TestDeformationsThatChangeNothingAreDropped(t *testing.T) {
 		"one colour": {colour, func(_, _ float64, c int) float64 { return 0.1 + 0.37*float64(c) }, make([]float32, 7)},
 		"one pixel":  {ImageConfig{Height: 1, Width: 1, Channels: 1}, func(_, _ float64, _ int) float64 { return 3 }, make([]float32, 7)},
 		"one line":   {ImageConfig{Height: 1, Width: 20, Channels: 1}, func(u, _ float64, _ int) float64 { return math.Sin(u) }, []float32{1, 0, 0, 1, 0, 0, 1}},
-		"stripes":    {colour, func(_, v float64, c int) float64 { return math.Sin(v + float64(c)) }, []float32{0, 1, 1, 1, 0, 0, 1}},
+		"stripes":    {ImageConfig{Height: 15, Width: 15, Channels: 3, RepeatEdges: true}, func(_, v float64, c int) float64 { return math.Sin(v + float64(c)) }, []float32{0, 1, 1, 1, 0, 0, 1}},
 		"a dot":      {colour, func(u, v float64, _ int) float64 { return max(0, 0.7-u*u-v*v) }, []float32{1, 1, 0, 1, 1, 1, 1}},
 	} {
 		tangents, values := tangentsOf(t, must(NewImage(c.shape))(t), draw(c.shape, c.pixel))

@@ -98,8 +98,10 @@ func checkData(rows mat.Matrix, labels []int) error {
 
 // complete fills in the defaults, apart from the rule's.
 func (c *Config) complete(ctx context.Context, rows mat.Matrix) (err error) {
-	penalty := LearnedPenalty
+	penalty := learnedPenalty
 	switch source := c.Source.(type) {
+	case nil:
+		penalty = pcaPenalty
 	case *Image:
 		c.Dim, penalty = cmp.Or(c.Dim, ImageTangents), Off
 	case interface{ Dim() int }:
@@ -119,13 +121,12 @@ func (c *Config) complete(ctx context.Context, rows mat.Matrix) (err error) {
 		return configError("Step is for a Source that is an AutoEncoder")
 	}
 	if c.Source == nil {
-		c.Neighbors = min(cmp.Or(c.Neighbors, 2*c.Dim), rows.Rows)
+		// The nearest few rows show only noise, and too many of a small set are not local.
+		c.Neighbors = min(cmp.Or(c.Neighbors, max(2*c.Dim, min(20, rows.Rows/10))), rows.Rows)
 	}
 	c.Penalty, c.Shortlist = cmp.Or(c.Penalty, penalty), cmp.Or(c.Shortlist, defaultShortlist)
 	return nil
 }
-
-var LearnedPenalty = 0.1
 
 func newModel(rows mat.Matrix, labels []int, c Config) *Model {
 	m := &Model{config: c, source: c.Source, rows: rows, labels: labels}

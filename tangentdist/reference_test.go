@@ -3,6 +3,7 @@ package tangentdist
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/pangolin-ml/pangolin/mat"
@@ -72,6 +73,17 @@ func leastSquares(x, y []float64, a, b [][]float64, penalty float64) float64 {
 	return reject(z, span(tangents))
 }
 
+// pixelAt reads an image that goes on for ever.
+func pixelAt(c ImageConfig, x []float64, line, column, channel int) float64 {
+	at := func(line, column int) float64 { return x[(line*c.Width+column)*c.Channels+channel] }
+	if i, j := min(max(line, 0), c.Height-1), min(max(column, 0), c.Width-1); c.RepeatEdges || i == line && j == column {
+		return at(i, j)
+	}
+	corners := [...]float64{at(0, 0), at(0, c.Width-1), at(c.Height-1, 0), at(c.Height-1, c.Width-1)}
+	slices.Sort(corners[:])
+	return (corners[1] + corners[2]) / 2
+}
+
 // gaussianFilter smooths an image, or differentiates it along the axes marked, pixel by pixel.
 func gaussianFilter(c ImageConfig, x []float64, sigma float64, across, down bool) []float64 {
 	radius := max(1, int(math.Round(3*sigma)))
@@ -92,8 +104,7 @@ func gaussianFilter(c ImageConfig, x []float64, sigma float64, across, down bool
 		for j := -radius; j <= radius; j++ {
 			weight := tap(i, down) * tap(j, across)
 			for e := range out {
-				line, column := min(max(e/c.Channels/c.Width+i, 0), c.Height-1), min(max(e/c.Channels%c.Width+j, 0), c.Width-1)
-				out[e] += weight * x[(line*c.Width+column)*c.Channels+e%c.Channels]
+				out[e] += weight * pixelAt(c, x, e/c.Channels/c.Width+i, e/c.Channels%c.Width+j, e%c.Channels)
 			}
 		}
 	}

@@ -22,10 +22,13 @@ import (
 
 // experiments holds each experiment under the name that selects it.
 var experiments = map[string]func(context.Context) error{
-	"surfaces":        surfaces,
-	"spectra":         spectra,
-	"colour-tangents": colourTangents,
-	"samples":         samples,
+	"surfaces":         surfaces,
+	"spectra":          spectra,
+	"colour-tangents":  colourTangents,
+	"samples":          samples,
+	"tangents-image":   imageTangents,
+	"tangents-learned": learnedTangents,
+	"tangents-tuned":   tunedImageTangents,
 }
 
 var pictureDir = flag.String("pictures", "../docs/pictures", "the `folder` to write pictures to")
