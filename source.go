@@ -24,14 +24,20 @@ type TangentSource interface {
 
 // ImageTangents are Simard's seven deformations of an image, with the settings
 // of [tangentdist.ImageConfig].
-type ImageTangents struct{ Blur, Sigma float64 }
+type ImageTangents struct {
+	Blur, Sigma float64
+	RepeatEdges bool
+}
 
 func (t ImageTangents) configure(c *tangentdist.Config, m *Model) (err error) {
 	s := m.Shape()
 	if s.IsZero() {
 		return fmt.Errorf("%w: image tangents need the images' Shape, and the data has none", ErrConfig)
 	}
-	c.Source, err = tangentdist.NewImage(tangentdist.ImageConfig{Height: s.Height, Width: s.Width, Channels: s.Channels, Blur: t.Blur, Sigma: t.Sigma})
+	c.Source, err = tangentdist.NewImage(tangentdist.ImageConfig{
+		Height: s.Height, Width: s.Width, Channels: s.Channels,
+		Blur: t.Blur, Sigma: t.Sigma, RepeatEdges: t.RepeatEdges,
+	})
 	return err
 }
 
@@ -54,7 +60,8 @@ func (m *Model) configure(c *tangentdist.Config, user *Model) (err error) {
 func tangentSourceOf(c tangentdist.Config) TangentSource {
 	switch source := c.Source.(type) {
 	case *tangentdist.Image:
-		return ImageTangents{Blur: source.Config().Blur, Sigma: source.Config().Sigma}
+		image := source.Config()
+		return ImageTangents{Blur: image.Blur, Sigma: image.Sigma, RepeatEdges: image.RepeatEdges}
 	case *learnedTangents:
 		return source.model
 	}

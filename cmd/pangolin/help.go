@@ -94,7 +94,7 @@ It prints the settings that it used. "pangolin train KIND -h" lists only that ki
 
   pangolin train cae images.idx.gz -hidden 1000,500 -o cae.model
   pangolin train knn table.csv -label class -o knn.model
-  pangolin train knn photos/ -shape 32x32 -tangents image -o knn.model`
+  pangolin train knn photos/ -shape 32x32x3 -tangents image -edges repeat -o knn.model`
 
 	encodeDetails = `
 MODEL is an auto-encoder. The columns are h0, h1 and so on.

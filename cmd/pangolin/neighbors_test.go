@@ -127,7 +127,7 @@ func TestKNNSettingsAreListed(t *testing.T) {
 	for _, settings := range []string{
 		"-metric cosine -strategy scan -k 3 -vote gaussian -sigma 0.5",
 		"-tangents pca -dim 2 -pca-neighbors 9 -sides query -slide-penalty 0.25 -shortlist all",
-		"-tangents image -shape 1x3 -dim 2 -blur 0.5 -slope-blur 2 -shortlist 7",
+		"-tangents image -shape 1x3 -dim 2 -blur 0.5 -slope-blur 2 -edges repeat -shortlist 7",
 	} {
 		report := succeed(t, "train knn data.csv -label class -o new "+settings)
 		for pair := range slices.Chunk(strings.Fields(settings), 2) {

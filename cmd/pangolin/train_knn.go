@@ -42,6 +42,7 @@ func (s *knnSettings) define(flags *flag.FlagSet) {
 	flags.Var((*shortlist)(&s.Shortlist), "shortlist", "the `number` of nearest rows to rank by tangent distance, or all to be exact")
 	flags.Var((*amount)(&s.image.Blur), "blur", "smooth images by this many `pixels` before comparing them")
 	flags.Var((*positive)(&s.image.Sigma), "slope-blur", "smooth them by this many `pixels` more to find their tangents")
+	flags.Var((*edges)(&s.image.RepeatEdges), "edges", "`what` lies beyond an image: background, or repeat for photographs")
 	flags.Var((*amount)(&s.Step), "tangent-step", "the `length` of the step that passes a model's tangents through its decoder, or 0 to keep them")
 	flags.Var((*count)(&s.pca.Neighbors), "pca-neighbors", "the number of `rows` that local PCA takes")
 }
@@ -65,6 +66,23 @@ func (n *shortlist) Set(text string) error {
 	return nil
 }
 
+// edges says whether an image's edges repeat beyond it.
+type edges bool
+
+func (repeat *edges) String() string {
+	if *repeat {
+		return "repeat"
+	}
+	return "background"
+}
+
+func (repeat *edges) Set(text string) error {
+	if *repeat = text == "repeat"; text != repeat.String() {
+		return errors.New("want background or repeat")
+	}
+	return nil
+}
+
 func (s *knnSettings) prepare(ctx context.Context, _ string, run runFlags, reading *dataset.Options) error {
 	s.Workers = run.workers
 	if s.Sigma > 0 && s.Vote == knn.Uniform {
@@ -72,7 +90,7 @@ func (s *knnSettings) prepare(ctx context.Context, _ string, run runFlags, readi
 	}
 	switch {
 	case s.source != imageSource && s.image != pangolin.ImageTangents{}:
-		return usagef("-blur and -slope-blur need -tangents image")
+		return usagef("-blur, -slope-blur and -edges need -tangents image")
 	case s.source != pcaSource && s.pca != pangolin.LocalPCA{}:
 		return usagef("-pca-neighbors needs -tangents pca")
 	case s.source == "" && (s.Dim != 0 || s.Sides != tangentdist.Both || s.Penalty != 0 || s.Shortlist != 0):
@@ -138,6 +156,9 @@ func (s *knnSettings) recall(m *pangolin.Model) []fact {
 		idle = append(idle, fact{name: "sides"})
 	} else {
 		idle = append(idle, fact{name: "metric"})
+	}
+	if s.source != imageSource {
+		idle = append(idle, fact{name: "edges"})
 	}
 	if m.Classes() == nil {
 		idle = append(idle, fact{name: "vote"})
