@@ -28,12 +28,12 @@ type Model struct {
 	history   []Epoch
 	landmarks landmark.Set
 	buffers   *scratch.Pool[nn.Buffers]
-	solvers   *scratch.Pool[rowSolver]
+	solvers   *scratch.Pool[workspace]
 }
 
 func newModel(c Config, net network, history []Epoch, l landmark.Set) *Model {
 	c.Progress = nil
-	return &Model{config: c, net: net, widest: slices.Max(c.Hidden), history: history, landmarks: l, buffers: new(scratch.Pool[nn.Buffers]), solvers: new(scratch.Pool[rowSolver])}
+	return &Model{config: c, net: net, widest: slices.Max(c.Hidden), history: history, landmarks: l, buffers: new(scratch.Pool[nn.Buffers]), solvers: new(scratch.Pool[workspace])}
 }
 
 // Config returns the settings of training, with the automatic ones filled in.

@@ -16,10 +16,18 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// A rowSolver is the memory of one call of Tangents.
-type rowSolver struct {
+// A workspace is one goroutine's memory for finding tangents.
+type workspace struct {
 	solver *jacobian.Solver
 	job    jacobian.Job
+}
+
+func (m *Model) borrowSolver(k, rows int) *workspace {
+	s := m.solvers.Get()
+	if !s.solver.Suits(k, rows) {
+		s.solver = jacobian.New(m.net.encoder(), k, rows)
+	}
+	return s
 }
 
 // Tangents sets the K rows of dst to the leading tangents at x, and values to their
@@ -33,10 +41,7 @@ func (m *Model) Tangents(dst mat.Matrix, values, x []float32) error {
 	if err := m.checkTangents(dst, mat.RowVector(values), mat.RowVector(x)); err != nil || len(values) == 0 {
 		return err
 	}
-	s := m.solvers.Get()
-	if s.solver == nil || s.solver.Count() != len(values) {
-		s.solver = jacobian.New(m.net.encoder(), len(values), 1)
-	}
+	s := m.borrowSolver(len(values), 1)
 	s.job = jacobian.Job{Vectors: dst, Values: mat.RowVector(values), X: mat.RowVector(x)}
 	err := s.solver.Run(context.Background(), &s.job)
 	s.job = jacobian.Job{}
@@ -53,7 +58,9 @@ func (m *Model) TangentsBatch(ctx context.Context, dst, values, x mat.Matrix) er
 	job := &jacobian.Job{Vectors: dst, Values: values, X: x}
 	workers := min(par.Workers(m.config.Workers), x.Rows)
 	return par.Each(ctx, workers, workers, func(_, _ int) error {
-		return jacobian.New(m.net.encoder(), values.Cols, (x.Rows+workers-1)/workers).Run(ctx, job)
+		s := m.borrowSolver(values.Cols, (x.Rows+workers-1)/workers)
+		defer m.solvers.Put(s)
+		return s.solver.Run(ctx, job)
 	})
 }
 

@@ -56,10 +56,11 @@ const (
 // else: a row's result has the same bits in any company. It serves one goroutine,
 // and allocates nothing after New.
 type Solver struct {
-	rows  []int // the job's row in each slot, or idle
-	x     mat.Matrix
-	trace *nn.Trace
-	ritz  ritz
+	rows      []int // the job's row in each slot, or idle
+	mostSlots int
+	x         mat.Matrix
+	trace     *nn.Trace
+	ritz      ritz
 
 	// A narrow network has J or Jᵀ formed whole, by one sweep of the identity.
 	whole *nn.Sweep
@@ -79,8 +80,9 @@ func New(net nn.Network, k, rows int) *Solver {
 	if !direct {
 		perRow = block
 	}
-	slots := max(1, min(rows, sharedVectors/perRow))
-	s := &Solver{rows: make([]int, slots), x: mat.New(slots, inputs)}
+	mostSlots := max(1, sharedVectors/perRow)
+	slots := max(1, min(rows, mostSlots))
+	s := &Solver{rows: make([]int, slots), mostSlots: mostSlots, x: mat.New(slots, inputs)}
 	s.trace, s.ritz.k, s.ritz.Workers = nn.NewTrace(net, s.x), k, 1
 	if direct {
 		identities := mat.New(slots*perRow, perRow)
@@ -103,8 +105,10 @@ func New(net nn.Network, k, rows int) *Solver {
 	return s
 }
 
-// Count returns the k that s was made for.
-func (s *Solver) Count() int { return s.ritz.k }
+// Suits reports whether s, which may be nil, serves as well as New's for k and rows.
+func (s *Solver) Suits(k, rows int) bool {
+	return s != nil && s.ritz.k == k && len(s.rows) >= min(rows, s.mostSlots)
+}
 
 // Run solves rows of the job until none is left.
 func (s *Solver) Run(ctx context.Context, job *Job) error {
