@@ -19,6 +19,10 @@ import (
 type KNN struct {
 	Metric   knn.Metric
 	Strategy knn.Strategy
+	// SaveOnly is for a model that will be saved and not queried. Loading builds
+	// an index anyway, so Train makes none that it does not need itself, and the
+	// model that it returns may have to scan every row.
+	SaveOnly bool
 
 	// K neighbours vote, and Sigma is the deviation of a Gaussian vote. If 0, they
 	// are chosen by leave-one-out. Without labels K is only kept, for the caller.
@@ -93,6 +97,9 @@ func (c KNN) fit(ctx context.Context, m *Model, data *dataset.Data, consume bool
 
 	var fitted estimator
 	config := knn.Config{Metric: c.Metric, Strategy: c.Strategy, Borrow: true, Workers: c.Workers, Progress: c.Progress}
+	if c.SaveOnly && (labels == nil || c.rule().Complete()) {
+		config.Strategy = knn.Scan
+	}
 	plain := plainSettings{Metric: c.Metric, Strategy: c.Strategy, K: c.K}
 	switch {
 	case c.Tangents != nil:

@@ -194,15 +194,20 @@ func TestLearnedTangentsIgnoreTheUsersScaling(t *testing.T) {
 	}
 }
 
-func TestConsumingTheDataChangesNoResult(t *testing.T) {
-	data := labelled(40)
-	want, err := train(t, data, Config{Method: KNN{}}).MarshalBinary()
-	if must(t, err); !reflect.DeepEqual(data, labelled(40)) {
-		t.Error("the data changed")
-	}
-	got, err := train(t, data, Config{Method: KNN{}, Consume: true}).MarshalBinary()
-	if must(t, err); !slices.Equal(got, want) {
-		t.Error("the models differ")
+func TestEconomiesChangeNoFile(t *testing.T) {
+	for _, rows := range []func() *dataset.Data{
+		func() *dataset.Data { return labelled(40) },
+		func() *dataset.Data { return surface(40, mixedUnits) },
+	} {
+		data := rows()
+		want, err := train(t, data, Config{Method: KNN{K: 1}}).MarshalBinary()
+		if must(t, err); !reflect.DeepEqual(data, rows()) {
+			t.Error("the data changed")
+		}
+		got, err := train(t, data, Config{Method: KNN{K: 1, SaveOnly: true}, Consume: true}).MarshalBinary()
+		if must(t, err); !slices.Equal(got, want) {
+			t.Error("the models differ")
+		}
 	}
 }
 

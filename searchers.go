@@ -14,6 +14,7 @@ import (
 const (
 	knnKind     = "knn"
 	keySettings = "settings"
+	keyIndex    = "config" // package knn's
 )
 
 // plainSettings are those of a KNN without tangents, as given.
@@ -25,6 +26,7 @@ type plainSettings struct {
 
 func (s plainSettings) addTo(f *modelfile.File) (*modelfile.File, error) {
 	f.SetJSON(keySettings, s)
+	f.SetJSON(keyIndex, knn.Config{Metric: s.Metric, Strategy: s.Strategy}) // not the scan of KNN.SaveOnly
 	return f, nil
 }
 

@@ -84,7 +84,7 @@ func (repeat *edges) Set(text string) error {
 }
 
 func (s *knnSettings) prepare(ctx context.Context, _ string, run runFlags, reading *dataset.Options) error {
-	s.Workers = run.workers
+	s.Workers, s.SaveOnly = run.workers, true
 	if s.Sigma > 0 && s.Vote == knn.Uniform {
 		s.Vote = knn.Gaussian
 	}
