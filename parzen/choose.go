@@ -1,0 +1,235 @@
+// Settings are chosen by descent on held-out rows. The outer search is over the two whole
+// numbers that shape the Gaussians. For each shape an inner one finds σ, in steps that are
+// ratios to the rows' spacing, so that the choice follows the data's scale.
+
+package parzen
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/internal/atlas"
+)
+
+// A chooser tries settings on splits of the data.
+type chooser struct {
+	asked   Config
+	splits  []split
+	priors  []float64 // nil unless it chooses for a classifier
+	spacing float64
+	// The last shape's best σ was spacing·2^(rung/rungsPerOctave).
+	rung   int
+	trials int
+}
+
+const (
+	rungsPerOctave = 4
+	// On exactly flat data the likelihood has no best σ, and the lowest rung ends its fall.
+	lowestRung, highestRung = -8 * rungsPerOctave, 40 * rungsPerOctave
+	// A chosen Dim keeps the directions to mostChosenValues.
+	mostChosenValues = 1 << 28
+	// A move must lower the loss by leastGain: in nats, or as a share of the rows.
+	leastGain = 1e-4
+)
+
+// sizes lists the values tried for K, Dim and Components. Two steps are about a doubling.
+var sizes = []int{1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64}
+
+// choose returns complete settings that fit the data's size.
+func choose(ctx context.Context, data table, c Config, priors []float64) (Config, error) {
+	rows, cols := data.rows.Rows, data.rows.Cols
+	if c = c.within(rows, cols); c.complete() {
+		return c.withDefaults(rows), ctx.Err()
+	}
+	splits, distinct, err := newSplits(data, max(1, len(priors)), &c)
+	if err != nil {
+		return c, err
+	}
+	s := &chooser{asked: c, splits: splits, priors: priors}
+	if s.spacing, err = spacing(ctx, distinct, c.Workers); err != nil {
+		return c, err
+	}
+	dim := c.Dim
+	if c.Estimator != Parzen && dim == 0 {
+		if dim, err = atlas.Dimension(ctx, distinct, c.Workers); err != nil {
+			return c, err
+		}
+	}
+	c, err = s.searchShapes(ctx, rows, cols, dim)
+	return c.withDefaults(rows), err
+}
+
+// within lowers the sizes that are set to what the data allows.
+func (c Config) within(rows, cols int) Config {
+	c.K, c.Dim, c.Components = min(c.K, max(1, rows-1)), min(c.Dim, cols), min(c.Components, rows)
+	switch {
+	case c.Estimator == Mixture && (c.Dim >= max(1, cols-1) || cols <= 2):
+		c.Dim = Full
+	case c.Estimator == Manifold && c.K > 0:
+		c.Dim = min(c.Dim, c.K)
+	case c.K > 0:
+		c.KMean = min(c.KMean, c.K)
+	}
+	return c
+}
+
+// A place in the outer search indexes sizes: for K or Components, and for Dim.
+type place struct{ count, dim int }
+
+// at returns the settings for a place. What was asked for stays.
+func (s *chooser) at(p place, rows, cols int) Config {
+	c := s.asked
+	if c.Estimator == Parzen {
+		return c
+	}
+	if c.Estimator == Mixture {
+		c.Components, c.Dim = cmp.Or(c.Components, sizes[p.count]), cmp.Or(c.Dim, sizes[p.dim])
+		return c.within(rows, cols)
+	}
+	c.K = cmp.Or(c.K, max(sizes[p.count], c.KMean))
+	if c.Estimator == Manifold {
+		c.K = max(c.K, c.Dim)
+	}
+	c.Dim = cmp.Or(c.Dim, min(sizes[p.dim], max(1, mostChosenValues/rows/cols)))
+	return c.within(rows, cols)
+}
+
+func (s *chooser) searchShapes(ctx context.Context, rows, cols, dim int) (best Config, err error) {
+	nearest := func(size int) int {
+		i, _ := slices.BinarySearch(sizes, size)
+		return min(i, len(sizes)-1)
+	}
+	here, strides := place{nearest(max(8, dim)), nearest(dim)}, []int{2, 1}
+	if s.asked.Estimator == NonLocal {
+		strides = strides[:1] // a finer step would be lost in the noise of training
+	}
+	least, tried := math.Inf(1), map[[3]int]bool{}
+	improves := func(p place) bool {
+		if err != nil || min(p.count, p.dim) < 0 || max(p.count, p.dim) >= len(sizes) {
+			return false
+		}
+		c, loss := s.at(p, rows, cols), 0.0
+		key := [3]int{c.K, c.Components, c.Dim}
+		if tried[key] {
+			return false
+		}
+		tried[key] = true
+		if c.Sigma, loss, err = s.tryShape(ctx, c); len(tried) > 1 && !(loss < least-leastGain) {
+			return false
+		}
+		here, best, least = p, c, loss
+		return true
+	}
+	improves(here)
+	for _, stride := range strides {
+		for moved := true; moved; {
+			moved = false
+			for _, step := range []place{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}} {
+				for improves(place{here.count + stride*step.count, here.dim + stride*step.dim}) {
+					moved = true
+				}
+			}
+		}
+	}
+	return best, err
+}
+
+func (s *chooser) sigmaAt(rung int) float64 {
+	return min(max(s.spacing*math.Exp2(float64(rung)/rungsPerOctave), MinSigma), MaxSigma)
+}
+
+// tryShape fits every split once, and returns the best σ for those Gaussians with its loss.
+func (s *chooser) tryShape(ctx context.Context, c Config) (sigma, loss float64, err error) {
+	var parts []table
+	for _, split := range s.splits {
+		parts = append(parts, split.parts...)
+	}
+	shapes, fitting := make([]gaussians, len(parts)), c
+	fitting.Sigma = cmp.Or(c.Sigma, s.sigmaAt(-2*rungsPerOctave))
+	err = eachPart(ctx, parts, fitting, func(i, _ int, c Config) (err error) {
+		shapes[i], err = shape(ctx, parts[i], c, func(float64) {})
+		return err
+	})
+	lossAt := func(sigma float64) (loss float64) {
+		if c.Sigma = sigma; err == nil {
+			loss, err = s.loss(ctx, shapes, parts, c)
+		}
+		return loss
+	}
+	if s.asked.Sigma != 0 {
+		loss = lossAt(s.asked.Sigma)
+		return s.asked.Sigma, loss, err
+	}
+	losses := map[int]float64{s.rung: lossAt(s.sigmaAt(s.rung))}
+	better := func(rung int) bool {
+		if _, tried := losses[rung]; tried || rung < lowestRung || rung > highestRung {
+			return false
+		}
+		losses[rung] = lossAt(s.sigmaAt(rung))
+		return err == nil && losses[rung] < losses[s.rung]
+	}
+	strides := []int{1}
+	if s.trials == 1 {
+		strides = []int{rungsPerOctave, 2, 1}
+	}
+	for _, stride := range strides {
+		for _, step := range []int{stride, -stride} {
+			for better(s.rung + step) {
+				s.rung += step
+			}
+		}
+	}
+	return s.sigmaAt(s.rung), losses[s.rung], err
+}
+
+// loss returns the held-out rows' mean negative log-density or, for a classifier, their mean mistake.
+func (s *chooser) loss(ctx context.Context, shapes []gaussians, parts []table, c Config) (float64, error) {
+	models := make([]*Model, len(parts))
+	err := eachPart(ctx, parts, c, func(i, _ int, c Config) (err error) {
+		models[i], err = finish(ctx, shapes[i], parts[i], c)
+		return err
+	})
+	total, weight := 0.0, 0.0
+	for i := 0; i < len(s.splits) && err == nil; i++ {
+		held, densities := s.splits[i].held, models[i*len(s.splits[i].parts):][:len(s.splits[i].parts)]
+		priors := []float64{1}
+		if s.priors != nil {
+			priors = slices.Clone(s.priors)
+		}
+		for class, m := range densities {
+			if m == nil {
+				priors[class] = 0
+			}
+		}
+		if sum(priors) == 0 {
+			continue
+		}
+		probabilities := make([]float32, len(priors))
+		err = newClassifier(c, held.rows.Cols, densities, priors).eachJoint(ctx, held.rows, func(row int, joint []float64) {
+			loss := -joint[0]
+			if s.priors != nil {
+				loss = mistake(probabilities, joint, held.labels[row])
+			}
+			total, weight = total+held.weights[row]*loss, weight+held.weights[row]
+		})
+	}
+	if s.trials++; c.Progress != nil {
+		c.Progress(Progress{Choosing: true, Done: s.trials})
+	}
+	return total / weight, err
+}
+
+// mistake is 1 for a wrong class, plus half Brier's score. Errors alone are
+// level over wide ranges of σ, and would give the descent no direction.
+func mistake(probabilities []float32, joint []float64, label int) (loss float64) {
+	if class, _ := decide(probabilities, joint); class != label {
+		loss = 1
+	}
+	probabilities[label]--
+	for _, gap := range probabilities {
+		loss += square(float64(gap)) / 2
+	}
+	return loss
+}

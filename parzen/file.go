@@ -1,0 +1,160 @@
+package parzen
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/modelfile"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// The kinds of model file.
+const (
+	Kind           = "density"
+	ClassifierKind = "bayes"
+)
+
+// MarshalBinary returns the model as a model file.
+func (m *Model) MarshalBinary() ([]byte, error) { return m.File().Encode() }
+
+// File returns the model as a part for a larger model file.
+func (m *Model) File() *modelfile.File {
+	f, g := modelfile.New(Kind), m.terms
+	f.SetJSON("config", m.config)
+	f.SetMatrix("means", g.centres)
+	f.SetMatrix("directions", g.directions)
+	f.SetMatrix("spreads", g.spreads)
+	f.SetFloat64s("sigmas", g.sigmas)
+	f.SetFloat64s("weights", g.weights)
+	if m.config.Estimator == NonLocal {
+		f.SetMatrix("rows", m.rows)
+	}
+	return f
+}
+
+// Load returns the model that MarshalBinary saved.
+func Load(data []byte) (*Model, error) {
+	f, err := modelfile.Decode(data, Kind)
+	if err != nil {
+		return nil, err
+	}
+	return FromFile(f, 0)
+}
+
+// FromFile undoes File, for a model with the given cap on its threads.
+func FromFile(f *modelfile.File, workers int) (*Model, error) {
+	c := Config{Workers: max(0, workers)}
+	var g gaussians
+	var errs [6]error
+	errs[0] = f.JSON("config", &c)
+	g.centres, errs[1] = f.Matrix("means")
+	g.directions, errs[2] = f.Matrix("directions")
+	g.spreads, errs[3] = f.Matrix("spreads")
+	g.sigmas, errs[4] = f.Float64s("sigmas")
+	g.weights, errs[5] = f.Float64s("weights")
+	rows, err := g.centres, cmp.Or(errs[:]...)
+	if err == nil && c.Estimator == NonLocal {
+		rows, err = f.Matrix("rows")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := checkLoaded(&c, &g, rows); err != nil {
+		return nil, fmt.Errorf("%w: %v", ErrDamaged, err)
+	}
+	return newModel(context.Background(), c, g, rows)
+}
+
+func checkLoaded(c *Config, g *gaussians, rows mat.Matrix) error {
+	n, cols, dim := g.len(), g.cols(), g.dim()
+	switch {
+	case n < 1 || cols < 1 || dim > cols || len(g.sigmas) != n || len(g.weights) != n:
+		return fmt.Errorf("it has %d×%d means, %d directions for each, %d sigmas and %d weights", n, cols, dim, len(g.sigmas), len(g.weights))
+	case !c.complete():
+		return fmt.Errorf("its settings are incomplete")
+	case !(slices.Min(g.sigmas) >= MinSigma && slices.Max(g.sigmas) <= math.MaxFloat32):
+		return fmt.Errorf("a sigma is out of range")
+	case !(slices.Min(g.weights) >= square(leastWeight) && slices.Max(g.weights) <= mostWeight):
+		return fmt.Errorf("a weight is out of range")
+	case c.Estimator == Parzen && (dim > 0 || slices.Min(g.sigmas) != slices.Max(g.sigmas)):
+		return fmt.Errorf("its Gaussians are not round and alike")
+	}
+	err := cmp.Or(
+		c.check(), check.Shape("the rows", rows, n, cols),
+		check.Shape("the spreads", g.spreads, n, dim), check.Shape("the directions", g.directions, n*dim, cols),
+	)
+	for _, m := range []mat.Matrix{g.centres, g.spreads, rows} {
+		if err == nil {
+			err = check.Finite(m)
+		}
+	}
+	for i := 0; err == nil && i < g.directions.Rows; i++ {
+		if v := g.directions.Row(i); !(asm.SquaredDistance(v, 1, v, 0, nil) <= 1.001) {
+			err = fmt.Errorf("direction %d is not a unit vector", i)
+		}
+	}
+	return err
+}
+
+// MarshalBinary returns the classifier as a model file.
+func (c *Classifier) MarshalBinary() ([]byte, error) { return c.File().Encode() }
+
+// File returns the classifier as a part for a larger model file.
+func (c *Classifier) File() *modelfile.File {
+	f := modelfile.New(ClassifierKind)
+	f.SetFloat64s("priors", c.priors)
+	for class, m := range c.densities {
+		if m != nil {
+			f.Nest(className(class), m.File())
+		}
+	}
+	return f
+}
+
+func className(class int) string { return fmt.Sprint("class.", class) }
+
+// LoadClassifier returns the classifier that MarshalBinary saved.
+func LoadClassifier(data []byte) (*Classifier, error) {
+	f, err := modelfile.Decode(data, ClassifierKind)
+	if err != nil {
+		return nil, err
+	}
+	return ClassifierFromFile(f, 0)
+}
+
+// ClassifierFromFile undoes File, for a classifier with the given cap on its threads.
+func ClassifierFromFile(f *modelfile.File, workers int) (*Classifier, error) {
+	priors, err := f.Float64s("priors")
+	if err != nil {
+		return nil, err
+	}
+	if len(priors) > MaxClasses || !(math.Abs(sum(priors)-1) < 1e-9) {
+		return nil, fmt.Errorf("%w: it has %d priors, which sum to %v", ErrDamaged, len(priors), sum(priors))
+	}
+	var first *Model
+	densities := make([]*Model, len(priors))
+	for class := range densities {
+		if !f.Has(className(class)) {
+			continue
+		}
+		inner, err := f.Inner(className(class), Kind)
+		if err != nil {
+			return nil, err
+		}
+		if densities[class], err = FromFile(inner, workers); err != nil {
+			return nil, err
+		}
+		if first = cmp.Or(first, densities[class]); densities[class].Cols() != first.Cols() {
+			return nil, fmt.Errorf("%w: its classes differ in width", ErrDamaged)
+		}
+	}
+	if _, err := normalise(priors, len(priors), func(class int) bool { return densities[class] != nil }); err != nil {
+		return nil, fmt.Errorf("%w: %v", ErrDamaged, err)
+	}
+	return newClassifier(first.config, first.Cols(), densities, priors), nil
+}

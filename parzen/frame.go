@@ -1,0 +1,62 @@
+package parzen
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// A frame sees rows from their mean, in a unit that is a power of two.
+type frame struct {
+	origin []float32
+	unit   float64
+	scales []float32 // 1/unit, for each column
+}
+
+// newFrame returns the frame of some rows whose unit is within a factor of two of size.
+func newFrame(x mat.Matrix, size float64) frame {
+	const mostRows = 1024 // any origin is right, and one near the mean is as good as the mean
+	step := ceilDiv(x.Rows, mostRows)
+	sums := make([]float64, x.Cols)
+	for i := 0; i < x.Rows; i += step {
+		for j, v := range x.Row(i) {
+			sums[j] += float64(v)
+		}
+	}
+	_, exponent := math.Frexp(min(max(size, MinSigma), MaxSigma))
+	f := frame{origin: make([]float32, x.Cols), unit: math.Ldexp(1, exponent)}
+	for j, total := range sums {
+		f.origin[j] = float32(total / float64(ceilDiv(x.Rows, step)))
+	}
+	f.scales = slices.Repeat([]float32{float32(1 / f.unit)}, x.Cols)
+	return f
+}
+
+// farthest is the greatest length whose products are safe in float32.
+const farthest = 1e15
+
+// place sets dst to x as the frame sees it, and returns its length, which is infinite past farthest.
+func (f *frame) place(dst, x []float32) (radius float64) {
+	asm.ShiftScale(asm.Row(dst), asm.Row(x), f.origin, f.scales)
+	if radius = math.Sqrt(asm.SquaredDistance(dst, 1, dst, 0, nil)); radius <= farthest {
+		return radius
+	}
+	return math.Inf(1)
+}
+
+// standardise returns a copy of x in a frame where its values are about 1 in size.
+func standardise(x mat.Matrix) (mat.Matrix, frame, error) {
+	origin, squares := newFrame(x, 1).origin, 0.0
+	for i := range x.Rows {
+		squares += asm.SquaredDistance(x.Row(i), 1, origin, 1, nil)
+	}
+	f, placed := newFrame(x, math.Sqrt(squares/float64(x.Rows)/float64(x.Cols))), mat.New(x.Rows, x.Cols)
+	asm.ShiftScale(placed.Block(), x.Block(), f.origin, f.scales)
+	if squares > square(MaxSigma)*float64(x.Rows) {
+		return placed, f, fmt.Errorf("%w: the rows are more than %v from their mean; scale them down", ErrValue, MaxSigma)
+	}
+	return placed, f, nil
+}

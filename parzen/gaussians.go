@@ -1,0 +1,106 @@
+// Every estimator ends as a weighted sum of Gaussians. With z = x − centre, orthonormal
+// directions vⱼ of variance λⱼ = σ² + sⱼ², and variance σ² across them,
+//
+//	−2 log N(x) = D log 2πσ² + Σ log(λⱼ/σ²) + ‖z − Σ (vⱼ·z)vⱼ‖²/σ² + Σ (vⱼ·z)²/λⱼ
+//
+// (Vincent and Bengio 2003, Manifold Parzen Windows). A term is log(weight·N(x)).
+
+package parzen
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// gaussians holds n Gaussians with d directions each.
+type gaussians struct {
+	centres    mat.Matrix // n×D
+	directions mat.Matrix // (n·d)×D, each a unit vector or zero
+	spreads    mat.Matrix // n×d: the sⱼ
+	sigmas     []float64
+	weights    []float64 // positive, and of any sum
+}
+
+// newGaussians makes room for the shapes of Gaussians at the centres.
+func newGaussians(centres mat.Matrix, dim int, weights []float64) gaussians {
+	n := centres.Rows
+	return gaussians{centres, mat.New(n*dim, centres.Cols), mat.New(n, dim), make([]float64, n), weights}
+}
+
+func (g *gaussians) len() int  { return g.centres.Rows }
+func (g *gaussians) cols() int { return g.centres.Cols }
+func (g *gaussians) dim() int  { return g.spreads.Cols }
+
+// A Gaussian is one component of a model. Its covariance is Sigma²·I + Σ Spreads[j]²·vⱼvⱼᵀ,
+// where the vⱼ are the rows of Directions. Each is a unit vector orthogonal to the others, or zero.
+type Gaussian struct {
+	Weight     float64
+	Mean       []float32
+	Directions mat.Matrix
+	Spreads    []float32
+	Sigma      float64
+}
+
+func (g *gaussians) at(i int) Gaussian {
+	return Gaussian{g.weights[i], g.centres.Row(i), atlas.Part(g.directions, g.dim(), i), g.spreads.Row(i), g.sigmas[i]}
+}
+
+// peak returns the term at the mean.
+func (g Gaussian) peak() float64 {
+	stretch := 0.0
+	for _, s := range g.Spreads {
+		stretch += math.Log1p(square(float64(s) / g.Sigma))
+	}
+	return math.Log(g.Weight) - (float64(len(g.Mean))*math.Log(2*math.Pi*g.Sigma*g.Sigma)+stretch)/2
+}
+
+// fall returns how far the term at x is below the peak. It works from differences, and so at any offset.
+func (g Gaussian) fall(gauge *atlas.Gauge, x []float32) float64 {
+	variance := g.Sigma * g.Sigma
+	if len(g.Spreads) == 0 {
+		return asm.SquaredDistance(x, 1, g.Mean, 1, nil) / (2 * variance)
+	}
+	along, rest, unit := gauge.Split(g.Mean, g.Directions, x)
+	form := rest / variance
+	for j, p := range along {
+		form += square(float64(p)) / (variance + square(float64(g.Spreads[j])))
+	}
+	return form * unit * unit / 2
+}
+
+// withSigma returns g with each σ passed through f.
+func (g gaussians) withSigma(f func(sigma float64) float64) gaussians {
+	g.sigmas = slices.Clone(g.sigmas)
+	for i, sigma := range g.sigmas {
+		g.sigmas[i] = f(sigma)
+	}
+	return g
+}
+
+func square(x float64) float64 { return x * x }
+
+func sum(values []float64) (total float64) {
+	for _, v := range values {
+		total += v
+	}
+	return total
+}
+
+// logAdd returns log(eᵃ + eᵇ).
+func logAdd(a, b float64) float64 {
+	if min(a, b) == math.Inf(-1) {
+		return max(a, b)
+	}
+	return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b)))
+}
+
+// resize returns a slice of length n that keeps what s held, even past its length.
+func resize[T any](s []T, n int) []T {
+	return slices.Grow(s[:cap(s)], max(0, n-cap(s)))[:n]
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

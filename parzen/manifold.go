@@ -1,0 +1,79 @@
+// Manifold Parzen (Vincent and Bengio 2003) stacks the differences from a row to its k
+// nearest others. Their top d right singular vectors are the Gaussian's directions, and a
+// singular value s gives its direction the variance σ² + s²/k.
+
+package parzen
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/knn"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// stretchRows is the number of rows whose neighbours are held at once.
+const stretchRows = 4096
+
+func fitManifold(ctx context.Context, data table, c Config, report reporter) (gaussians, error) {
+	x := data.rows
+	k := min(c.K, x.Rows-1)
+	g := newGaussians(x, min(c.Dim, k, x.Cols), data.weights)
+	if k == 0 {
+		return g, nil
+	}
+	index, err := knn.Fit(ctx, x, knn.Config{Borrow: true, Workers: c.Workers})
+	if err != nil {
+		return g, err
+	}
+	local := atlas.LocalPCA{Index: index, Neighbors: k, Workers: c.Workers}
+	for lo := 0; lo < x.Rows && err == nil; lo += stretchRows {
+		hi := min(lo+stretchRows, x.Rows)
+		err = local.TangentsBatch(ctx, g.directions.Slice(lo*g.dim(), hi*g.dim()), g.spreads.Slice(lo, hi), x.Slice(lo, hi))
+		report(float64(hi) / float64(x.Rows))
+	}
+	return g, err
+}
+
+// reshape finds, for each row, the Gaussians that it helped to shape, and adds them to its
+// omissions. It adds to sums their terms at the row, as they would have been without it.
+func (m *Model) reshape(ctx context.Context, sums []float64, omit omissions) error {
+	t, workers := m.terms, m.config.Workers
+	k := min(m.config.K, t.len()-1)
+	index, err := knn.Fit(ctx, m.rows, knn.Config{Borrow: true, Workers: workers})
+	if err != nil {
+		return err
+	}
+	lists, err := index.SearchSelf(ctx, nil, nil, k+1)
+	if err != nil {
+		return err
+	}
+	type buffers struct {
+		pca        atlas.PCA
+		gauge      atlas.Gauge
+		directions mat.Matrix
+		spreads    []float32
+		others     []knn.Neighbor
+	}
+	all, values := make([]buffers, min(t.len()*k, par.Workers(workers))), make([]float64, t.len()*k)
+	err = par.Each(ctx, workers, len(values), func(pair, worker int) error {
+		b, g, list, rank := &all[worker], t.at(pair/k), lists[pair/k], pair%k
+		b.directions.Resize(t.dim(), t.cols())
+		b.spreads, b.others = resize(b.spreads, t.dim()), append(append(b.others[:0], list[:rank]...), list[rank+1:]...)
+		g.Directions, g.Spreads = b.directions, b.spreads
+		err := b.pca.Fit(g.Directions, g.Spreads, g.Mean, index, b.others)
+		values[pair] = g.peak() - math.Log(t.total) - g.fall(&b.gauge, m.rows.Row(list[rank].ID))
+		return err
+	})
+	for pair, term := range values {
+		row := lists[pair/k][pair%k].ID
+		sums[row], omit[row] = logAdd(sums[row], term), append(omit[row], int32(pair/k))
+	}
+	for _, omitted := range omit {
+		slices.Sort(omitted)
+	}
+	return err
+}

@@ -1,0 +1,195 @@
+package parzen
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// A sweep takes a group of queries over the blocks of a productSum, a query to a column.
+// It is one goroutine's working memory, whose size does not depend on the number of terms.
+type sweep struct {
+	*productSum
+	panels []panel
+	folds  []fold
+	placed mat.Matrix
+	block  mat.Matrix // of terms
+	along  mat.Matrix
+	gauge  atlas.Gauge
+}
+
+// A panel holds as many queries as one product takes.
+type panel struct {
+	columns mat.Matrix // (q, ‖q‖², 1) for each
+	folds   []fold
+	// A query's trusted terms sum to its fold's trusted times exp(shift).
+	shifts [len(zeros)]float32
+}
+
+// A fold is one query's sum so far. Its terms are less the highest peak.
+type fold struct {
+	radius  float64
+	trusted float64
+	// least is at most the greatest term.
+	least   float64
+	omitted []int32
+	query   []float32
+	waiting []candidate
+	exact   tally
+}
+
+// A candidate is a term that is at most its ceiling.
+type candidate struct {
+	id      int
+	ceiling float64
+}
+
+// mostWaiting candidates wait for a greater term to rule them out.
+const mostWaiting = 256
+
+func (w *sweep) run(s *productSum, dst []float64, x mat.Matrix, omit omissions, done <-chan struct{}) {
+	w.productSum = s
+	w.load(x, omit)
+	defer w.release()
+	for block := range w.bounds {
+		select {
+		case <-done:
+			return
+		default:
+		}
+		lo := block * w.blockSize
+		for i := range w.panels {
+			p := &w.panels[i]
+			w.block.Resize(min(w.blockSize, w.len()-lo), len(p.folds))
+			w.estimate(w.block, &w.along, lo, p.columns)
+			if omit != nil {
+				w.mask(p, lo)
+			}
+			w.fold(p, lo, &w.bounds[block])
+		}
+	}
+	for i := range w.folds {
+		f, shift := &w.folds[i], w.panels[i/asm.PanelWidth()].shifts[i%asm.PanelWidth()]
+		w.measure(f, 0)
+		dst[i] = w.highest + logAdd(f.exact.log(), float64(shift)+math.Log(f.trusted))
+	}
+}
+
+func (w *sweep) load(x mat.Matrix, omit omissions) {
+	cols, width := x.Cols, asm.PanelWidth()
+	w.panels, w.folds = resize(w.panels, ceilDiv(x.Rows, width)), resize(w.folds, x.Rows)
+	for i := range w.panels {
+		p, first := &w.panels[i], i*width
+		p.folds = w.folds[first:min(first+width, x.Rows)]
+		w.placed.Resize(len(p.folds), cols+2)
+		for j := range p.folds {
+			f, row := &p.folds[j], w.placed.Row(j)
+			f.query, f.omitted, f.waiting = x.Row(first+j), omit.of(first+j), slices.Grow(f.waiting[:0], mostWaiting)
+			f.radius, f.trusted, f.least = w.place(row[:cols], f.query), 0, math.Inf(-1)
+			f.exact.reset(w.depth)
+			row[cols], row[cols+1], p.shifts[j] = float32(f.radius*f.radius), 1, -math.MaxFloat32
+		}
+		p.columns.Resize(cols+2, asm.Padded(len(p.folds)))
+		mat.Transpose(p.columns.View(0, 0, cols+2, len(p.folds)), w.placed)
+	}
+}
+
+// release lets go of the caller's memory.
+func (w *sweep) release() {
+	for i := range w.folds {
+		w.folds[i].query, w.folds[i].omitted = nil, nil
+	}
+}
+
+// mask sinks the block's omitted terms.
+func (w *sweep) mask(p *panel, lo int) {
+	for j := range p.folds {
+		omitted := p.folds[j].omitted
+		at, _ := slices.BinarySearch(omitted, int32(lo))
+		for ; at < len(omitted) && int(omitted[at])-lo < w.block.Rows; at++ {
+			w.block.Set(int(omitted[at])-lo, j, float32(math.Inf(-1)))
+		}
+	}
+}
+
+// fold takes the block's terms into each query's sum.
+func (w *sweep) fold(p *panel, lo int, bound *errorBound) {
+	var tops, sums [len(zeros)]float32
+	n, trusting := len(p.folds), uint64(0)
+	copy(tops[:], w.block.Row(0))
+	asm.RaiseToColumnMax(tops[:n], w.block.Block())
+	for j := range p.folds {
+		f, top := &p.folds[j], tops[j]
+		slack := bound.at(f.radius)
+		if !(slack <= trustedError) {
+			w.shortlist(f, j, lo, float64(top), slack)
+			continue
+		}
+		trusting |= 1 << j
+		if shift := p.shifts[j]; top > shift {
+			f.trusted *= math.Exp(float64(shift) - float64(top))
+			f.least, p.shifts[j] = max(f.least, float64(top)-slack), top
+		}
+	}
+	if trusting == 0 {
+		return
+	}
+	asm.AddColumnExps(sums[:n], w.block.Block(), p.shifts[:n])
+	for j := range p.folds {
+		if trusting>>j&1 != 0 {
+			p.folds[j].trusted += float64(sums[j])
+		}
+	}
+}
+
+// cutoff returns the value under which a term is as safe to skip as those that a tally drops.
+func (f *fold) cutoff() float64 { return f.least - float64(f.exact.depth-1) }
+
+// A block with an error of uselessError may have overflowed.
+const uselessError = 1e20
+
+// shortlist sets aside the terms in one of the block's columns that may count. Top is the greatest.
+func (w *sweep) shortlist(f *fold, column, lo int, top, slack float64) {
+	useless := !(slack < uselessError)
+	if !useless {
+		if f.least = max(f.least, top-slack); top+slack < f.cutoff() {
+			return
+		}
+	}
+	cutoff := f.cutoff()
+	for i := range w.block.Rows {
+		ceiling := float64(w.block.Data[i*w.block.Stride+column]) + slack
+		if useless {
+			ceiling = math.Inf(1)
+		}
+		if ceiling < cutoff {
+			continue
+		}
+		if _, omitted := slices.BinarySearch(f.omitted, int32(lo+i)); omitted {
+			continue
+		}
+		if f.waiting = append(f.waiting, candidate{lo + i, ceiling}); len(f.waiting) == mostWaiting {
+			w.measure(f, mostWaiting/2)
+		}
+	}
+}
+
+// measure drops the candidates that no longer count, and works out the rest unless only a few are left.
+func (w *sweep) measure(f *fold, few int) {
+	cutoff := f.cutoff()
+	f.waiting = slices.DeleteFunc(f.waiting, func(c candidate) bool { return c.ceiling < cutoff })
+	if len(f.waiting) <= few {
+		return
+	}
+	for _, c := range f.waiting {
+		if c.ceiling >= f.cutoff() {
+			term := w.exact(&w.gauge, c.id, f.query) - w.highest
+			f.exact.add(term)
+			f.least = max(f.least, term)
+		}
+	}
+	f.waiting = f.waiting[:0]
+}
