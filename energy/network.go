@@ -43,20 +43,26 @@ func (c *Config) activation(layer int) asm.Activation {
 }
 
 // newNetwork draws φ's initial weights, which keep the size of values from layer to
-// layer. Random biases spread the units' bends across the data.
+// layer. Random biases spread the units' bends across the data, and leave most units
+// off at any one row, so that each can shape its own part of the valley.
 func newNetwork(c *Config, cols int, rng *rand.Rand) nn.Network {
+	const meanBias, innerGain, outputGain = -1.5, 0.6, 0.4
 	widths := c.widths(cols)
 	net := make(nn.Network, len(widths)-1)
 	for i := range net {
-		inputs, units := widths[i], widths[i+1]
-		net[i] = nn.Layer{
-			Weights: nn.RandomWeights(rng, inputs, units, float32(math.Sqrt(3/float64(inputs)))),
-			Bias:    make([]float32, units), Activation: c.activation(i),
+		inputs, l := widths[i], &net[i]
+		l.Weights = nn.RandomWeights(rng, inputs, widths[i+1], float32(math.Sqrt(3/float64(inputs))))
+		l.Bias, l.Activation = make([]float32, widths[i+1]), c.activation(i)
+		if i == len(c.Hidden) {
+			// Along the data φ must grow to about ½‖u‖², which is in proportion to the width.
+			l.Weights.Gain = outputGain * float32(cols)
+			break
 		}
-		if i < len(c.Hidden) {
-			for j := range units {
-				net[i].Bias[j] = float32(rng.NormFloat64())
-			}
+		if i > 0 {
+			l.Weights.Gain = innerGain
+		}
+		for j := range l.Bias {
+			l.Bias[j] = float32(meanBias + rng.NormFloat64())
 		}
 	}
 	return net
