@@ -57,8 +57,11 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 	c.Moves = cmp.Or(c.Moves, defaultMoves)
 	walks := dst.Rows
 	if starts.Rows != 0 {
+		if err := check.Shape("the starts", starts, starts.Rows, m.InputWidth()); err != nil {
+			return err
+		}
 		// A walk cannot begin where the energy overflows.
-		if err := m.EnergyBatch(ctx, make([]float64, max(0, starts.Rows)), starts); err != nil {
+		if err := m.EnergyBatch(ctx, make([]float64, starts.Rows), starts); err != nil {
 			return err
 		}
 		walks = min(walks, starts.Rows)
