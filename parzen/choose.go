@@ -41,7 +41,7 @@ var sizes = []int{1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64}
 func choose(ctx context.Context, data table, c Config, priors []float64) (Config, error) {
 	rows, cols := data.rows.Rows, data.rows.Cols
 	if c = c.within(rows, cols); c.complete() {
-		return c.withDefaults(rows), ctx.Err()
+		return c.withDefaults(), ctx.Err()
 	}
 	splits, distinct, err := newSplits(data, max(1, len(priors)), &c)
 	if err != nil {
@@ -58,7 +58,7 @@ func choose(ctx context.Context, data table, c Config, priors []float64) (Config
 		}
 	}
 	c, err = s.searchShapes(ctx, rows, cols, dim)
-	return c.withDefaults(rows), err
+	return c.withDefaults(), err
 }
 
 // within lowers the sizes that are set to what the data allows.

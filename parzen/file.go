@@ -3,6 +3,7 @@ package parzen
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -31,8 +32,15 @@ func (m *Model) File() *modelfile.File {
 	f.SetMatrix("spreads", g.spreads)
 	f.SetFloat64s("sigmas", g.sigmas)
 	f.SetFloat64s("weights", g.weights)
-	if m.config.Estimator == NonLocal {
+	switch m.config.Estimator {
+	case NonLocal:
 		f.SetMatrix("rows", m.rows)
+	case Manifold:
+		ids := make([]float64, len(g.neighbors))
+		for i, id := range g.neighbors {
+			ids[i] = float64(id)
+		}
+		f.SetFloat64s("neighbors", ids)
 	}
 	return f
 }
@@ -60,6 +68,8 @@ func FromFile(f *modelfile.File, workers int) (*Model, error) {
 	rows, err := g.centres, cmp.Or(errs[:]...)
 	if err == nil && c.Estimator == NonLocal {
 		rows, err = f.Matrix("rows")
+	} else if err == nil && c.Estimator == Manifold {
+		g.neighbors, err = loadNeighbors(f, g.len(), min(c.K, g.len()-1))
 	}
 	if err != nil {
 		return nil, err
@@ -70,19 +80,37 @@ func FromFile(f *modelfile.File, workers int) (*Model, error) {
 	return newModel(context.Background(), c, g, rows)
 }
 
+func loadNeighbors(f *modelfile.File, rows, k int) ([]int32, error) {
+	values, err := f.Float64s("neighbors")
+	if err != nil {
+		return nil, err
+	}
+	if int64(len(values)) != int64(rows)*int64(k) {
+		return nil, fmt.Errorf("%w: it lists %d neighbours, and needs %d for each of %d rows", ErrDamaged, len(values), k, rows)
+	}
+	ids := make([]int32, len(values))
+	for i, v := range values {
+		if !(v >= 0 && v < float64(rows)) {
+			return nil, fmt.Errorf("%w: one of its neighbours is %v", ErrDamaged, v)
+		}
+		ids[i] = int32(v)
+	}
+	return ids, nil
+}
+
 func checkLoaded(c *Config, g *gaussians, rows mat.Matrix) error {
 	n, cols, dim := g.len(), g.cols(), g.dim()
 	switch {
 	case n < 1 || cols < 1 || dim > cols || len(g.sigmas) != n || len(g.weights) != n:
 		return fmt.Errorf("it has %d×%d means, %d directions for each, %d sigmas and %d weights", n, cols, dim, len(g.sigmas), len(g.weights))
 	case !c.complete():
-		return fmt.Errorf("its settings are incomplete")
+		return errors.New("its settings are incomplete")
 	case !(slices.Min(g.sigmas) >= MinSigma && slices.Max(g.sigmas) <= math.MaxFloat32):
-		return fmt.Errorf("a sigma is out of range")
+		return errors.New("a sigma is out of range")
 	case !(slices.Min(g.weights) >= square(leastWeight) && slices.Max(g.weights) <= mostWeight):
-		return fmt.Errorf("a weight is out of range")
-	case c.Estimator == Parzen && (dim > 0 || slices.Min(g.sigmas) != slices.Max(g.sigmas)):
-		return fmt.Errorf("its Gaussians are not round and alike")
+		return errors.New("a weight is out of range")
+	case c.Estimator == Parzen && dim > 0, c.Estimator <= Manifold && slices.Min(g.sigmas) != slices.Max(g.sigmas):
+		return fmt.Errorf("its Gaussians are not those of %v", c.Estimator)
 	}
 	err := cmp.Or(
 		c.check(), check.Shape("the rows", rows, n, cols),

@@ -28,10 +28,7 @@ const (
 // distinctRows numbers the rows so that equal ones have equal numbers, in order of
 // appearance. It returns those numbers and the first row of each.
 func distinctRows(x mat.Matrix) (numbers, firsts []int) {
-	order, numbers := make([]int, x.Rows), make([]int, x.Rows)
-	for i := range order {
-		order[i] = i
-	}
+	order, numbers := count(0, x.Rows), make([]int, x.Rows)
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(slices.Compare(x.Row(a), x.Row(b)), a-b) })
 	for i, row := range order {
 		if numbers[row] = row; i > 0 && slices.Equal(x.Row(row), x.Row(order[i-1])) {

@@ -23,17 +23,26 @@ type gaussians struct {
 	spreads    mat.Matrix // n×d: the sⱼ
 	sigmas     []float64
 	weights    []float64 // positive, and of any sum
+	// For Manifold, neighbors lists for each Gaussian the k others whose centres span its directions.
+	neighbors []int32
 }
 
 // newGaussians makes room for the shapes of Gaussians at the centres.
 func newGaussians(centres mat.Matrix, dim int, weights []float64) gaussians {
 	n := centres.Rows
-	return gaussians{centres, mat.New(n*dim, centres.Cols), mat.New(n, dim), make([]float64, n), weights}
+	return gaussians{centres, mat.New(n*dim, centres.Cols), mat.New(n, dim), make([]float64, n), weights, nil}
 }
 
 func (g *gaussians) len() int  { return g.centres.Rows }
 func (g *gaussians) cols() int { return g.centres.Cols }
 func (g *gaussians) dim() int  { return g.spreads.Cols }
+
+func (g *gaussians) neighborCount() int { return len(g.neighbors) / g.len() }
+
+func (g *gaussians) neighborsOf(i int) []int32 {
+	k := g.neighborCount()
+	return g.neighbors[i*k:][:k]
+}
 
 // A Gaussian is one component of a model. Its covariance is Sigma²·I + Σ Spreads[j]²·vⱼvⱼᵀ,
 // where the vⱼ are the rows of Directions. Each is a unit vector orthogonal to the others, or zero.
@@ -101,6 +110,15 @@ func logAdd(a, b float64) float64 {
 // resize returns a slice of length n that keeps what s held, even past its length.
 func resize[T any](s []T, n int) []T {
 	return slices.Grow(s[:cap(s)], max(0, n-cap(s)))[:n]
+}
+
+// count returns the numbers from lo up to hi.
+func count(lo, hi int) []int {
+	numbers := make([]int, hi-lo)
+	for i := range numbers {
+		numbers[i] = lo + i
+	}
+	return numbers
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

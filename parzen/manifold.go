@@ -15,8 +15,8 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// stretchRows is the number of rows whose neighbours are held at once.
-const stretchRows = 4096
+// The neighbours of stretchRows rows are held at once, and a thread takes rowsPerTask of them at a time.
+const stretchRows, rowsPerTask = 8192, 48
 
 func fitManifold(ctx context.Context, data table, c Config, report reporter) (gaussians, error) {
 	x := data.rows
@@ -29,10 +29,26 @@ func fitManifold(ctx context.Context, data table, c Config, report reporter) (ga
 	if err != nil {
 		return g, err
 	}
-	local := atlas.LocalPCA{Index: index, Neighbors: k, Workers: c.Workers}
+	g.neighbors = make([]int32, x.Rows*k)
+	pcas := make([]atlas.PCA, min(x.Rows, par.Workers(c.Workers)))
+	var lists [][]knn.Neighbor
 	for lo := 0; lo < x.Rows && err == nil; lo += stretchRows {
 		hi := min(lo+stretchRows, x.Rows)
-		err = local.TangentsBatch(ctx, g.directions.Slice(lo*g.dim(), hi*g.dim()), g.spreads.Slice(lo, hi), x.Slice(lo, hi))
+		if lists, err = index.SearchSelf(ctx, lists, count(lo, hi), k); err != nil {
+			break
+		}
+		err = par.Each(ctx, c.Workers, ceilDiv(len(lists), rowsPerTask), func(task, worker int) error {
+			for i := lo + task*rowsPerTask; i < min(hi, lo+(task+1)*rowsPerTask); i++ {
+				at, ids := g.at(i), g.neighborsOf(i)
+				for m, n := range lists[i-lo] {
+					ids[m] = int32(n.ID)
+				}
+				if err := pcas[worker].Fit(at.Directions, at.Spreads, at.Mean, index, lists[i-lo]); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 		report(float64(hi) / float64(x.Rows))
 	}
 	return g, err

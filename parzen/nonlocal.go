@@ -35,7 +35,7 @@ var (
 )
 
 // withDefaults fills in NonLocal's settings.
-func (c Config) withDefaults(rows int) Config {
+func (c Config) withDefaults() Config {
 	if c.Estimator == NonLocal {
 		c.KMean, c.Hidden = cmp.Or(c.KMean, c.K), cmp.Or(c.Hidden, defaultHidden)
 		c.Batch, c.Rate = cmp.Or(c.Batch, defaultBatch), cmp.Or(c.Rate, defaultRate)
@@ -70,7 +70,7 @@ func fitNonLocal(ctx context.Context, data table, c Config, report reporter) (ga
 	if x.Rows == 1 {
 		return newGaussians(x, 0, data.weights), nil
 	}
-	c = c.withDefaults(x.Rows).within(x.Rows, x.Cols)
+	c = c.withDefaults().within(x.Rows, x.Cols)
 	rng := rand.New(rand.NewPCG(c.Seed, 0))
 	s, err := newShaper(ctx, x, c, rng)
 	if err != nil {
@@ -171,7 +171,6 @@ func (s *shaper) Keep() {}
 
 // gaussians returns what the network predicts for each row, with F turned into directions and spreads.
 func (s *shaper) gaussians(ctx context.Context, weights []float64) (gaussians, error) {
-	const rowsPerTask = 48
 	n, cols, dim := s.rows.Rows, s.rows.Cols, s.config.Dim
 	g := newGaussians(mat.New(n, cols), dim, weights)
 	type buffers struct {

@@ -11,7 +11,6 @@ package parzen
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
@@ -28,13 +27,15 @@ type productSum struct {
 	highest        float64    // of the peaks, which the factors hold less this
 	factors        mat.Matrix // n×(D+2)
 	offsets, gains mat.Matrix // n×d: vⱼ·x and h·wⱼ
+	mixes          mat.Matrix // (n·d)×(k+1), if they stand in for the directions
 	blockSize      int
 	bounds         []errorBound // for each block
 	sweeps         scratch.Pool[sweep]
 }
 
-// trustedError is the greatest error of a term that is summed as the products give it.
-const trustedError = 7e-4
+// trustedError is the greatest error of a term that is summed as the products give it. With
+// skippedShare for each of three ways to skip terms, that stays within the promised 1e-3.
+const trustedError = 6e-4
 
 // A block's terms stay in the nearest cache, and its factors and directions in the next.
 const mostBlockTerms, mostBlockValues = 120, 1 << 16
@@ -47,48 +48,36 @@ func newProductSum(ctx context.Context, t *terms, workers int) (*productSum, err
 		blockSize: asm.TileRows() * max(1, min(mostBlockTerms, mostBlockValues/(dim+1)/cols)/asm.TileRows()),
 	}
 	s.bounds = make([]errorBound, ceilDiv(n, s.blockSize))
-	return s, par.Each(ctx, workers, len(s.bounds), func(block, _ int) error {
+	radii := make([]float64, n)
+	err := par.Each(ctx, workers, len(s.bounds), func(block, _ int) error {
 		for i := block * s.blockSize; i < min(n, (block+1)*s.blockSize); i++ {
-			s.bounds[block].cover(s.setFactors(i))
+			radii[i] = s.setFactors(i)
+			s.bounds[block].cover(boundOf(cols, dim, s.sharpness(i), radii[i], s.peaks[i]-s.highest))
 		}
 		return nil
 	})
+	if err == nil && spansPay(&t.gaussians) {
+		err = s.useSpans(ctx, radii, workers)
+	}
+	return s, err
 }
 
-func (s *productSum) setFactors(i int) errorBound {
+// sharpness returns Gaussian i's h.
+func (s *productSum) sharpness(i int) float64 { return 1 / (2 * square(s.sigmas[i]/s.unit)) }
+
+// setFactors returns the distance of Gaussian i from the origin.
+func (s *productSum) setFactors(i int) (radius float64) {
 	g, row, cols := s.at(i), s.factors.Row(i), s.cols()
-	x, h, peak := row[:cols], 1/(2*square(g.Sigma/s.unit)), s.peaks[i]-s.highest
-	radius := s.place(x, g.Mean)
+	x, h, peak := row[:cols], s.sharpness(i), s.peaks[i]-s.highest
+	radius = s.place(x, g.Mean)
 	asm.AddRowDots(s.offsets.Row(i), g.Directions.Block(), asm.Repeat(x, s.dim()))
 	for j, spread := range g.Spreads {
 		s.gains.Set(i, j, float32(h/(1+square(g.Sigma/float64(spread)))))
 	}
 	asm.Combine(asm.Row(x), float32(2*h), asm.Row(x), 0, asm.Row(x))
 	row[cols], row[cols+1] = float32(-h), float32(peak-h*radius*radius)
-	return boundOf(cols, s.dim(), h, radius, peak)
+	return radius
 }
-
-// An errorBound is a polynomial in the query's distance from the origin, constant first.
-type errorBound [3]float64
-
-// boundOf bounds the error of a term whose centre is x from the origin, for a query q from it.
-// A dot product of D values errs by at most D roundoffs of the product of the lengths, which
-// gives 2h·x·q for the first product and 2h√d(x + q)² for the squares of the others. Every
-// other rounding is of a number under h(x + q)² + |peak|, and there are a few for each direction.
-func boundOf(cols, dim int, h, x, peak float64) errorBound {
-	const roundoff = 0x1p-24
-	dots, others := 2*roundoff*float64(cols+4), roundoff*float64(6+24*dim)
-	whole := h * (dots*math.Sqrt(float64(dim)) + others)
-	return errorBound{whole*x*x - others*peak, (2*whole + dots*h) * x, whole}
-}
-
-func (b *errorBound) cover(other errorBound) {
-	for i := range b {
-		b[i] = max(b[i], other[i])
-	}
-}
-
-func (b *errorBound) at(radius float64) float64 { return b[0] + radius*(b[1]+radius*b[2]) }
 
 // productsSuffice guesses whether products alone would sum round Gaussians, for most queries.
 func productsSuffice(t *terms) bool {
@@ -117,6 +106,9 @@ func (s *productSum) batch(ctx context.Context, dst []float64, x mat.Matrix, omi
 	workers = par.Workers(workers)
 	panels := ceilDiv(x.Rows, asm.PanelWidth())
 	groups := min(panels, workers*ceilDiv(x.Rows, workers*groupQueries))
+	if s.mixes.Rows > 0 {
+		groups = panels // since a sweep holds the round parts of one panel
+	}
 	err := par.Each(ctx, workers, groups, func(group, _ int) error {
 		lo, hi := par.Split(panels, groups, group)
 		lo, hi = lo*asm.PanelWidth(), min(hi*asm.PanelWidth(), x.Rows)
@@ -135,19 +127,20 @@ func (s *productSum) batch(ctx context.Context, dst []float64, x mat.Matrix, omi
 	return ctx.Err()
 }
 
-// estimate sets dst to the terms from lo on, less the highest peak, at the panel's queries. Along is scratch.
-func (s *productSum) estimate(dst mat.Matrix, along *mat.Matrix, lo int, panel mat.Matrix) {
-	multiply(dst, s.factors.Slice(lo, lo+dst.Rows), panel)
-	dim := s.dim()
-	if dim == 0 {
+// estimate sets the block to the terms from lo on, less the highest peak, at a panel's queries.
+func (w *sweep) estimate(lo int, panel mat.Matrix) {
+	if w.mixes.Rows > 0 {
+		w.estimateBySpans(lo)
 		return
 	}
-	for i, run := 0, asm.TileRows(); i < dst.Rows; i += run {
+	dst, dim := w.block, w.dim()
+	multiply(dst, w.factors.Slice(lo, lo+dst.Rows), panel)
+	for i, run := 0, asm.TileRows(); dim > 0 && i < dst.Rows; i += run {
 		count := min(run, dst.Rows-i)
-		along.Resize(count*dim, dst.Cols)
-		multiply(*along, s.directions.Slice((lo+i)*dim, (lo+i+count)*dim), panel.Slice(0, s.cols()))
+		w.along.Resize(count*dim, dst.Cols)
+		multiply(w.along, w.directions.Slice((lo+i)*dim, (lo+i+count)*dim), panel.Slice(0, w.cols()))
 		for j := range count {
-			asm.AddSquaredGaps(dst.Row(i+j), atlas.Part(*along, dim, j).Block(), s.offsets.Row(lo+i+j), s.gains.Row(lo+i+j))
+			asm.AddSquaredGaps(dst.Row(i+j), atlas.Part(w.along, dim, j).Block(), w.offsets.Row(lo+i+j), w.gains.Row(lo+i+j))
 		}
 	}
 }

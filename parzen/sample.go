@@ -29,7 +29,6 @@ func sample(ctx context.Context, dst mat.Matrix, picks []int, seed uint64, model
 		}
 		lots[i] = newLottery(m.terms.weights)
 	}
-	const rowsPerTask = 256
 	first := newLottery(shares)
 	return par.Each(ctx, workers, ceilDiv(dst.Rows, rowsPerTask), func(task, _ int) error {
 		rng := rand.New(rand.NewPCG(rand.NewPCG(seed, uint64(task)).Uint64(), uint64(task)))

@@ -1,6 +1,7 @@
 package parzen
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // A sweep takes a group of queries over the blocks of a productSum, a query to a column.
-// It is one goroutine's working memory, whose size does not depend on the number of terms.
+// It is one goroutine's working memory.
 type sweep struct {
 	*productSum
 	panels []panel
@@ -19,6 +20,8 @@ type sweep struct {
 	block  mat.Matrix // of terms
 	along  mat.Matrix
 	gauge  atlas.Gauge
+	// With mixes, a sweep has one panel, and every term's round part at its queries.
+	round, gathered mat.Matrix
 }
 
 // A panel holds as many queries as one product takes.
@@ -54,17 +57,22 @@ func (w *sweep) run(s *productSum, dst []float64, x mat.Matrix, omit omissions, 
 	w.productSum = s
 	w.load(x, omit)
 	defer w.release()
+	if w.mixes.Rows > 0 {
+		w.round.Resize(w.len(), x.Rows)
+		for lo := 0; lo < w.len() && !closed(done); lo += mostBlockTerms {
+			hi := min(lo+mostBlockTerms, w.len())
+			multiply(w.round.Slice(lo, hi), w.factors.Slice(lo, hi), w.panels[0].columns)
+		}
+	}
 	for block := range w.bounds {
-		select {
-		case <-done:
+		if closed(done) {
 			return
-		default:
 		}
 		lo := block * w.blockSize
 		for i := range w.panels {
 			p := &w.panels[i]
 			w.block.Resize(min(w.blockSize, w.len()-lo), len(p.folds))
-			w.estimate(w.block, &w.along, lo, p.columns)
+			w.estimate(lo, p.columns)
 			if omit != nil {
 				w.mask(p, lo)
 			}
@@ -73,8 +81,17 @@ func (w *sweep) run(s *productSum, dst []float64, x mat.Matrix, omit omissions, 
 	}
 	for i := range w.folds {
 		f, shift := &w.folds[i], w.panels[i/asm.PanelWidth()].shifts[i%asm.PanelWidth()]
-		w.measure(f, 0)
+		w.settle(f)
 		dst[i] = w.highest + logAdd(f.exact.log(), float64(shift)+math.Log(f.trusted))
+	}
+}
+
+func closed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
 	}
 }
 
@@ -172,24 +189,47 @@ func (w *sweep) shortlist(f *fold, column, lo int, top, slack float64) {
 			continue
 		}
 		if f.waiting = append(f.waiting, candidate{lo + i, ceiling}); len(f.waiting) == mostWaiting {
-			w.measure(f, mostWaiting/2)
+			w.review(f)
 		}
 	}
 }
 
-// measure drops the candidates that no longer count, and works out the rest unless only a few are left.
-func (w *sweep) measure(f *fold, few int) {
+// review makes room among the candidates, if possible by dropping those that no longer count.
+func (w *sweep) review(f *fold) {
+	if f.prune(); len(f.waiting) > mostWaiting/2 {
+		w.measure(f, f.waiting)
+		f.waiting = f.waiting[:0]
+	}
+}
+
+func (f *fold) prune() {
 	cutoff := f.cutoff()
 	f.waiting = slices.DeleteFunc(f.waiting, func(c candidate) bool { return c.ceiling < cutoff })
-	if len(f.waiting) <= few {
+}
+
+// settle measures the last candidates, but for the lowest, whose ceilings are together too small to count.
+func (w *sweep) settle(f *fold) {
+	if f.prune(); len(f.waiting) == 0 {
 		return
 	}
-	for _, c := range f.waiting {
+	slices.SortFunc(f.waiting, func(a, b candidate) int { return cmp.Compare(b.ceiling, a.ceiling) })
+	w.measure(f, f.waiting[:1])
+	rest := f.waiting[1:]
+	for skipped := 0.0; len(rest) > 0; rest = rest[:len(rest)-1] {
+		if skipped += math.Exp(rest[len(rest)-1].ceiling - f.least); !(skipped <= skippedShare) {
+			break
+		}
+	}
+	w.measure(f, rest)
+}
+
+// measure works out from differences those candidates that still count.
+func (w *sweep) measure(f *fold, candidates []candidate) {
+	for _, c := range candidates {
 		if c.ceiling >= f.cutoff() {
 			term := w.exact(&w.gauge, c.id, f.query) - w.highest
 			f.exact.add(term)
 			f.least = max(f.least, term)
 		}
 	}
-	f.waiting = f.waiting[:0]
 }
