@@ -22,8 +22,7 @@ const (
 )
 
 // A demo trains two models on the built-in digits. The first, a CAE+H, has the
-// more telling pictures. The second shows what the manifold auto-encoder does
-// to the spectrum.
+// more telling filters. The second, a manifold auto-encoder, has a clean tangent plane.
 type demo struct {
 	runFlags
 	epochs count
@@ -66,8 +65,8 @@ func (d *demo) train(ctx context.Context) error {
 		name     string
 		settings encoderSettings
 	}{
-		{"CAE+H", encoderSettings{Kind: ae.HigherOrder, Hidden: []int{700}, Contraction: 1, Smoothness: 2, Rate: 0.005}},
-		{"manifold", encoderSettings{Kind: ae.Manifold, Hidden: []int{300}, Dim: demoDim}},
+		{"CAE+H", encoderSettings{Kind: ae.HigherOrder, Hidden: []int{512}, Contraction: 1, Smoothness: 2, Rate: 0.005}},
+		{"manifold", encoderSettings{Kind: ae.Manifold, Hidden: []int{128, 128, 16}, Dim: demoDim, Rate: 0.004}},
 	} {
 		plan.settings.Epochs, plan.settings.Seed, plan.settings.Workers = int(d.epochs), d.seed, d.workers
 		m, err := plan.settings.train(ctx, d.console, data, pangolin.Config{})
@@ -123,22 +122,23 @@ func rmsDifference(a, b mat.Matrix) float64 {
 func (d *demo) write(ctx context.Context) error {
 	d.printf("\nIn %s:\n\n", printable(d.dir))
 	const row = "  %-22s %s\n"
+	caeh, manifold := d.models[:1], d.models[1:]
 	for _, p := range []struct {
 		file    string
 		figure  figureMaker
 		data    *dataset.Data
-		models  int
+		models  []namedModel
 		caption string
 	}{
-		{"tangents.png", subject.tangents, d.test, 1, "each digit above the ways it can vary, as learned"},
-		{"filters.png", subject.filters, nil, 1, "what the hidden units look for"},
-		{"reconstructions.png", subject.reconstructions, d.test, 1, "each digit above its reconstruction"},
-		{"denoising.png", subject.reconstructions, d.noisy, 1, "the same, from noisy digits"},
-		{"embedding.png", subject.embedding, d.test, 1, "the codes, coloured by labels that training never saw"},
-		{"spectrum.png", subject.spectrum, d.test, 2, "both models' singular values"},
-		{"loss.png", subject.loss, nil, 1, "the course of training"},
+		{"tangents.png", subject.tangents, d.test, manifold, "each digit above the ways it can vary, as learned"},
+		{"filters.png", subject.filters, nil, caeh, "what the hidden units look for"},
+		{"reconstructions.png", subject.reconstructions, d.test, caeh, "each digit above its reconstruction"},
+		{"denoising.png", subject.reconstructions, d.noisy, caeh, "the same, from noisy digits"},
+		{"embedding.png", subject.embedding, d.test, caeh, "the codes, coloured by labels that training never saw"},
+		{"spectrum.png", subject.spectrum, d.test, d.models, "both models' singular values"},
+		{"loss.png", subject.loss, nil, caeh, "the course of training"},
 	} {
-		s := subject{console: d.console, models: d.models[:p.models], data: p.data}
+		s := subject{console: d.console, models: p.models, data: p.data}
 		if err := s.draw(ctx, p.figure, filepath.Join(d.dir, p.file)); err != nil {
 			return err
 		}
