@@ -73,7 +73,7 @@ def single_searches(rows, k):
 
 
 def finalists(searches, queries, use_threads, count):
-    """Returns the fastest few searches, since some would take minutes over a full round."""
+    """Returns each library's fastest few searches, since some would take minutes over a full round."""
 
     def seconds(search, queries, repeats):
         _, threads, call = search
@@ -87,9 +87,12 @@ def finalists(searches, queries, use_threads, count):
 
     timed = [(seconds(search, queries[:256], 1), search) for search in searches]
     least = min(time for time, _ in timed)
-    hopeful = [search for time, search in timed if time < 10 * least]
+    hopeful = [search for time, search in timed if time < 6 * least]
     trial = queries[: max(1024, int(256 * 0.05 / least))]
-    return sorted(hopeful, key=lambda search: seconds(search, trial, 2))[:count]
+    libraries = {}
+    for search in sorted(hopeful, key=lambda search: seconds(search, trial, 2)):
+        libraries.setdefault(search[0].split()[0], []).append(search)
+    return [search for ranked in libraries.values() for search in ranked[:count]]
 
 
 def prepare(work, rows, queries, k, output=None, quick=False):
