@@ -11,7 +11,8 @@ import (
 type Method int
 
 const (
-	// Auto is Manifold if Dim is given, or is estimated at no more than half the width, and otherwise Denoising.
+	// Auto is Manifold if Dim is given, or if the rows lie close together on a
+	// manifold of at most half their width. Otherwise it is Denoising.
 	Auto Method = iota
 	// Manifold is denoising score matching with the manifold bias.
 	Manifold

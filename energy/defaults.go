@@ -13,57 +13,69 @@ import (
 )
 
 // complete fills in every setting left at zero. The sample holds rows in random order.
-func (c Config) complete(ctx context.Context, p *training.Profile, sample mat.Matrix) (Config, error) {
+func (c Config) complete(ctx context.Context, p *training.Profile, sample mat.Matrix) (_ Config, err error) {
 	c.Hidden = slices.Clone(c.Hidden)
-	if err := c.chooseMethod(ctx, sample); err != nil {
-		return c, err
+	var gap float64
+	if c.Sigma == 0 || c.Method == Auto && c.Dim == 0 {
+		if gap, err = typicalGap(ctx, sample, c.Workers); err != nil {
+			return c, err
+		}
 	}
-	if width := max(96, min(max(40*c.Dim, p.Cols), 256), min(2*c.Dim, maxUnits)); len(c.Hidden) == 0 && c.Method == ScoreMatching {
-		c.Hidden = []int{width}
-	} else if len(c.Hidden) == 0 {
-		c.Hidden = []int{width, width, width}
+	if c.Dim == 0 {
+		if c.Dim, err = atlas.Dimension(ctx, sample, c.Workers); err != nil {
+			return c, err
+		}
+		if len(c.Hidden) > 0 {
+			c.Dim = min(c.Dim, c.Hidden[0])
+		}
+		// Rows that fill their space lie near no manifold, and rows as far apart as
+		// images are do not trace one out. The bias would only spoil their fit.
+		if 2*c.Dim > p.Cols || gap > sparseGap*p.Spread {
+			choose(&c.Method, Denoising)
+		}
 	}
+	choose(&c.Method, Manifold)
+	c.chooseTerms(p.Spread, gap)
+	c.chooseNetwork(p)
+	return c, c.checkFit(p.Cols, p.Spread)
+}
+
+// As shares of the spread, sparseGap is the gap beyond which rows outline no manifold,
+// and leastSigma the width of the narrowest valley that the network learns quickly.
+const sparseGap, leastSigma = 0.4, 0.2
+
+func (c *Config) chooseTerms(spread, gap float64) {
 	if c.Method == Manifold {
 		choose(&c.Rank, 0.5)
 		choose(&c.Projection, 8)
 	}
 	if c.Method == ScoreMatching && !c.biased() {
-		choose(&c.Sigma, p.Spread)
+		choose(&c.Sigma, spread)
 	}
-	if c.Sigma == 0 {
-		gap, err := typicalGap(ctx, sample, c.Workers)
-		if err != nil {
-			return c, err
+	// The noise must reach from row to row, or each gets a pit of its own.
+	choose(&c.Sigma, max(gap, leastSigma*spread))
+}
+
+func (c *Config) chooseNetwork(p *training.Profile) {
+	if len(c.Hidden) == 0 {
+		width := max(96, min(max(40*c.Dim, p.Cols), 256), min(2*c.Dim, maxUnits))
+		if c.Hidden = []int{width, width, width}; c.Method == ScoreMatching {
+			c.Hidden = c.Hidden[:1]
 		}
-		// The noise must reach from row to row, or each gets a pit of its own. And
-		// the network is slow to learn a valley that is very narrow beside the data.
-		c.Sigma = max(gap/math.Sqrt(float64(p.Cols)), 0.2*p.Spread)
 	}
 	// Small data needs small batches to get steps enough.
 	choose(&c.Batch, max(16, min(64, p.Rows/16)))
 	c.Batch = min(c.Batch, p.Rows)
-	// Adam moves every weight by about the rate, so wide layers need a lower one.
-	choose(&c.Rate, min(0.01, 0.1/math.Sqrt(float64(max(p.Cols, slices.Max(c.Hidden))))))
-	return c, c.checkFit(p.Cols, p.Spread)
+	// Adam moves every weight by about the rate, so wide layers need a lower one. That
+	// counts most above a softplus layer, whose values all have one sign.
+	rate := min(0.01, 0.08/math.Sqrt(float64(p.Cols)))
+	for _, width := range c.Hidden[:len(c.Hidden)-1] {
+		rate = min(rate, 0.8/float64(width))
+	}
+	choose(&c.Rate, rate)
 }
 
-// chooseMethod sets Method and Dim.
-func (c *Config) chooseMethod(ctx context.Context, sample mat.Matrix) (err error) {
-	given := c.Dim > 0
-	if !given {
-		if c.Dim, err = atlas.Dimension(ctx, sample, c.Workers); len(c.Hidden) > 0 {
-			c.Dim = min(c.Dim, c.Hidden[0])
-		}
-	}
-	// Rows that fill their space lie near no manifold, and the bias would flatten their modes.
-	if given || 2*c.Dim <= sample.Cols {
-		choose(&c.Method, Manifold)
-	}
-	choose(&c.Method, Denoising)
-	return err
-}
-
-// typicalGap returns the median distance from a row of x to its nearest other.
+// typicalGap returns the median distance from a row of x to its nearest other, as a root mean square over the columns.
 func typicalGap(ctx context.Context, x mat.Matrix, workers int) (float64, error) {
 	const mostAnchors = 255
 	if x.Rows < 2 {
@@ -82,7 +94,7 @@ func typicalGap(ctx context.Context, x mat.Matrix, workers int) (float64, error)
 		return 0, err
 	}
 	slices.SortFunc(nearest, func(a, b []knn.Neighbor) int { return cmp.Compare(a[0].Distance, b[0].Distance) })
-	return nearest[len(nearest)/2][0].Distance, nil
+	return nearest[len(nearest)/2][0].Distance / math.Sqrt(float64(x.Cols)), nil
 }
 
 // choose sets a setting that is still zero.

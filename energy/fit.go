@@ -89,13 +89,17 @@ const (
 func (l *learner) train(ctx context.Context, loop *training.Loop, c *Config) error {
 	defer l.graph.Release()
 	outcome, err := loop.Run(ctx, l, training.Plan{Batch: c.Batch, Epochs: c.Epochs, Patience: patience})
+	least := outcome.Initial
+	for _, epoch := range loop.History {
+		least = min(least, epoch.HeldOut)
+	}
 	switch {
 	case err != nil:
 		return err
 	case !l.kept.Finite():
 		return l.diverged("some weights are not finite")
-	case outcome.Final > outcome.Initial+math.Abs(outcome.Initial)+float64(l.u.Cols):
-		return l.diverged(fmt.Sprintf("the loss has risen from %.3g to %.3g", outcome.Initial, outcome.Final))
+	case outcome.Final > least+math.Abs(least)+float64(l.u.Cols):
+		return l.diverged(fmt.Sprintf("the loss has risen from %.3g to %.3g", least, outcome.Final))
 	}
 	return nil
 }

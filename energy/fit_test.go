@@ -82,6 +82,9 @@ func TestAutoLeavesTheBiasOffWhereRowsFillTheirSpace(t *testing.T) {
 	if got := fit(t, gaussian(seeded(), 1000, 4), c).Config(); got.Method != Denoising || got.biased() {
 		t.Errorf("a Gaussian gets %+v", got)
 	}
+	if got := fit(t, gaussian(seeded(), 100, 60), c).Config(); got.Method != Denoising || got.Sigma < 1 {
+		t.Errorf("rows that are far apart get %+v", got)
+	}
 	if got := fit(t, curve(seeded(), 1000, 4), c).Config(); got.Method != Manifold || got.Dim != 1 || !got.biased() {
 		t.Errorf("a curve gets %+v", got)
 	}
