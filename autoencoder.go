@@ -2,11 +2,13 @@ package pangolin
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/modelfile"
 	"github.com/pangolin-ml/pangolin/io/dataset"
+	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // AutoEncoder is the [Method] for every kind of auto-encoder. Its noise levels
@@ -44,6 +46,13 @@ func (e encoder) file() (*modelfile.File, error) {
 		return nil, err
 	}
 	return modelfile.Decode(data)
+}
+
+func (e encoder) sample(ctx context.Context, _ *Model, z mat.Matrix, c SampleConfig) ([]string, error) {
+	if c.KeepNoise {
+		return nil, fmt.Errorf("%w: KeepNoise does not apply to an auto-encoder", ErrConfig)
+	}
+	return nil, e.Sample(ctx, z, mat.Matrix{}, ae.SampleConfig{Moves: c.Moves, Step: c.Step, Seed: c.Seed})
 }
 
 func loadEncoder(m *Model, f *modelfile.File) (estimator, error) {

@@ -64,7 +64,7 @@ func (m *Model) classifier() (classifier, error) {
 	if c, ok := m.estimator.(classifier); ok && c.Classes() > 0 {
 		return c, nil
 	}
-	return nil, m.errCannot("classify, which needs k-NN trained with labels")
+	return nil, m.errCannot("classify, which needs k-NN or a density trained with labels")
 }
 
 // Classify returns the label that x most probably has. Unless probabilities is

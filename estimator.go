@@ -8,13 +8,17 @@ import (
 	"github.com/pangolin-ml/pangolin/io/dataset"
 )
 
-// A Method is a kind of estimator with its settings: an [AutoEncoder] or a [KNN].
+// A Method is a kind of estimator with its settings: an [AutoEncoder], a [KNN],
+// a [Density] or an [Energy].
 type Method interface {
 	// scaling returns what ScaleAuto stands for on the data.
 	scaling(data *dataset.Data) Scaling
 	// fit gives m, which has its schema and scaler, its estimator and any classes.
 	fit(ctx context.Context, m *Model, data *dataset.Data, consume bool) error
 }
+
+// A weighted Method may count some rows more than others.
+type weighted interface{ rowWeights() []float64 }
 
 // An estimator does a model's mathematics, on scaled rows. What more it can do
 // is found out by [able].

@@ -1,6 +1,7 @@
 package pangolin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,9 +17,11 @@ type Evaluation struct {
 	Rows int `json:"rows"`
 	*Reconstruction
 	*Classification
+	*Likelihood
+	*Elevation
 }
 
-// Reconstruction is the part of an [Evaluation] for an auto-encoder.
+// Reconstruction is the part of an [Evaluation] for an auto-encoder or an energy.
 type Reconstruction struct {
 	// MSE is the mean squared difference between a value and its
 	// reconstruction, in the input's units.
@@ -36,6 +39,17 @@ type Classification struct {
 	Classes []ClassCounts `json:"classes"`
 }
 
+// Likelihood is the part of an [Evaluation] for a normalised density.
+type Likelihood struct {
+	MeanLogDensity float64 `json:"mean_log_density"`
+}
+
+// Elevation is the part of an [Evaluation] for an energy.
+type Elevation struct {
+	// MeanEnergy compares sets of rows under one model, and never two models.
+	MeanEnergy float64 `json:"mean_energy"`
+}
+
 // ClassCounts tells how one class fared.
 type ClassCounts struct {
 	Label     string `json:"label"`
@@ -45,20 +59,33 @@ type ClassCounts struct {
 }
 
 // Evaluate adds the rows of data to those that e covers, so that a stream can
-// be measured a batch at a time. A model that classifies needs data.Labels.
-// An error leaves e as it was.
+// be measured a batch at a time. A model that classifies needs data.Labels,
+// but a density may do without them in every batch. An error leaves e as it was.
 func (m *Model) Evaluate(ctx context.Context, e *Evaluation, data *dataset.Data) error {
 	in, err := m.input(data)
 	if err != nil || data.X.Rows == 0 {
 		return err
 	}
 	next := Evaluation{Rows: e.Rows + data.X.Rows}
-	if m.AutoEncoder() != nil {
-		if next.Reconstruction, err = m.reconstruction(ctx, *e, in); err != nil {
+	if r, ok := m.estimator.(reconstructor); ok {
+		if next.Reconstruction, err = m.reconstruction(ctx, r, *e, in); err != nil {
 			return err
 		}
 	}
-	if len(m.schema.Classes) > 0 {
+	switch m.estimator.(type) {
+	case gaussians:
+		next.Likelihood = new(Likelihood)
+		next.MeanLogDensity, err = meanWith(ctx, cmp.Or(e.Likelihood, next.Likelihood).MeanLogDensity, e.Rows, data, m.LogDensityBatch)
+	case potential:
+		next.Elevation = new(Elevation)
+		next.MeanEnergy, err = meanWith(ctx, cmp.Or(e.Elevation, next.Elevation).MeanEnergy, e.Rows, data, m.EnergyBatch)
+	}
+	if err != nil {
+		return err
+	}
+	// The first batch settles whether a density's classes are measured.
+	unlabelled := next.Likelihood != nil && e.Classification == nil && (e.Rows > 0 || data.Labels == nil)
+	if len(m.schema.Classes) > 0 && !unlabelled {
 		if next.Classification, err = m.classification(ctx, *e, data); err != nil {
 			return err
 		}
@@ -67,13 +94,26 @@ func (m *Model) Evaluate(ctx context.Context, e *Evaluation, data *dataset.Data)
 	return nil
 }
 
+// meanWith returns the mean of what query gives for data, together with the earlier rows of a known mean.
+func meanWith(ctx context.Context, mean float64, rows int, data *dataset.Data, query func(context.Context, []float64, *dataset.Data) error) (float64, error) {
+	values := make([]float64, data.X.Rows)
+	if err := query(ctx, values, data); err != nil {
+		return 0, err
+	}
+	sum := mean * float64(rows)
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(rows+len(values)), nil
+}
+
 // reconstruction measures the earlier rows and those of in together.
-func (m *Model) reconstruction(ctx context.Context, earlier Evaluation, in *input) (*Reconstruction, error) {
+func (m *Model) reconstruction(ctx context.Context, e reconstructor, earlier Evaluation, in *input) (*Reconstruction, error) {
 	var r mat.Matrix
 	squares := make([]float64, m.Width()) // of each column's scaled errors
 	err := in.each(ctx, func(z mat.Matrix, _, _ int) error {
 		r.Resize(z.Rows, z.Cols)
-		if err := m.AutoEncoder().ReconstructBatch(ctx, r, z); err != nil {
+		if err := e.ReconstructBatch(ctx, r, z); err != nil {
 			return err
 		}
 		for i := range z.Rows {

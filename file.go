@@ -7,10 +7,12 @@ import (
 	"math"
 	"os"
 
+	"github.com/pangolin-ml/pangolin/energy"
 	"github.com/pangolin-ml/pangolin/internal/atomicfile"
 	"github.com/pangolin-ml/pangolin/internal/hugepage"
 	"github.com/pangolin-ml/pangolin/internal/modelfile"
 	"github.com/pangolin-ml/pangolin/knn"
+	"github.com/pangolin-ml/pangolin/parzen"
 	"github.com/pangolin-ml/pangolin/tangentdist"
 )
 
@@ -138,6 +140,16 @@ func loadEstimator(m *Model, f *modelfile.File) (estimator, error) {
 		return loadVoter(m, f)
 	case tangentdist.Kind:
 		return loadTangentVoter(m, f)
+	case parzen.Kind, parzen.ClassifierKind:
+		return loadGaussians(m, f)
+	}
+	return loadNetwork(m, f)
+}
+
+// loadNetwork loads the estimators that can lend their tangents to another.
+func loadNetwork(m *Model, f *modelfile.File) (estimator, error) {
+	if f.Kind() == energy.Kind {
+		return loadPotential(m, f)
 	}
 	return loadEncoder(m, f)
 }

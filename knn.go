@@ -75,22 +75,10 @@ func (c KNN) fit(ctx context.Context, m *Model, data *dataset.Data, consume bool
 		return err
 	}
 	m.schema.Files = slices.Clone(data.Files)
-	if m.Scaling() == ScaleNone && c.Metric == knn.Euclidean && m.Shape().IsZero() {
-		// Distances are the same from any origin, and the data's own keeps times apart.
-		m.scaler = newScaler(m.scaler.origin, make([]float32, m.Width()), m.scaler.spread)
+	if c.Metric == knn.Euclidean {
+		m.keepOrigin()
 	}
-	in, err := m.input(data)
-	if err != nil {
-		return err
-	}
-	rows := data.X
-	if !consume {
-		rows = mat.New(in.Dims())
-	}
-	err = eachChunk(ctx, rows, chunkValues, func(lo, hi int) error {
-		in.read(rows.Slice(lo, hi), lo)
-		return nil
-	})
+	rows, err := m.scaledRows(ctx, data, consume)
 	if err != nil {
 		return err
 	}

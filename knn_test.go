@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/internal/sharedtest"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/knn"
@@ -246,7 +245,7 @@ func TestKNNRefuses(t *testing.T) {
 	_, err = encoder.Neighbors(nil, row, 1)
 	wantError(t, err, ErrKind, "cae")
 	wantError(t, index.Encode(nil, row), ErrKind, "encode")
-	wantError(t, index.Sample(t.Context(), new(dataset.Data), 1, ae.SampleConfig{}), ErrKind, "sample")
+	wantError(t, index.Sample(t.Context(), new(dataset.Data), 1, SampleConfig{}), ErrKind, "sample")
 	wantError(t, index.Tangents(mat.New(1, 4), make([]float32, 1), row), ErrKind, "tangents")
 
 	ctx, cancel := context.WithCancel(t.Context())

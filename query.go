@@ -2,6 +2,7 @@ package pangolin
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/io/dataset"
@@ -19,6 +20,18 @@ func (m *Model) withRow(x []float32, query func(z []float32) error) error {
 	in := input{x: mat.RowVector(x), names: m.schema.Columns, scaler: m.scaler, centre: m.scaler.bare}
 	in.read(*z, 0)
 	return in.explain(query(z.Data), *z, 0)
+}
+
+// measureRows has query set dst to a number for each scaled row of data.
+func (m *Model) measureRows(ctx context.Context, dst []float64, data *dataset.Data, query func(context.Context, []float64, mat.Matrix) error) error {
+	in, err := m.input(data)
+	if err != nil {
+		return err
+	}
+	if len(dst) != data.X.Rows {
+		return fmt.Errorf("%w: there is room for %d values, and the data has %d rows", ErrShape, len(dst), data.X.Rows)
+	}
+	return in.eachOf(ctx, searchValues, func(z mat.Matrix, lo, hi int) error { return query(ctx, dst[lo:hi], z) })
 }
 
 // Encode sets dst, of length [Model.CodeWidth], to the code of x.
@@ -79,9 +92,16 @@ func (m *Model) DecodeBatch(ctx context.Context, dst *dataset.Data, codes mat.Ma
 	return nil
 }
 
-// Reconstruct sets dst to the decoded code of x, which is x denoised.
+// A reconstructor moves scaled rows onto the data's surface.
+type reconstructor interface {
+	Reconstruct(dst, z []float32) error
+	ReconstructBatch(ctx context.Context, dst, z mat.Matrix) error
+}
+
+// Reconstruct sets dst to x denoised: an auto-encoder decodes its code, and an
+// energy takes one step downhill.
 func (m *Model) Reconstruct(dst, x []float32) error {
-	e, err := able[encoder](m, "reconstruct")
+	e, err := able[reconstructor](m, "reconstruct")
 	if err != nil {
 		return err
 	}
@@ -96,7 +116,7 @@ func (m *Model) Reconstruct(dst, x []float32) error {
 // the model's columns and shape, and the training data's Origin. The storage of
 // dst.X is reused if it is large enough.
 func (m *Model) ReconstructBatch(ctx context.Context, dst, data *dataset.Data) error {
-	e, err := able[encoder](m, "reconstruct")
+	e, err := able[reconstructor](m, "reconstruct")
 	if err != nil {
 		return err
 	}

@@ -115,8 +115,8 @@ func TestQueriesRefuseBadInput(t *testing.T) {
 	wantError(t, m.ReconstructBatch(ctx, new(dataset.Data), &dataset.Data{X: mat.New(2, 5)}), ErrShape, "5", "4")
 	wantError(t, m.TangentsBatch(ctx, mat.New(50, 4), mat.New(50, 2), data), ErrShape)
 	wantError(t, m.JacobianNorms(ctx, row, data), ErrShape)
-	wantError(t, m.Sample(ctx, new(dataset.Data), -1, ae.SampleConfig{}), ErrConfig)
-	wantError(t, m.Sample(ctx, new(dataset.Data), math.MaxInt, ae.SampleConfig{}), ErrConfig, "limit")
+	wantError(t, m.Sample(ctx, new(dataset.Data), -1, SampleConfig{}), ErrConfig)
+	wantError(t, m.Sample(ctx, new(dataset.Data), math.MaxInt, SampleConfig{}), ErrConfig, "limit")
 
 	// So many ignored columns put the bad row in a later chunk.
 	wide := &dataset.Data{X: mat.New(30, 1<<16), Columns: slices.Concat(make([]string, 1<<16-4), data.Columns)}
@@ -198,7 +198,7 @@ func TestSamplesAreInTheInputsUnits(t *testing.T) {
 	data := surface(200, mixedUnits)
 	m := train(t, data, Config{Method: AutoEncoder{Kind: ae.Denoising, Hidden: []int{8}, Epochs: 30}})
 	var samples dataset.Data
-	must(t, m.Sample(t.Context(), &samples, 100, ae.SampleConfig{Seed: 1}))
+	must(t, m.Sample(t.Context(), &samples, 100, SampleConfig{Seed: 1}))
 	if samples.X.Rows != 100 || !slices.Equal(samples.Columns, data.Columns) {
 		t.Fatalf("%d samples with columns %q", samples.X.Rows, samples.Columns)
 	}

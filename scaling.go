@@ -59,6 +59,8 @@ type scaler struct {
 	scale   []float32 // 1/spread, or 1
 	bare    centre    // for rows that have no origin
 	stretch *stretch  // from scaled units to the input's
+
+	logJacobian float64 // Σ log scale, which brings a log-density to the input's units
 }
 
 // leastSpread is the smallest whose reciprocal float32 holds with room to spare.
@@ -71,6 +73,7 @@ func newScaler(origin []float64, shift, spread []float32) *scaler {
 		if v != 0 {
 			s.scale[j] = 1 / v
 		}
+		s.logJacobian += math.Log(float64(s.scale[j]))
 	}
 	s.stretch = newStretch(spread)
 	s.bare = s.centreFrom(make([]float64, len(shift)))
@@ -78,7 +81,7 @@ func newScaler(origin []float64, shift, spread []float32) *scaler {
 }
 
 // fitScaler returns the scaler of the given kind, which is not ScaleAuto, for finite data.
-func fitScaler(ctx context.Context, data *dataset.Data, kind Scaling) (*scaler, error) {
+func fitScaler(ctx context.Context, data *dataset.Data, weights []float64, kind Scaling) (*scaler, error) {
 	origin := make([]float64, data.X.Cols)
 	copy(origin, data.Origin)
 	shift, spread := make([]float32, len(origin)), make([]float32, len(origin))
@@ -89,7 +92,7 @@ func fitScaler(ctx context.Context, data *dataset.Data, kind Scaling) (*scaler, 
 		return newScaler(origin, shift, spread), nil
 	}
 
-	columns, err := summarise(ctx, data.X)
+	columns, err := summarise(ctx, data.X, weights)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 // scaled returns all of data's values as a scaler fitted to them maps them.
 func scaled(t *testing.T, data *dataset.Data, kind Scaling) []float32 {
 	t.Helper()
-	s, err := fitScaler(t.Context(), data, kind)
+	s, err := fitScaler(t.Context(), data, nil, kind)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +63,7 @@ func TestLongColumnLosesNothing(t *testing.T) {
 	for i := range x.Data {
 		x.Data[i] = float32(10000 + i%2*2)
 	}
-	s, err := fitScaler(t.Context(), &dataset.Data{X: x}, ScaleStandard)
+	s, err := fitScaler(t.Context(), &dataset.Data{X: x}, nil, ScaleStandard)
 	if err != nil || s.shift[0] != 10001 || s.spread[0] != 1 {
 		t.Errorf("mean %v and deviation %v, error %v", s.shift, s.spread, err)
 	}

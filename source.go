@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/modelfile"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
@@ -15,8 +14,8 @@ import (
 
 // A TangentSource gives a method the directions in which the data varies at a
 // row. It is [ImageTangents], [LocalPCA], or a *[Model] that is an auto-encoder
-// of the same columns. Such a model may scale them in another way, and is saved
-// with the one that uses it.
+// or an energy of the same columns. Such a model may scale them in another way,
+// and is saved with the one that uses it.
 type TangentSource interface {
 	// configure makes it the source for the rows of m, once scaled.
 	configure(c *tangentdist.Config, m *Model) error
@@ -64,6 +63,8 @@ func tangentSourceOf(c tangentdist.Config) TangentSource {
 		return ImageTangents{Blur: image.Blur, Sigma: image.Sigma, RepeatEdges: image.RepeatEdges}
 	case *learnedTangents:
 		return source.model
+	case encoderTangents:
+		return source.model
 	}
 	return LocalPCA{Neighbors: c.Neighbors}
 }
@@ -71,19 +72,25 @@ func tangentSourceOf(c tangentdist.Config) TangentSource {
 // learnedTangents are one model's tangents at rows that another has scaled.
 type learnedTangents struct {
 	model   *Model
-	encoder *ae.Model
+	finder  tangentFinder
 	workers int
-	// The user's scaled row z is the encoder's x = z·gain + offset, and z = (x − offset)·back.
+	// The user's scaled row z is the finder's x = z·gain + offset, and z = (x − offset)·back.
 	gain, offset, back []float32
 	stretch            *stretch
 	rows               scratch.Pool[mat.Matrix]
 }
 
-var _ tangentdist.AutoEncoder = (*learnedTangents)(nil)
+// encoderTangents are those of an auto-encoder, which tangentdist passes through the reconstruction.
+type encoderTangents struct {
+	*learnedTangents
+	encoder encoder
+}
 
-func newLearnedTangents(source, user *Model, workers int) (*learnedTangents, error) {
-	if source == nil || source.AutoEncoder() == nil {
-		return nil, fmt.Errorf("%w: a model that gives Tangents must be an auto-encoder", ErrConfig)
+var _ tangentdist.AutoEncoder = encoderTangents{}
+
+func newLearnedTangents(source, user *Model, workers int) (tangentdist.Source, error) {
+	if source == nil || source.AutoEncoder() == nil && source.EnergyModel() == nil {
+		return nil, fmt.Errorf("%w: a model that gives Tangents must be an auto-encoder or an energy", ErrConfig)
 	}
 	width := user.Width()
 	if source.Width() != width {
@@ -96,7 +103,7 @@ func newLearnedTangents(source, user *Model, workers int) (*learnedTangents, err
 	}
 
 	l := &learnedTangents{
-		model: source, encoder: source.AutoEncoder().WithWorkers(workers), workers: workers,
+		model: source, finder: source.estimator.withWorkers(workers).(tangentFinder), workers: workers,
 		gain: make([]float32, width), offset: make([]float32, width), back: make([]float32, width),
 	}
 	from, to := user.scaler, source.scaler
@@ -110,15 +117,18 @@ func newLearnedTangents(source, user *Model, workers int) (*learnedTangents, err
 		return nil, fmt.Errorf("%w: the data is too far from what the model of its tangents was trained on", ErrValue)
 	}
 	l.stretch = newStretch(l.back)
+	if e, ok := l.finder.(encoder); ok {
+		return encoderTangents{l, e}, nil
+	}
 	return l, nil
 }
 
-func (m *Model) loadLearnedTangents(data []byte) (*learnedTangents, error) {
+func (m *Model) loadLearnedTangents(data []byte) (tangentdist.Source, error) {
 	f, err := modelfile.Decode(data, fileKind)
 	if err != nil {
 		return nil, err
 	}
-	source, err := fromFile(f, loadEncoder)
+	source, err := fromFile(f, loadNetwork)
 	if err != nil {
 		return nil, err
 	}
@@ -128,10 +138,10 @@ func (m *Model) loadLearnedTangents(data []byte) (*learnedTangents, error) {
 
 func (l *learnedTangents) MarshalBinary() ([]byte, error) { return l.model.MarshalBinary() }
 
-func (l *learnedTangents) Dim() int { return l.encoder.Dim() }
+func (l *learnedTangents) Dim() int { return l.finder.Dim() }
 
 func (l *learnedTangents) Tangents(dst mat.Matrix, values, z []float32) error {
-	err := l.with(mat.RowVector(z), func(x mat.Matrix) error { return l.encoder.Tangents(dst, values, x.Data) })
+	err := l.with(mat.RowVector(z), func(x mat.Matrix) error { return l.finder.Tangents(dst, values, x.Data) })
 	if err == nil {
 		l.stretch.apply(dst)
 	}
@@ -139,22 +149,22 @@ func (l *learnedTangents) Tangents(dst mat.Matrix, values, z []float32) error {
 }
 
 func (l *learnedTangents) TangentsBatch(ctx context.Context, dst, values, z mat.Matrix) error {
-	if err := l.with(z, func(x mat.Matrix) error { return l.encoder.TangentsBatch(ctx, dst, values, x) }); err != nil {
+	if err := l.with(z, func(x mat.Matrix) error { return l.finder.TangentsBatch(ctx, dst, values, x) }); err != nil {
 		return err
 	}
 	return l.stretch.applyEach(ctx, dst, values.Cols, l.workers)
 }
 
-func (l *learnedTangents) Reconstruct(dst, z []float32) error {
+func (l encoderTangents) Reconstruct(dst, z []float32) error {
 	return l.reconstruct(mat.RowVector(dst), mat.RowVector(z), func(x mat.Matrix) error { return l.encoder.Reconstruct(dst, x.Data) })
 }
 
-func (l *learnedTangents) ReconstructBatch(ctx context.Context, dst, z mat.Matrix) error {
+func (l encoderTangents) ReconstructBatch(ctx context.Context, dst, z mat.Matrix) error {
 	return l.reconstruct(dst, z, func(x mat.Matrix) error { return l.encoder.ReconstructBatch(ctx, dst, x) })
 }
 
 // reconstruct has query set dst from z, and puts the result in the user's terms.
-func (l *learnedTangents) reconstruct(dst, z mat.Matrix, query func(x mat.Matrix) error) error {
+func (l encoderTangents) reconstruct(dst, z mat.Matrix, query func(x mat.Matrix) error) error {
 	err := l.with(z, query)
 	if err == nil {
 		asm.ShiftScale(dst.Block(), dst.Block(), l.offset, l.back)
@@ -162,7 +172,7 @@ func (l *learnedTangents) reconstruct(dst, z mat.Matrix, query func(x mat.Matrix
 	return err
 }
 
-// with calls query on z in the encoder's terms.
+// with calls query on z in the finder's terms.
 func (l *learnedTangents) with(z mat.Matrix, query func(x mat.Matrix) error) error {
 	x := l.rows.Get()
 	defer l.rows.Put(x)

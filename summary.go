@@ -10,8 +10,8 @@ import (
 // A summary describes one column's values, relative to its origin.
 type summary struct{ least, greatest, mean, variance float64 }
 
-// summarise describes each column of x, in one pass.
-func summarise(ctx context.Context, x mat.Matrix) ([]summary, error) {
+// summarise describes each column of x, in one pass. Nil weights count each row once.
+func summarise(ctx context.Context, x mat.Matrix, weights []float64) ([]summary, error) {
 	// Sums are taken about the first row, so that a large mean cancels nothing.
 	type sums struct {
 		least, greatest float32
@@ -21,8 +21,14 @@ func summarise(ctx context.Context, x mat.Matrix) ([]summary, error) {
 	for j, v := range x.Row(0) {
 		totals[j] = sums{least: v, greatest: v, first: float64(v)}
 	}
+	n := 0.0
 	err := eachChunk(ctx, x, chunkValues, func(lo, hi int) error {
 		for i := lo; i < hi; i++ {
+			w := 1.0
+			if weights != nil {
+				w = weights[i]
+			}
+			n += w
 			for j, v := range x.Row(i) {
 				t := &totals[j]
 				if v < t.least {
@@ -31,14 +37,14 @@ func summarise(ctx context.Context, x mat.Matrix) ([]summary, error) {
 					t.greatest = v
 				}
 				d := float64(v) - t.first
-				t.d += d
-				t.d2 += d * d
+				t.d += w * d
+				t.d2 += w * d * d
 			}
 		}
 		return nil
 	})
 
-	columns, n := make([]summary, x.Cols), float64(x.Rows)
+	columns := make([]summary, x.Cols)
 	for j, t := range totals {
 		d := t.d / n
 		columns[j] = summary{float64(t.least), float64(t.greatest), t.first + d, max(t.d2/n-d*d, 0)}

@@ -56,6 +56,9 @@ func (m *Model) EstimateDim(ctx context.Context, data *dataset.Data) (int, error
 // span the encoder's k leading directions. The values are those of the
 // encoder's Jacobian, so they refer to scaled units.
 //
+// An energy gives its flattest directions, and as values their flatness, which
+// is near 1 along the surface and near 0 across it.
+//
 // A k-NN model gives those of its [TangentSource]. With [LocalPCA] the values are
 // the neighbours' spreads, and rows past their rank are zero.
 func (m *Model) Tangents(dst mat.Matrix, values, x []float32) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/io/dataset"
+	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // Config says what to train. The zero Config gives an auto-encoder whose
@@ -21,7 +22,7 @@ type Config struct {
 	Dropped []string
 
 	// Consume lets Train overwrite and keep the storage of data.X, which the
-	// caller must then leave alone. It saves k-NN a copy of the rows.
+	// caller must then leave alone. It saves k-NN and densities a copy of the rows.
 	Consume bool
 }
 
@@ -55,7 +56,15 @@ func Train(ctx context.Context, data *dataset.Data, c Config) (*Model, error) {
 		return nil, badValue(i, describeColumn(data.Columns, j), data.X.At(i, j))
 	}
 
-	scaler, err := fitScaler(ctx, data, s.Scaling)
+	var weights []float64
+	if w, ok := c.Method.(weighted); ok {
+		weights = w.rowWeights()
+	}
+	if weights != nil && len(weights) != data.X.Rows {
+		return nil, fmt.Errorf("%w: there are %d weights for %d rows", ErrShape, len(weights), data.X.Rows)
+	}
+
+	scaler, err := fitScaler(ctx, data, weights, s.Scaling)
 	if err != nil {
 		return nil, err
 	}
@@ -64,4 +73,28 @@ func Train(ctx context.Context, data *dataset.Data, c Config) (*Model, error) {
 		return nil, err
 	}
 	return m, nil
+}
+
+// keepOrigin is for a method that gives the same results from any origin. It
+// measures an unscaled table from the data's own, which keeps times apart.
+func (m *Model) keepOrigin() {
+	if m.Scaling() == ScaleNone && m.Shape().IsZero() {
+		m.scaler = newScaler(m.scaler.origin, make([]float32, m.Width()), m.scaler.spread)
+	}
+}
+
+// scaledRows returns all the training rows scaled, in their own storage if they may be consumed.
+func (m *Model) scaledRows(ctx context.Context, data *dataset.Data, consume bool) (mat.Matrix, error) {
+	in, err := m.input(data)
+	if err != nil {
+		return mat.Matrix{}, err
+	}
+	rows := data.X
+	if !consume {
+		rows = mat.New(in.Dims())
+	}
+	return rows, eachChunk(ctx, rows, chunkValues, func(lo, hi int) error {
+		in.read(rows.Slice(lo, hi), lo)
+		return nil
+	})
 }

@@ -29,6 +29,7 @@ type canvas interface {
 	fill(b box, c rgb)
 	line(path []point, width float64, c rgb)
 	dots(centres []point, radius, opacity float64, c rgb)
+	picture(b box, img *image.RGBA) // stretched to fill b
 	// text centres s on at across its height, and aligns it along its length.
 	text(s string, at point, style textStyle)
 }

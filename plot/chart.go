@@ -14,6 +14,10 @@ type Chart struct {
 	X, Y   Axis
 	Series []Series
 
+	// A Field lies behind the series, which should keep within it. It needs a Key.
+	Field *Field
+	Key   *Key
+
 	// Width and Height are in SVG pixels. Zero means 720 by 480.
 	Width, Height int
 }
@@ -25,6 +29,9 @@ type Series struct {
 	X, Y  []float64 // a nil X counts from 1
 	Mark  Mark
 	Muted bool // grey, for a guide or a background
+
+	// Shades, unless nil, has a value for each of the Points, to colour it by the chart's Key.
+	Shades []float64
 }
 
 // A Mark is a way to draw a [Series].
@@ -51,6 +58,15 @@ func (c Chart) measure(usual point) (point, error) {
 		if s.X != nil && len(s.X) != len(s.Y) {
 			return size, fmt.Errorf("%w: series %d has %d values of X and %d of Y", ErrFigure, i, len(s.X), len(s.Y))
 		}
+		if s.Shades != nil && (len(s.Shades) != len(s.Y) || c.Key == nil) {
+			return size, fmt.Errorf("%w: the shades of series %d need a key, and a value for each point", ErrFigure, i)
+		}
+	}
+	if k := c.Key; k != nil && (k.Dark == k.Pale || !finite(k.Dark-k.Pale)) {
+		return size, fmt.Errorf("%w: a key from %v to %v", ErrFigure, k.Pale, k.Dark)
+	}
+	if f := c.Field; f != nil && (c.Key == nil || min(f.Values.Rows, f.Values.Cols) < 1 || !(f.Left < f.Right && f.Bottom < f.Top)) {
+		return size, fmt.Errorf("%w: a field needs a key, some values and an area", ErrFigure)
 	}
 	if x, y := c.spans(); !finite(x.hi-x.lo) || !finite(y.hi-y.lo) {
 		return size, fmt.Errorf("%w: the values' range overflows", ErrFigure)
@@ -69,6 +85,9 @@ func (c Chart) position(s Series, i int) (point, bool) {
 }
 
 func (c Chart) spans() (x, y span) {
+	if f := c.Field; f != nil {
+		return span{f.Left, f.Right}, span{f.Bottom, f.Top}
+	}
 	x, y = c.X.leastSpan(), c.Y.leastSpan()
 	for _, s := range c.Series {
 		for i := range s.Y {
@@ -85,6 +104,9 @@ func (c Chart) spans() (x, y span) {
 func (c Chart) colours() []rgb {
 	colours := make([]rgb, len(c.Series))
 	next := 0
+	if c.Key != nil {
+		next++ // past the blue of its shades
+	}
 	for i, s := range c.Series {
 		colours[i] = quiet
 		if !s.Muted {
@@ -98,8 +120,14 @@ func (c Chart) colours() []rgb {
 func (c Chart) paint(cv canvas, b box) {
 	b = drawTitle(cv, b, c.Title)
 	b = box{b.left + margin, b.top + margin, b.right - margin, b.bottom - margin}
-	b = c.paintLegend(cv, b)
-	c.paintSeries(cv, c.paintAxes(cv, b))
+	if b = c.paintLegend(cv, b); c.Key != nil {
+		b = c.Key.paint(cv, b)
+	}
+	f := c.paintAxes(cv, b)
+	if c.Field != nil {
+		cv.picture(f.box, c.Field.image(*c.Key))
+	}
+	c.paintSeries(cv, f)
 }
 
 // paintLegend draws the legend at the right of b and returns the rest.
@@ -217,10 +245,16 @@ func (c Chart) paintPoints(cv canvas, f frame) {
 	// Crowded dots are smaller.
 	room := math.Sqrt((f.right - f.left) * (f.bottom - f.top) / float64(max(total, 1)))
 	radius := min(max(room/4, 1.4), 3.5)
+	if c.Field != nil {
+		radius = 1.4 // to leave it in view
+	}
 	const opacity = 0.75
 
 	for i, s := range c.Series {
-		if s.Muted && len(clouds[i]) > 0 {
+		if s.Mark == Points && s.Shades != nil {
+			c.paintShaded(cv, f, s, radius)
+			clouds[i] = nil
+		} else if s.Muted && len(clouds[i]) > 0 {
 			cv.dots(clouds[i], radius, opacity, quiet)
 			clouds[i] = nil
 		}

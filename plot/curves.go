@@ -64,6 +64,27 @@ func Spectrum(models ...Jacobians) Panels {
 	return Panels{Title: "Spectrum of the encoder's Jacobian", Charts: []Chart{values, shares}}
 }
 
+// Hessians describes one energy's Hessian at some points.
+type Hessians struct {
+	Name      string
+	Values    mat.Matrix // each point's least eigenvalues, in rising order
+	Curvature float64    // C, the value that they should have across the data's surface
+}
+
+// Curvatures charts each energy's mean eigenvalues, as shares of its C. One that
+// has found a surface of d dimensions shows d values near 0, and the rest near 1.
+func Curvatures(energies ...Hessians) Chart {
+	c := Chart{Title: "Spectrum of the energy's Hessian", X: Axis{Label: "k", Scale: Count}, Y: Axis{Label: "mean eigenvalue k, over C", Zero: true}}
+	for _, e := range energies {
+		shares := columnMeans(e.Values)
+		for k := range shares {
+			shares[k] /= e.Curvature
+		}
+		c.Series = append(c.Series, Series{Name: e.Name, Y: shares, Mark: JoinedPoints})
+	}
+	return c
+}
+
 func columnMeans(m mat.Matrix) []float64 {
 	means := make([]float64, m.Cols)
 	for i := range m.Rows {

@@ -3,9 +3,10 @@
 // A [Figure] is a description of a picture, which [Image], [WritePNG] and
 // [WriteSVG] draw. There are four: a [Chart] of lines and points, [Panels] of
 // several charts, a [Heatmap] of a matrix, and a [Grid] of small images.
-// [Filters], [Reconstructions], [Tangents], [Samples], [Embedding], [Spectrum]
-// and [Loss] describe the usual ones, and the caller may change what they
-// return before drawing it. A figure may be up to 4,096 units a side.
+// [Filters], [Reconstructions], [Tangents], [Samples], [Embedding], [Density],
+// [Spectrum], [Curvatures] and [Loss] describe the usual ones, and the caller may
+// change what they return before drawing it.
+// A figure may be up to 4,096 units a side.
 //
 // The package takes matrices and series, and knows nothing of models.
 //

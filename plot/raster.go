@@ -41,6 +41,15 @@ func (r raster) dots(centres []point, radius, opacity float64, c rgb) {
 	}
 }
 
+func (r raster) picture(b box, img *image.RGBA) {
+	to, from := b.pixels(), img.Rect.Size()
+	for y := range to.Dy() {
+		for x := range to.Dx() {
+			r.img.SetRGBA(to.Min.X+x, to.Min.Y+y, img.RGBAAt(x*from.X/to.Dx(), y*from.Y/to.Dy()))
+		}
+	}
+}
+
 func (r raster) text(s string, at point, style textStyle) {
 	dot := style.size / dotsPerEm
 	pen := -textWidth(s, style.size) * float64(style.align) / float64(end)

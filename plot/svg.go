@@ -62,9 +62,18 @@ func (s svg) text(text string, at point, style textStyle) {
 	fmt.Fprintf(s.w, ">%s</text>\n", escape(text))
 }
 
+func (s svg) picture(b box, img *image.RGBA) {
+	// The image is never empty, so only writing can fail, and close reports that.
+	_ = s.image(fmt.Sprintf(`x="%.1f" y="%.1f" width="%.1f" height="%.1f" preserveAspectRatio="none"`, b.left, b.top, b.right-b.left, b.bottom-b.top), img)
+}
+
 // embed covers the canvas with img.
 func (s svg) embed(img image.Image) error {
-	s.w.WriteString(`<image width="100%" height="100%" style="image-rendering:pixelated" href="data:image/png;base64,`)
+	return s.image(`width="100%" height="100%" style="image-rendering:pixelated"`, img)
+}
+
+func (s svg) image(attributes string, img image.Image) error {
+	fmt.Fprintf(s.w, `<image %s href="data:image/png;base64,`, attributes)
 	data := base64.NewEncoder(base64.StdEncoding, s.w)
 	if err := png.Encode(data, img); err != nil {
 		return err

@@ -23,7 +23,7 @@ func defineClassify(flags *flag.FlagSet) action {
 		}
 		classes := m.Classes()
 		if classes == nil {
-			return errKind(args[0], m, "a knn model that was trained with labels")
+			return errKind(args[0], m, "a knn model or a density that was trained with labels")
 		}
 		out := output{path: *path, columns: []string{"label", "probability"}}
 		if *showAll {

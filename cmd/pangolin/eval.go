@@ -25,16 +25,25 @@ func defineEval(flags *flag.FlagSet) action {
 			f.options.Label = m.LabelColumn()
 		}
 		var e pangolin.Evaluation
-		err = f.stream(ctx, c, m, args[1], batchRows(2*m.Width()), c.newMeter(), func(batch *dataset.Data) error {
-			return m.Evaluate(ctx, &e, batch)
-		})
+		measure := func() error {
+			return f.stream(ctx, c, m, args[1], batchRows(2*m.Width()), c.newMeter(), func(batch *dataset.Data) error {
+				return m.Evaluate(ctx, &e, batch)
+			})
+		}
+		err = measure()
+		if recalled && isDensity(m) && lacksLabels(err) && e.Rows == 0 && canReadTwice(args[1]) {
+			f.options.Label, recalled = "", false // a density has its likelihood to measure without them
+			err = measure()
+		}
 		if recalled && errors.Is(err, dataset.ErrColumn) {
 			return fmt.Errorf("%w; if the labels are elsewhere, give -label or -labels", err)
 		} else if err != nil {
 			return err
 		}
-		if classifies {
+		if e.Classification != nil {
 			noteUnknownLabels(c, m, e.Classification)
+		} else if classifies {
+			c.notef("no labels were found, so no errors are counted; if they are elsewhere, give -label or -labels")
 		} else if e == (pangolin.Evaluation{Rows: e.Rows}) {
 			c.notef("%s was trained without labels, so there is nothing to measure", args[0])
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/io/dataset"
+	"github.com/pangolin-ml/pangolin/parzen"
 )
 
 // A family is some kinds of model that share their settings.
@@ -19,6 +20,11 @@ type family struct {
 var families = []family{
 	{[]string{"ae", "dae", "cae", "caeh", "mae"}, func() settings { return new(encoderSettings) }},
 	{[]string{"knn"}, func() settings { return new(knnSettings) }},
+	densityFamily(parzen.Parzen),
+	densityFamily(parzen.Manifold),
+	densityFamily(parzen.NonLocal),
+	densityFamily(parzen.Mixture),
+	{[]string{"energy"}, func() settings { return new(energySettings) }},
 }
 
 // The settings of a family are the values of its flags.

@@ -83,17 +83,25 @@ It needs no files. It saves its two models too, for trying the other commands.`
 
 	trainDetails = `
 KIND is one of:
-  ae     a plain auto-encoder
-  dae    a denoising auto-encoder
-  cae    a contractive auto-encoder
-  caeh   a contractive one whose Jacobian is smooth too (CAE+H)
-  mae    a manifold auto-encoder, whose Jacobian keeps -dim directions
-  knn    nearest neighbours: a search and, with labels, a classifier
+  ae         a plain auto-encoder
+  dae        a denoising auto-encoder
+  cae        a contractive auto-encoder
+  caeh       a contractive one whose Jacobian is smooth too (CAE+H)
+  mae        a manifold auto-encoder, whose Jacobian keeps -dim directions
+  knn        nearest neighbours: a search and, with labels, a classifier
+  parzen     a density with a round Gaussian on each row
+  mparzen    Manifold Parzen, whose Gaussians lie flat along each row's neighbours
+  nlparzen   non-local Manifold Parzen, in which a network predicts their shapes
+  gmm        a mixture of a few Gaussians
+  energy     a network that gives a density up to an unknown factor
+
+With labels, parzen, mparzen, nlparzen and gmm are Bayes classifiers too.
 
 It prints the settings that it used. "pangolin train KIND -h" lists only that kind's.
 
   pangolin train cae images.idx.gz -hidden 1000,500 -o cae.model
   pangolin train knn table.csv -label class -o knn.model
+  pangolin train mparzen table.csv -drop id -o density.model
   pangolin train knn photos/ -shape 32x32x3 -tangents image -edges repeat -o knn.model`
 
 	encodeDetails = `
@@ -102,19 +110,20 @@ MODEL is an auto-encoder. The columns are h0, h1 and so on.
   pangolin encode cae.model table.csv -o codes.npy`
 
 	reconstructDetails = `
-MODEL is an auto-encoder. The result has the input's columns and units.
+MODEL is an auto-encoder or an energy. The result has the input's columns and units.
 
   pangolin reconstruct cae.model images.npy -o clean.png`
 
 	tangentsDetails = `
-MODEL is an auto-encoder, or knn with -tangents. For n rows of D columns, the result
-is n×K×D orthonormal directions in the input's units, and -values is n×K. As CSV,
-each direction is a line that starts with its row and its number.
+MODEL is an auto-encoder, an energy, or knn with -tangents. For n rows of D columns,
+the result is n×K×D orthonormal directions in the input's units, and -values is n×K.
+As CSV, each direction is a line that starts with its row and its number.
 
   pangolin tangents mae.model table.csv -dim 2 -o T.npy -values S.npy`
 
 	sampleDetails = `
-MODEL is an auto-encoder. Each row ends a short walk along its tangents.
+MODEL is a density, an auto-encoder or an energy. A density's rows are exact draws.
+Each of the others' ends a short walk: along the tangents, or Langevin's.
 
   pangolin sample cae.model -n 100 -o samples.png`
 
@@ -127,16 +136,28 @@ the queries are the training rows, and none is its own neighbour.
   pangolin neighbors knn.model queries.csv -k 5
   pangolin neighbors knn.model -radius 0      # finds repeated rows`
 
+	densityDetails = `
+MODEL is parzen, mparzen, nlparzen or gmm. The column is log_density: the natural
+logarithm of the density in the input's units, whatever the scaling. That of a
+classifier is of all its classes together.
+
+If MODEL is an energy, the column is energy: minus the log-density, plus a constant
+that is unknown. Lower is more likely, and two models' values cannot be compared.
+
+  pangolin density density.model new.csv`
+
 	classifyDetails = `
-MODEL is knn, trained with labels. The columns are label,probability.
+MODEL is knn or a density, trained with labels. The columns are label,probability.
 
   pangolin classify knn.model new.csv -o labels.csv`
 
 	evalDetails = `
 An auto-encoder gives its mean squared error, in the input's units and scaled.
-A classifier gives its errors, and for each class its rows, its errors and how
-often it was predicted. The labels come from the column that held them in
-training, from a folder's subfolders, or from -label or -labels.
+A density gives its mean log-density, and an energy its mean energy and the
+squared error of its denoising. A classifier gives its errors, and for each class
+its rows, its errors and how often it was predicted. The labels come from the
+column that held them in training, from a folder's subfolders, or from -label
+or -labels.
 
   pangolin eval knn.model test.csv`
 
@@ -146,12 +167,14 @@ WHAT is one of:
   reconstructions   rows of DATA with their reconstructions
   embedding         the codes of DATA in two dimensions, coloured by any labels
   tangents          the tangents at rows of DATA
-  spectrum          the Jacobian's singular values at rows of DATA
+  spectrum          the Jacobian's singular values, or an energy's curvatures, at rows of DATA
   samples           new rows; for a table, over DATA if it is given
+  density           a density or an energy, about the rows of DATA or its own samples
   loss              the course of training
 
   pangolin plot tangents cae.model images.idx.gz -compare pca -o tangents.png
-  pangolin plot spectrum mae.model table.csv -compare cae.model -o spectrum.svg`
+  pangolin plot spectrum mae.model table.csv -compare cae.model -o spectrum.svg
+  pangolin plot density parzen.model table.csv -compare mparzen.model -o density.png`
 
 	infoDetails = `
 A model's settings are listed under the names of their flags. Without MODEL it

@@ -1,11 +1,18 @@
 package main
 
 import (
+	"errors"
 	"strings"
 	"unicode"
 
 	"github.com/pangolin-ml/pangolin"
+	"github.com/pangolin-ml/pangolin/io/dataset"
 )
+
+// lacksLabels reports whether err may come of reading a file for a label column that it does not have.
+func lacksLabels(err error) bool {
+	return errors.Is(err, dataset.ErrColumn) || errors.Is(err, dataset.ErrShape)
+}
 
 // noteOddClasses points out labels that were probably not meant as the classes that they became.
 func noteOddClasses(c *console, m *pangolin.Model) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/pangolin-ml/pangolin"
-	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 	"github.com/pangolin-ml/pangolin/plot"
@@ -17,6 +16,7 @@ import (
 // A picture is one of the things that can be plotted.
 type picture struct {
 	name   string
+	need   need
 	data   dataUse
 	figure figureMaker
 }
@@ -32,13 +32,14 @@ const (
 )
 
 var pictures = []picture{
-	{"filters", ignoresData, subject.filters},
-	{"reconstructions", needsData, subject.reconstructions},
-	{"embedding", needsData, subject.embedding},
-	{"tangents", needsData, subject.tangents},
-	{"spectrum", needsData, subject.spectrum},
-	{"samples", takesData, subject.samples},
-	{"loss", ignoresData, subject.loss},
+	{"filters", needsEncoder, ignoresData, subject.filters},
+	{"reconstructions", needsNetwork, needsData, subject.reconstructions},
+	{"embedding", needsEncoder, needsData, subject.embedding},
+	{"tangents", needsTangents, needsData, subject.tangents},
+	{"spectrum", needsNetwork, needsData, subject.spectrum},
+	{"samples", needsSampler, takesData, subject.samples},
+	{"density", needsDensity, takesData, subject.density},
+	{"loss", needsNetwork, ignoresData, subject.loss},
 }
 
 // features describes rows of m's columns that have the given origin.
@@ -50,11 +51,11 @@ func features(m *pangolin.Model, origin []float64) plot.Features {
 // A subject is what a picture is drawn from.
 type subject struct {
 	console      *console
-	models       []namedModel  // only a spectrum and tangents show more than the first
+	models       []namedModel  // only a density, a spectrum and tangents show more than the first
 	data         *dataset.Data // read with the first model's options, or nil
 	n, dim       int           // 0 leaves the choice to the picture
 	pcaNeighbors int           // likewise
-	walk         ae.SampleConfig
+	walk         pangolin.SampleConfig
 	workers      int
 }
 
@@ -179,16 +180,21 @@ func (s subject) fitSource(ctx context.Context, source string, k int) (namedMode
 	return namedModel{m, name}, err
 }
 
+// spectrumSize returns the rows at which to take a spectrum, and how many of its values to show.
+func (s subject) spectrumSize() (rows *dataset.Data, values int) {
+	values = 30
+	for _, m := range s.models {
+		values = max(values, 2*m.Dim())
+	}
+	return pick(s.data, cmp.Or(s.n, 100), s.data.X.Rows), cmp.Or(s.dim, values)
+}
+
 // jacobians measures each model at the same rows.
 func (s subject) jacobians(ctx context.Context) ([]plot.Jacobians, error) {
-	rows := pick(s.data, cmp.Or(s.n, 100), s.data.X.Rows)
-	wanted := 30
-	for _, m := range s.models {
-		wanted = max(wanted, 2*m.Dim())
-	}
+	rows, wanted := s.spectrumSize()
 	var all []plot.Jacobians
 	for _, m := range s.models {
-		n, k := rows.X.Rows, min(cmp.Or(s.dim, wanted), m.CodeWidth(), m.Width())
+		n, k := rows.X.Rows, min(wanted, m.CodeWidth(), m.Width())
 		j := plot.Jacobians{Name: m.name, Values: mat.New(n, k), SquaredNorms: make([]float32, n)}
 		err := cmp.Or(m.TangentsBatch(ctx, mat.New(n*k, m.Width()), j.Values, rows), m.JacobianNorms(ctx, j.SquaredNorms, rows))
 		if err != nil {
@@ -200,8 +206,53 @@ func (s subject) jacobians(ctx context.Context) ([]plot.Jacobians, error) {
 }
 
 func (s subject) spectrum(ctx context.Context) (plot.Figure, error) {
+	for _, m := range s.models {
+		if isEnergy(m.Model) != isEnergy(s.model()) {
+			return nil, usagef("the spectra of an energy and an auto-encoder cannot be compared")
+		}
+	}
+	if isEnergy(s.model()) {
+		return s.curvatures(ctx)
+	}
 	all, err := s.jacobians(ctx)
 	return plot.Spectrum(all...), err
+}
+
+func (s subject) curvatures(ctx context.Context) (plot.Figure, error) {
+	rows, wanted := s.spectrumSize()
+	var all []plot.Hessians
+	for _, m := range s.models {
+		h := plot.Hessians{Name: m.name, Values: mat.New(rows.X.Rows, min(wanted, m.Width())), Curvature: m.EnergyModel().Curvature()}
+		if err := m.Curvatures(ctx, h.Values, rows); err != nil {
+			return nil, fmt.Errorf("%s: %w", m.name, err)
+		}
+		all = append(all, h)
+	}
+	return plot.Curvatures(all...), nil
+}
+
+// density is drawn about the rows of the data, or else about the first model's samples.
+func (s subject) density(ctx context.Context) (plot.Figure, error) {
+	rows := new(dataset.Data)
+	if s.data != nil {
+		rows = pick(s.data, cmp.Or(s.n, 3000), s.data.X.Rows)
+	} else if err := s.model().Sample(ctx, rows, s.howMany(100, 1000), s.walk); err != nil {
+		return nil, err
+	}
+	var landscapes []plot.Landscape
+	for _, m := range s.models {
+		_, query := likelihoodOf(m.Model)
+		landscapes = append(landscapes, plot.Landscape{Name: m.name, Energy: isEnergy(m.Model), At: func(dst []float64, x mat.Matrix) error {
+			if err := query(ctx, dst, &dataset.Data{X: x, Origin: rows.Origin, Columns: rows.Columns}); err != nil {
+				return fmt.Errorf("%s: %w", m.name, err)
+			}
+			return nil
+		}})
+	}
+	if s.hasImages() {
+		s.console.notef("the likeliest of %s stand above the least likely", plural(rows.X.Rows, "image"))
+	}
+	return plot.Density(rows.X, s.data != nil, features(s.model(), rows.Origin), landscapes...)
 }
 
 func (s subject) samples(ctx context.Context) (plot.Figure, error) {
@@ -218,16 +269,16 @@ func (s subject) samples(ctx context.Context) (plot.Figure, error) {
 
 // loss charts each stage of training on its own, since their losses measure different things.
 func (s subject) loss(context.Context) (plot.Figure, error) {
-	encoder := s.model().AutoEncoder()
+	history, heldRowsOut := historyOf(s.model())
 	var charts []plot.Chart
-	for history := encoder.History(); len(history) > 0; {
+	for len(history) > 0 {
 		var training, heldOut []float64
 		for stage := history[0].Stage; len(history) > 0 && history[0].Stage == stage; history = history[1:] {
 			training, heldOut = append(training, history[0].Loss), append(heldOut, history[0].HeldOut)
 		}
 		c := plot.Loss(training, heldOut)
-		if encoder.Config().Epochs > 0 {
-			c = plot.Loss(training, nil) // no rows were held out
+		if !heldRowsOut {
+			c = plot.Loss(training, nil)
 		}
 		charts = append(charts, c)
 	}

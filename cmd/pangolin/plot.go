@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"flag"
 	"io"
 	"path/filepath"
@@ -30,7 +29,7 @@ func definePlot(flags *flag.FlagSet) action {
 	flags.Var((*count)(&s.n), "n", "the number of `rows`, filters or samples to show (default: what suits the picture)")
 	flags.Var((*count)(&s.dim), "dim", "the number of `tangents` or singular values to show")
 	flags.Var((*count)(&s.pcaNeighbors), "pca-neighbors", "the number of `rows` that local PCA takes (default: twice -dim, and at least 20)")
-	flags.Func("compare", "draw this `model`'s spectrum or tangents too, or the tangents of pca or image; may be repeated", func(path string) error {
+	flags.Func("compare", "draw this `model`'s density, spectrum or tangents too, or the tangents of pca or image; may be repeated", func(path string) error {
 		compare = append(compare, path)
 		return nil
 	})
@@ -48,8 +47,8 @@ func definePlot(flags *flag.FlagSet) action {
 			return usagef("plot %s needs DATA", p.name)
 		case s.n > mostShown:
 			return usagef("-n can be at most %d in a picture", mostShown)
-		case compare != nil && p.name != "spectrum" && p.name != "tangents":
-			return usagef("-compare applies only to plot spectrum and plot tangents")
+		case compare != nil && !slices.Contains([]string{"density", "spectrum", "tangents"}, p.name):
+			return usagef("-compare applies only to plot density, spectrum and tangents")
 		}
 		if err := cmp.Or(checkOverwrite(*path, slices.Concat(args[1:], compare)...), checkWritable(*path)); err != nil {
 			return err
@@ -64,10 +63,8 @@ func definePlot(flags *flag.FlagSet) action {
 			if err != nil {
 				return err
 			}
-			if err := checkTangents(path, m); p.name == "tangents" && err != nil {
+			if err := p.need.check(path, m); err != nil {
 				return err
-			} else if p.name != "tangents" && m.AutoEncoder() == nil {
-				return errKind(path, m, "an auto-encoder")
 			}
 			s.models = append(s.models, namedModel{m, filepath.Base(path) + " (" + m.Kind() + ")"})
 		}
@@ -100,7 +97,7 @@ func (f *dataFlags) loadForPlot(ctx context.Context, c *console, m *pangolin.Mod
 		labelled := opts
 		labelled.Label = m.LabelColumn()
 		data, err := f.load(ctx, c, path, labelled)
-		if !errors.Is(err, dataset.ErrColumn) && !errors.Is(err, dataset.ErrShape) {
+		if !lacksLabels(err) {
 			return data, err
 		}
 	}

@@ -73,6 +73,9 @@ func (m *meter) clear() {
 }
 
 func (p progress) format(elapsed time.Duration, withBar bool) string {
+	if p.rows == 0 && p.stage != "" { // a stage that is not counted in rows
+		return fmt.Sprint(p.stage, "  ", elapsed.Round(time.Second))
+	}
 	done, left := fmt.Sprint(p.rows, " rows"), ""
 	if p.total > 0 && p.rows > 0 {
 		share := min(float64(p.rows)/float64(p.total), 1)

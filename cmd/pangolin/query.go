@@ -3,13 +3,11 @@ package main
 import (
 	"context"
 	"flag"
-	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin"
-	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 )
 
@@ -55,10 +53,6 @@ func (f *queryFlags) openModel(ctx context.Context, args []string, outputs ...st
 	return loadModel(ctx, args[0], f.runFlags)
 }
 
-func errKind(path string, m *pangolin.Model, needed string) error {
-	return fmt.Errorf("%s is of the kind %s, and this needs %s", path, m.Kind(), needed)
-}
-
 // rowOutput returns an output for rows like the model's input.
 func rowOutput(path string, m *pangolin.Model) output {
 	o := output{path: path, columns: m.Columns(), images: features(m, nil)}
@@ -70,6 +64,7 @@ func rowOutput(path string, m *pangolin.Model) output {
 
 // A mapping is a query that gives one row for each row of DATA.
 type mapping struct {
+	need   need
 	output func(path string, m *pangolin.Model) output
 	apply  func(m *pangolin.Model, ctx context.Context, dst, batch *dataset.Data) error
 }
@@ -83,8 +78,8 @@ func (q mapping) define(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		if m.AutoEncoder() == nil {
-			return errKind(args[0], m, "an auto-encoder")
+		if err := q.need.check(args[0], m); err != nil {
+			return err
 		}
 		out := q.output(*path, m)
 		var result dataset.Data
@@ -101,6 +96,7 @@ func (q mapping) define(flags *flag.FlagSet) action {
 
 func defineEncode(flags *flag.FlagSet) action {
 	return mapping{
+		need: needsEncoder,
 		output: func(path string, m *pangolin.Model) output {
 			return output{path: path, columns: numbered("h", m.CodeWidth())}
 		},
@@ -112,19 +108,21 @@ func defineEncode(flags *flag.FlagSet) action {
 }
 
 func defineReconstruct(flags *flag.FlagSet) action {
-	return mapping{rowOutput, (*pangolin.Model).ReconstructBatch}.define(flags)
+	return mapping{needsNetwork, rowOutput, (*pangolin.Model).ReconstructBatch}.define(flags)
 }
 
 // defineWalk defines the flags of sampling, but for the seed.
-func defineWalk(flags *flag.FlagSet, c *ae.SampleConfig) {
-	flags.Var((*count)(&c.Moves), "moves", "the `number` of moves along the tangents to each sample (default 4)")
-	flags.Var((*positive)(&c.Step), "step", "the `length` of a move, in radii of a cluster of training rows (default 1/√moves)")
+func defineWalk(flags *flag.FlagSet, c *pangolin.SampleConfig) {
+	flags.Var((*count)(&c.Moves), "moves", "the `number` of moves to each sample (default: 4 for an auto-encoder, 200 for an energy)")
+	flags.Var((*positive)(&c.Step), "step", "the `length` of an auto-encoder's move, in radii of a cluster of training rows (default 1/√moves)")
+	flags.BoolVar(&c.KeepNoise, "keep-noise", false, "do not denoise an energy's samples")
+	flags.StringVar(&c.Class, "class", "", "draw only rows of this `label`, from a density that was trained with labels")
 }
 
 func defineSample(flags *flag.FlagSet) action {
 	var (
 		run  runFlags
-		walk ae.SampleConfig
+		walk pangolin.SampleConfig
 		n    = count(100)
 	)
 	run.define(flags)

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pangolin-ml/pangolin/ae"
+	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/io/npy"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -36,7 +36,7 @@ func TestResultsMatchTheLibraryInEveryFormat(t *testing.T) {
 	codes := mat.New(tableRows, 4)
 	must(t, m.EncodeBatch(t.Context(), codes, data))
 	must(t, m.ReconstructBatch(t.Context(), &reconstructed, data))
-	must(t, m.Sample(t.Context(), &samples, 7, ae.SampleConfig{Seed: 3, Step: 0.2}))
+	must(t, m.Sample(t.Context(), &samples, 7, pangolin.SampleConfig{Seed: 3, Step: 0.2}))
 
 	for _, c := range []struct {
 		line, header string

@@ -32,7 +32,7 @@ func defineTangents(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		if err := checkTangents(args[0], m); err != nil {
+		if err := needsTangents.check(args[0], m); err != nil {
 			return err
 		}
 		k := cmp.Or(int(dim), m.Dim())
@@ -70,13 +70,6 @@ func defineTangents(flags *flag.FlagSet) action {
 		}
 		return output{path: *valuesPath, columns: numbered("s", k)}.write(c, produce)
 	}
-}
-
-func checkTangents(path string, m *pangolin.Model) error {
-	if m.AutoEncoder() == nil && m.Dim() == 0 {
-		return errKind(path, m, "an auto-encoder, or knn with -tangents")
-	}
-	return nil
 }
 
 func checkDim(m *pangolin.Model, k int) error {

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"flag"
-	"fmt"
-	"time"
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
@@ -49,46 +47,13 @@ func (s *encoderSettings) prepare(_ context.Context, kind string, run runFlags, 
 }
 
 func (s *encoderSettings) train(ctx context.Context, c *console, data *dataset.Data, config pangolin.Config) (*pangolin.Model, error) {
-	var (
-		start   = c.now()
-		bar     *meter
-		last    ae.Progress
-		earlier int64 // rows in the stages before the last
-	)
-	s.Progress = func(p ae.Progress) {
-		if p.Stage != last.Stage {
-			bar, earlier = c.newMeter(), earlier+last.Rows
-		}
-		last = p
-		if bar.isDue() {
-			bar.update(trainingProgress(p, s.Epochs == 0))
-		}
-	}
-	config.Method = pangolin.AutoEncoder(*s)
-	m, err := pangolin.Train(ctx, data, config)
-	c.showBar("")
-	if err != nil {
-		return nil, err
-	}
-	elapsed := c.now().Sub(start)
-	fmt.Fprintf(c.stderr, "trained %s in %v  %s  loss %.4g  %s\n", m.Kind(), elapsed.Round(10*time.Millisecond),
-		plural(len(m.AutoEncoder().History()), "epoch"), last.Loss, formatRate(earlier+last.Rows, elapsed))
-	return m, nil
-}
-
-func trainingProgress(p ae.Progress, mayEndEarly bool) progress {
-	stage := fmt.Sprintf("epoch %d/%d", p.Epoch, p.Epochs)
-	if p.Stages > 1 {
-		stage = fmt.Sprintf("%d/%d %s", p.Stage, p.Stages, stage)
-	}
-	return progress{stage: stage, rows: p.Rows, total: p.TotalRows, mayEndEarly: mayEndEarly, loss: fmt.Sprintf("loss %.4g", p.Loss)}
+	return trainNetwork(ctx, c, data, config, s.Epochs, func(report func(ae.Progress)) pangolin.Method {
+		s.Progress = report
+		return pangolin.AutoEncoder(*s)
+	})
 }
 
 func (s *encoderSettings) recall(m *pangolin.Model) []fact {
 	*s = encoderSettings(m.AutoEncoder().Config())
-	facts := []fact{{"seed", fmt.Sprint(s.Seed)}}
-	if history := m.AutoEncoder().History(); len(history) > 0 {
-		facts = append(facts, fact{"final loss", fmt.Sprintf("%.6g after %s", history[len(history)-1].Loss, plural(len(history), "epoch"))})
-	}
-	return facts
+	return networkFacts(m, s.Seed)
 }

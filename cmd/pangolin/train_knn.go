@@ -35,7 +35,7 @@ func (s *knnSettings) define(flags *flag.FlagSet) {
 	flags.TextVar(&s.Vote, "vote", s.Vote, "their `weights`: uniform, distance or gaussian")
 	flags.Var((*positive)(&s.Sigma), "sigma", "the `deviation` of a gaussian vote, which it implies (unset: by leave-one-out)")
 
-	flags.StringVar(&s.source, "tangents", "", "use tangent distance, with this `source`: image, pca, or an auto-encoder's file")
+	flags.StringVar(&s.source, "tangents", "", "use tangent distance, with this `source`: image, pca, or the file of an auto-encoder or an energy")
 	flags.Var((*count)(&s.Dim), "dim", "the number of `tangents` at a row")
 	flags.TextVar(&s.Sides, "sides", s.Sides, "`whose` tangents count: both, query or rows")
 	flags.Var((*amount)(&s.Penalty), "slide-penalty", "the `weight` of the squared length of a slide along the tangents")
@@ -148,7 +148,7 @@ func (s *knnSettings) recall(m *pangolin.Model) []fact {
 	case pangolin.LocalPCA:
 		s.source, s.pca = pcaSource, source
 	case *pangolin.Model:
-		s.source = fmt.Sprintf("a %s trained on %s", source.Kind(), plural(source.TrainingRows(), "row"))
+		s.source = fmt.Sprintf("%s, trained on %s", source.Kind(), plural(source.TrainingRows(), "row"))
 	}
 
 	var idle []fact

@@ -1,0 +1,65 @@
+package main
+
+// This file holds what auto-encoders and energies share: training by epochs.
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/pangolin-ml/pangolin"
+	"github.com/pangolin-ml/pangolin/ae"
+	"github.com/pangolin-ml/pangolin/io/dataset"
+)
+
+// trainNetwork is [settings.train] for the method that reporting returns. Epochs is its setting.
+func trainNetwork(ctx context.Context, c *console, data *dataset.Data, config pangolin.Config, epochs int, reporting func(func(ae.Progress)) pangolin.Method) (*pangolin.Model, error) {
+	var (
+		start   = c.now()
+		bar     *meter
+		last    ae.Progress
+		earlier int64 // rows in the stages before the last
+	)
+	config.Method = reporting(func(p ae.Progress) {
+		if bar == nil || p.Stage != last.Stage {
+			bar, earlier = c.newMeter(), earlier+last.Rows
+		}
+		last = p
+		if bar.isDue() {
+			bar.update(trainingProgress(p, epochs == 0))
+		}
+	})
+	m, err := pangolin.Train(ctx, data, config)
+	c.showBar("")
+	if err != nil {
+		return nil, err
+	}
+	elapsed := c.now().Sub(start)
+	history, _ := historyOf(m)
+	fmt.Fprintf(c.stderr, "trained %s in %v  %s  loss %.4g  %s\n", m.Kind(), elapsed.Round(10*time.Millisecond),
+		plural(len(history), "epoch"), last.Loss, formatRate(earlier+last.Rows, elapsed))
+	return m, nil
+}
+
+func trainingProgress(p ae.Progress, mayEndEarly bool) progress {
+	stage := fmt.Sprintf("epoch %d/%d", p.Epoch, p.Epochs)
+	if p.Stages > 1 {
+		stage = fmt.Sprintf("%d/%d %s", p.Stage, p.Stages, stage)
+	}
+	return progress{stage: stage, rows: p.Rows, total: p.TotalRows, mayEndEarly: mayEndEarly, loss: fmt.Sprintf("loss %.4g", p.Loss)}
+}
+
+func historyOf(m *pangolin.Model) (history []ae.Epoch, heldRowsOut bool) {
+	if e := m.EnergyModel(); e != nil {
+		return e.History(), e.Config().Epochs == 0
+	}
+	return m.AutoEncoder().History(), m.AutoEncoder().Config().Epochs == 0
+}
+
+func networkFacts(m *pangolin.Model, seed uint64) []fact {
+	facts := []fact{{"seed", fmt.Sprint(seed)}}
+	if history, _ := historyOf(m); len(history) > 0 {
+		facts = append(facts, fact{"final loss", fmt.Sprintf("%.6g after %s", history[len(history)-1].Loss, plural(len(history), "epoch"))})
+	}
+	return facts
+}
