@@ -8,6 +8,7 @@ import (
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
+	"github.com/pangolin-ml/pangolin/parzen"
 )
 
 // FuzzModel checks that a file is refused by name, or gives a model that can be used.
@@ -33,7 +34,16 @@ func FuzzModel(f *testing.F) {
 	encoder := add(rows, pangolin.AutoEncoder{Hidden: []int{2}, Epochs: 1})
 	add(&dataset.Data{X: rows.X}, pangolin.KNN{})
 	add(rows, pangolin.KNN{})
-	for _, source := range []pangolin.TangentSource{pangolin.ImageTangents{}, pangolin.LocalPCA{}, encoder} {
+	energy := add(rows, pangolin.Energy{Hidden: []int{2}, Dim: 1, Epochs: 1})
+	add(rows, pangolin.Density{Config: parzen.Config{Sigma: 1}})
+	for _, c := range []parzen.Config{
+		{Estimator: parzen.Manifold, Sigma: 1, K: 2, Dim: 1},
+		{Estimator: parzen.NonLocal, Sigma: 1, K: 2, Dim: 1, Hidden: 2, Epochs: 1},
+		{Estimator: parzen.Mixture, Sigma: 1, Components: 2, Dim: parzen.Full},
+	} {
+		add(&dataset.Data{X: mat.Of(3, 3, []float32{0, 7, 1, 2, 7, 3, 5, 7, 4})}, pangolin.Density{Config: c})
+	}
+	for _, source := range []pangolin.TangentSource{pangolin.ImageTangents{}, pangolin.LocalPCA{}, encoder, energy} {
 		add(rows, pangolin.KNN{Tangents: source, Dim: 1})
 	}
 
@@ -49,6 +59,8 @@ func FuzzModel(f *testing.F) {
 		query := &dataset.Data{X: mat.New(1, m.Width()), Labels: []string{"a"}}
 		_ = m.Evaluate(t.Context(), new(pangolin.Evaluation), query)
 		_ = m.Tangents(mat.New(1, m.Width()), make([]float32, 1), query.X.Data)
+		_, _ = m.Density()
+		_ = m.Sample(t.Context(), new(dataset.Data), 1, pangolin.SampleConfig{})
 		found, _ := m.Neighbors(nil, query.X.Data, 2)
 		for _, n := range found {
 			if n.ID >= m.TrainingRows() {

@@ -25,10 +25,17 @@ func TestNewProcessAgreesAndStopsOnCtrlC(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts a process, which an emulator cannot")
 	}
+	setUp(t)
+	succeed(t, "train mparzen data.csv -label class -k 4 -dim 1 -sigma 0.1 -o bayes")
+	for _, query := range []string{"reconstruct m", "density bayes", "classify bayes"} {
+		streamThroughNewProcess(t, query)
+	}
+}
+
+func streamThroughNewProcess(t *testing.T, query string) {
 	self, err := os.Executable()
 	must(t, err)
-	setUp(t)
-	process := exec.CommandContext(t.Context(), self, "reconstruct", "m", "-")
+	process := exec.CommandContext(t.Context(), self, strings.Fields(query+" -")...)
 	var stderr strings.Builder
 	process.Env, process.Stderr = append(os.Environ(), asCommand+"=1"), &stderr
 	stdin, err := process.StdinPipe()
@@ -40,7 +47,7 @@ func TestNewProcessAgreesAndStopsOnCtrlC(t *testing.T) {
 	_, err = io.WriteString(stdin, readFile(t, "data.csv"))
 	must(t, err)
 	lines := bufio.NewReader(stdout)
-	for want := range strings.Lines(succeed(t, "reconstruct m data.csv")) {
+	for want := range strings.Lines(succeed(t, query+" data.csv")) {
 		if got, err := lines.ReadString('\n'); got != want {
 			t.Fatalf("got %q, error %v, want %q", got, err, want)
 		}
