@@ -66,15 +66,17 @@ func (c *Config) deepManifold() bool {
 }
 
 func (c *Config) defaultHidden(p *profile) []int {
+	// However wide the rows, the first layer stays near 2²⁴ weights.
+	affordable := max(32, 1<<24/p.Cols)
 	switch {
 	case c.Kind == Plain:
 		// Only a bottleneck keeps it from learning the identity.
-		return []int{max(1, c.Dim, min(p.Cols/2, 128))}
+		return []int{max(1, c.Dim, min(p.Cols/2, 128, affordable))}
 	case c.Kind == Manifold:
-		width := max(96, 4*c.Dim, min(p.Cols, 256))
+		width := max(4*c.Dim, min(max(96, p.Cols), 256, affordable))
 		return []int{width, width, max(16, 2*c.Dim)}
 	}
-	return []int{max(32, c.Dim, min(2*p.Cols, 1000))}
+	return []int{max(32, c.Dim, min(2*p.Cols, 1000, affordable))}
 }
 
 // chooseTerms sets the terms of the objective. Their sizes follow the data's

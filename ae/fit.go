@@ -122,4 +122,4 @@ func (s *stage) Evaluate(rows []int, draw uint64) float64 {
 	return s.graph.Evaluate(s.objective, len(rows))
 }
 
-func (s *stage) Keep() { s.kept = s.net.clone() }
+func (s *stage) Keep() { s.kept = s.export(s.net) }

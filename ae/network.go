@@ -22,6 +22,20 @@ func (n network) around(inner network) network {
 	return network(slices.Concat(n.encoder(), nn.Network(inner), n.decoder()))
 }
 
+// centreOn changes the first biases so that n takes rows less their centre, or with
+// a sign of −1 changes them back. Far from 0, a step on a weight would shift its
+// unit by the rate times that distance, and nothing could be learned.
+func (n network) centreOn(centre []float32, sign float64) {
+	w := n[0].Matrix()
+	for j, bias := range n[0].Bias {
+		shift := 0.0
+		for i, v := range w.Row(j) {
+			shift += float64(v) * float64(centre[i])
+		}
+		n[0].Bias[j] = float32(float64(bias) + sign*shift)
+	}
+}
+
 func (a Activation) kernel() asm.Activation {
 	return [...]asm.Activation{Linear: asm.Linear, Sigmoid: asm.Sigmoid, Tanh: asm.Tanh, ReLU: asm.ReLU, Softplus: asm.Softplus}[a]
 }

@@ -15,9 +15,11 @@ type objective struct {
 
 	// batch holds the rows. In a greedy stack, fixed layers below turn them into x.
 	batch, x, corrupted, noisyCode mat.Matrix
-	below, encoder, decoder        *nn.Trace
-	inputNoise, codeNoise          nn.Noise
-	penalties                      []term
+	// If the data lies far from 0, the encoder learns on centred rows; see network.centreOn.
+	centre                  []float32
+	below, encoder, decoder *nn.Trace
+	inputNoise, codeNoise   nn.Noise
+	penalties               []term
 }
 
 type term struct {
@@ -39,6 +41,12 @@ func newObjective(c *Config, p *profile, below nn.Network, net network, seed uin
 	if o.corrupted = o.x; c.NoiseLevel > 0 {
 		o.corrupted, o.inputNoise = g.Matrix(p.Cols), g.Noise(c.Batch)
 	}
+	if o.centre = p.farMean(); o.centre != nil {
+		net.centreOn(o.centre, 1)
+		if c.NoiseLevel <= 0 {
+			o.corrupted = g.Matrix(p.Cols)
+		}
+	}
 	o.encoder = g.Trace(net.encoder(), o.corrupted)
 	if o.noisyCode = o.encoder.Output(); c.CodeNoise > 0 {
 		o.noisyCode, o.codeNoise = g.Matrix(o.noisyCode.Cols), g.Noise(c.Batch)
@@ -50,6 +58,15 @@ func newObjective(c *Config, p *profile, below nn.Network, net network, seed uin
 	o.decoder = g.Chain(decoder, o.noisyCode, o.encoder)
 	o.addPenalties(net)
 	return o
+}
+
+// export returns a copy of the network in training, which takes rows as they come.
+func (o *objective) export(net network) network {
+	net = net.clone()
+	if o.centre != nil {
+		net.centreOn(o.centre, -1)
+	}
+	return net
 }
 
 func (o *objective) addPenalties(net network) {
@@ -84,6 +101,13 @@ func (o *objective) Run(r nn.Rows) {
 	}
 	if c.NoiseLevel > 0 {
 		o.corrupt(r)
+	}
+	if o.centre != nil {
+		rows := o.x
+		if c.NoiseLevel > 0 {
+			rows = o.corrupted
+		}
+		asm.Combine(r.Block(o.corrupted), 1, r.Block(rows), -1, asm.Repeat(o.centre, r.Hi-r.Lo))
 	}
 	o.encoder.Forward(r)
 	if c.CodeNoise > 0 {

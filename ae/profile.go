@@ -71,3 +71,11 @@ func (p *profile) unit() float64 {
 	}
 	return p.Spread
 }
+
+// farMean returns the mean if any column's lies more than a few units from 0, and otherwise nil.
+func (p *profile) farMean() []float32 {
+	if float64(max(slices.Max(p.Mean), -slices.Min(p.Mean))) > 2*p.unit() {
+		return p.Mean
+	}
+	return nil
+}

@@ -101,5 +101,5 @@ func (t *Trainer) Snapshot() (*Model, error) {
 	if !nn.Network(t.net).Finite() {
 		return nil, t.learner.diverged("some weights are not finite")
 	}
-	return newModel(*t.learner.config, t.net.clone(), nil, t.landmarks), nil
+	return newModel(*t.learner.config, t.learner.export(t.net), nil, t.landmarks), nil
 }

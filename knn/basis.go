@@ -7,6 +7,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -65,7 +66,7 @@ func everyOther(z mat.Matrix, first int) mat.Matrix {
 func principalDirections(ctx context.Context, f *mat.Factoriser, z mat.Matrix, count int) (mat.Matrix, error) {
 	const rounds = 2
 	basis, y := mat.New(count, z.Cols), mat.New(z.Rows, count)
-	for i, row := range spread(z.Rows, count) {
+	for i, row := range pick.Spread(z.Rows, count) {
 		copy(basis.Row(i), z.Row(row))
 	}
 	for range rounds {
@@ -92,7 +93,7 @@ func countPassed(z, y mat.Matrix, n int) []float64 {
 	const trials = 24
 	passed, squares := make([]float64, y.Cols/widthStep), make([]float64, z.Rows)
 	rank := min(ceilDiv(typicalK*z.Rows, n), z.Rows-1)
-	for _, q := range spread(z.Rows, trials) {
+	for _, q := range pick.Spread(z.Rows, trials) {
 		for i := range squares {
 			squares[i] = asm.SquaredDistance(z.Row(i), 1, z.Row(q), 1, nil)
 		}

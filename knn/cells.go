@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 )
 
 type cells []cell
@@ -60,7 +61,7 @@ func newCells(ctx context.Context, g *segment, workers int) (cells, error) {
 // chooseSeeds draws at most count distinct rows from a sample, each with odds in
 // proportion to its squared distance from those before (Arthur and Vassilvitskii 2007).
 func chooseSeeds(ctx context.Context, g *segment, count int) []int {
-	sample, rng := spread(g.rows.Rows, 32*count), rand.New(rand.NewPCG(uint64(g.rows.Rows), 0))
+	sample, rng := pick.Spread(g.rows.Rows, 32*count), rand.New(rand.NewPCG(uint64(g.rows.Rows), 0))
 	seeds, squares := []int{sample[0]}, slices.Repeat([]float64{unlimited}, len(sample))
 	for len(seeds) < count && ctx.Err() == nil {
 		total, next := 0.0, -1

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -36,14 +37,14 @@ type ballot struct {
 
 const (
 	// MaxClasses bounds the labels, which run from 0.
-	MaxClasses = 1 << 24
+	MaxClasses = check.MaxClasses
 	// Leave-one-out tries at most maxLeftOut rows, each against all the others.
 	maxLeftOut = 10_000
 )
 
 // FitClassifier returns a classifier for rows whose classes are numbered from 0.
 func FitClassifier(ctx context.Context, rows mat.Matrix, labels []int, config ClassifierConfig) (*Classifier, error) {
-	if err := cmp.Or(config.Rule.Check(), checkLabels(labels, rows.Rows)); err != nil {
+	if err := cmp.Or(config.Rule.Check(), check.Labels(labels, rows.Rows)); err != nil {
 		return nil, err
 	}
 	index, err := Fit(ctx, rows, config.Config)
@@ -52,7 +53,7 @@ func FitClassifier(ctx context.Context, rows mat.Matrix, labels []int, config Cl
 	}
 	rule := config.Rule
 	if !rule.Complete() {
-		ids := spread(rows.Rows, maxLeftOut)
+		ids := pick.Spread(rows.Rows, maxLeftOut)
 		lists, err := index.SearchSelf(ctx, nil, ids, cmp.Or(rule.K, MaxChosenK))
 		if err != nil {
 			return nil, err
@@ -64,18 +65,6 @@ func FitClassifier(ctx context.Context, rows mat.Matrix, labels []int, config Cl
 
 func newClassifier(index *Index, labels []int, rule Rule) *Classifier {
 	return &Classifier{index: index, labels: labels, classes: slices.Max(labels) + 1, rule: rule}
-}
-
-func checkLabels(labels []int, rows int) error {
-	if rows < 1 || len(labels) != rows {
-		return fmt.Errorf("%w: there are %d labels for %d rows, and a classifier needs one for each of at least one row", ErrShape, len(labels), rows)
-	}
-	for i, label := range labels {
-		if label < 0 || label >= MaxClasses {
-			return fmt.Errorf("%w: row %d has the label %d, and labels run from 0 to %d", ErrValue, i, label, MaxClasses-1)
-		}
-	}
-	return nil
 }
 
 // WithWorkers returns the classifier with another cap on its threads, and no Progress.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/modelfile"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -115,7 +116,7 @@ func ClassifierFromFile(f *modelfile.File, workers int) (*Classifier, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(rule.Check(), checkLabels(labels, index.Len())); err != nil {
+	if err := cmp.Or(rule.Check(), check.Labels(labels, index.Len())); err != nil {
 		return nil, damaged(err)
 	}
 	if !rule.Complete() {

@@ -116,12 +116,19 @@ func (w *sifting) sweep(s *searcher, v *sieve, budget int) {
 		w.cost += float64(len(active)*(hi-lo)) * siftCost(v.width, typicalGroup)
 		kept := active[:0]
 		for _, t := range active {
-			if len(t.waiting)+t.measured-4*min(t.wanted, rows) <= budget {
+			if len(t.waiting)+t.measured-allowance(t.wanted, rows) <= budget {
 				kept = append(kept, t)
 			}
 		}
 		active, lo = kept, hi
 	}
+}
+
+// allowance returns how many rows may pass a sieve that is doing well. Even a perfect
+// one passes about k·log(rows/k), since a query's limit only falls as rows are seen.
+func allowance(wanted, rows int) int {
+	k := max(1, min(wanted, rows))
+	return 2 * k * bits.Len(uint(rows/k))
 }
 
 func (w *sifting) encode(v *sieve) {

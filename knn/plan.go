@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -48,7 +49,7 @@ func chooseFinder(ctx context.Context, g *segment, config Config) (finder, error
 	rows, cols, workers := g.rows.Rows, g.rows.Cols, config.Workers
 	switch {
 	case config.Strategy == Tree:
-		return newTree(ctx, g, spread(rows, rows), workers)
+		return newTree(ctx, g, pick.Spread(rows, rows), workers)
 	case config.Strategy == Scan || cols > asm.MaxCodeWidth:
 		return plainScan{}, ctx.Err()
 	case config.Strategy == Filter:
@@ -59,7 +60,7 @@ func chooseFinder(ctx context.Context, g *segment, config Config) (finder, error
 	var best finder = plainScan{}
 	least := float64(rows) * scanCost(cols)
 	if cols < treeCols && rows > typicalK {
-		t, err := newTree(ctx, g, spread(rows, treeSample), workers)
+		t, err := newTree(ctx, g, pick.Spread(rows, treeSample), workers)
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +75,7 @@ func chooseFinder(ctx context.Context, g *segment, config Config) (finder, error
 		}
 	}
 	if t, ok := best.(*tree); ok && t.rows() < rows {
-		return newTree(ctx, g, spread(rows, rows), workers)
+		return newTree(ctx, g, pick.Spread(rows, rows), workers)
 	}
 	return best, ctx.Err()
 }
@@ -84,7 +85,7 @@ const trialQueries = 24
 
 // try returns a searcher that has run a trial, and so holds the counts of its work.
 func try(ctx context.Context, f finder, g *segment) *searcher {
-	s, queries := new(searcher), spread(g.rows.Rows, trialQueries)
+	s, queries := new(searcher), pick.Spread(g.rows.Rows, trialQueries)
 	s.reset(len(queries), ctx.Done())
 	for i, row := range queries {
 		s.aim(i, g.metric, g.rows.Row(row), g.ids.at(row), nearest(typicalK))

@@ -2,33 +2,19 @@ package knn
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
-	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
-
-// spread picks at most count of the numbers below n, in rising order: one at
-// random from each of count equal runs, so that no period in the rows can bias
-// the choice. It always picks the same ones.
-func spread(n, count int) []int {
-	rng := rand.NewPCG(uint64(n), uint64(count))
-	picks := make([]int, min(n, count))
-	for i := range picks {
-		lo, hi := par.Split(n, len(picks), i)
-		picks[i] = lo + int(rng.Uint64()%uint64(hi-lo))
-	}
-	return picks
-}
 
 // Rows more than outlying times the median distance from the middle shape neither frame nor basis.
 const outlying = 16
 
 // typicalRows returns at most count of g's rows, from among those that are not outliers, and their frame.
 func typicalRows(g *segment, count int) ([]int, *frame) {
-	rows, middle := spread(g.rows.Rows, count), columnMedians(g)
+	rows, middle := pick.Spread(g.rows.Rows, count), columnMedians(g)
 	squares := make([]float64, len(rows))
 	for i, row := range rows {
 		squares[i] = asm.SquaredDistance(g.rows.Row(row), g.scale(row), middle, 1, nil)
@@ -59,7 +45,7 @@ func typicalRows(g *segment, count int) ([]int, *frame) {
 
 // columnMedians returns the median of each column in a handful of rows.
 func columnMedians(g *segment) []float32 {
-	rows := spread(g.rows.Rows, 9)
+	rows := pick.Spread(g.rows.Rows, 9)
 	medians, column := make([]float32, g.rows.Cols), make([]float32, len(rows))
 	for j := range medians {
 		for i, row := range rows {

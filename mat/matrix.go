@@ -74,7 +74,8 @@ func (m Matrix) View(i, j, rows, cols int) Matrix {
 		return Matrix{Rows: rows, Cols: cols}
 	}
 	start := i*m.Stride + j
-	return Matrix{Rows: rows, Cols: cols, Stride: m.Stride, Data: m.Data[start : start+(rows-1)*m.Stride+cols]}
+	end := start + (rows-1)*m.Stride + cols
+	return Matrix{Rows: rows, Cols: cols, Stride: m.Stride, Data: m.Data[start:end:end]}
 }
 
 // Clone returns a copy with its own storage and no gaps between rows.
@@ -85,9 +86,10 @@ func (m Matrix) Clone() Matrix {
 }
 
 // Resize makes m a rows×cols matrix with no gaps between rows. It allocates
-// only if m's storage is too small, and leaves the values unspecified.
+// only if m's storage is too small or has gaps, which belong to another matrix, and
+// leaves the values unspecified.
 func (m *Matrix) Resize(rows, cols int) {
-	if cap(m.Data) < rows*cols {
+	if cap(m.Data) < rows*cols || m.Stride > m.Cols {
 		*m = New(rows, cols)
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -30,18 +31,9 @@ func (m *Model) SearchSelf(ctx context.Context, dst [][]knn.Neighbor, ids []int,
 		return dst[:0], fmt.Errorf("%w: there is no row %d among %d", ErrValue, ids[i], m.rows.Rows)
 	}
 	if ids == nil {
-		ids = m.spread(m.rows.Rows)
+		ids = pick.Spread(m.rows.Rows, m.rows.Rows)
 	}
 	return m.list(ctx, dst, len(ids), k, m.own(ids))
-}
-
-// spread returns the numbers of at most limit rows, evenly spaced.
-func (m *Model) spread(limit int) []int {
-	ids := make([]int, min(m.rows.Rows, limit))
-	for i := range ids {
-		ids[i] = int(int64(i) * int64(m.rows.Rows) / int64(len(ids)))
-	}
-	return ids
 }
 
 func (m *Model) list(ctx context.Context, dst [][]knn.Neighbor, queries, k int, fill filler) ([][]knn.Neighbor, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -13,13 +14,28 @@ import (
 // Leave-one-out tries at most mostLeftOut rows, each against all the others.
 const mostLeftOut = 10_000
 
-func (m *Model) chooseRule(ctx context.Context) error {
-	ids := m.spread(mostLeftOut)
-	lists, err := m.SearchSelf(ctx, nil, ids, cmp.Or(m.config.K, min(knn.MaxChosenK, m.shortlistLength(1))))
-	if err != nil {
-		return err
+// chooseVote completes the rule. Tangents that lead from one class into another do
+// harm, so an open penalty rises for as long as that lowers the errors.
+func (m *Model) chooseVote(ctx context.Context, openPenalty bool) error {
+	const penaltyGrowth, mostTries = 4, 6
+	ids, asked := pick.Spread(m.rows.Rows, mostLeftOut), m.config.Rule
+	best, least := m.config, len(ids)+1
+	for range mostTries {
+		lists, err := m.SearchSelf(ctx, nil, ids, cmp.Or(asked.K, min(knn.MaxChosenK, m.shortlistLength(1))))
+		if err != nil {
+			return err
+		}
+		rule, errors := asked.Choose(lists, ids, m.labels)
+		if errors >= least {
+			break
+		}
+		best.Rule, best.Penalty, least = rule, m.config.Penalty, errors
+		if !openPenalty {
+			break
+		}
+		m.config.Penalty *= penaltyGrowth
 	}
-	m.config.Rule, _ = m.config.Rule.Choose(lists, ids, m.labels)
+	m.config = best
 	return nil
 }
 

@@ -33,7 +33,8 @@ type Config struct {
 	// Sides says whose planes are used.
 	Sides Sides `json:"sides"`
 	// Penalty times the squared length of a slide along a plane is added to the
-	// squared distance. Off means none. 0 means none for an Image, 0.4 for local PCA, and otherwise 0.1.
+	// squared distance. Off means none. 0 means none for an Image, 0.4 for local PCA, and
+	// otherwise 0.1; with labels, leave-one-out may raise the last two.
 	Penalty float64 `json:"penalty"`
 	// Shortlist is the number of Euclidean neighbours that are ranked; 0 means 100.
 	// A search for more than that ranks as many as it returns.
@@ -81,7 +82,7 @@ func (s *Sides) UnmarshalText(text []byte) error { return sidesNames.Unmarshal(s
 
 // check takes settings before or after the defaults are in, for rows of the given width.
 func (c *Config) check(width int) error {
-	image, _ := c.Source.(*Image)
+	image, isImage := c.Source.(*Image)
 	switch {
 	case c.Dim < 0 || c.Neighbors < 0 || c.Workers < 0:
 		return configError("Dim is %d, Neighbors %d and Workers %d, and none can be negative", c.Dim, c.Neighbors, c.Workers)
@@ -93,6 +94,8 @@ func (c *Config) check(width int) error {
 		return configError("Neighbors is for local PCA, but there is a Source")
 	case c.Step != Off && !(c.Step >= 0 && c.Step <= math.MaxFloat32):
 		return configError("Step is %v, and must be positive and finite, or Off", c.Step)
+	case isImage && image == nil:
+		return configError("the Source is a nil *Image")
 	case image != nil && image.size() != width:
 		return configError("the images have %d values, and the rows %d", image.size(), width)
 	case image != nil && c.Dim > ImageTangents:

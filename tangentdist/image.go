@@ -28,7 +28,8 @@ type ImageConfig struct {
 	// Channels is 1 if it is left 0, and at most 256.
 	Channels int `json:"channels"`
 	// Blur is the deviation, in pixels, of the Gaussian that a Model smooths images
-	// with before it compares them. 0 means 0.75, and Off none.
+	// with before it compares them. 0 means 0.75, or less in proportion for
+	// images under 16 pixels a side, and Off none.
 	Blur float64 `json:"blur"`
 	// Sigma is the deviation of the further Gaussian under the derivatives. 0 means 0.4.
 	Sigma float64 `json:"sigma"`
@@ -39,6 +40,7 @@ type ImageConfig struct {
 
 const (
 	defaultBlur, defaultSigma     = 0.75, 0.4
+	fullBlurSide                  = 16
 	leastDeviation, mostDeviation = 0.1, 16
 	mostImageValues, mostChannels = 1 << 26, 256
 )
@@ -53,7 +55,9 @@ type Image struct {
 
 // NewImage returns the source for images of one shape.
 func NewImage(c ImageConfig) (*Image, error) {
-	c.Channels, c.Blur, c.Sigma = cmp.Or(c.Channels, 1), cmp.Or(c.Blur, defaultBlur), cmp.Or(c.Sigma, defaultSigma)
+	// The full blur would wipe out the strokes of a small image.
+	blur := defaultBlur * float64(min(max(c.Height, c.Width, 4), fullBlurSide)) / fullBlurSide
+	c.Channels, c.Blur, c.Sigma = cmp.Or(c.Channels, 1), cmp.Or(c.Blur, blur), cmp.Or(c.Sigma, defaultSigma)
 	if min(c.Height, c.Width, c.Channels) < 1 || float64(c.Height)*float64(c.Width)*float64(c.Channels) > mostImageValues {
 		return nil, configError("an image of %d×%d×%d must have from 1 to %d values", c.Height, c.Width, c.Channels, mostImageValues)
 	}

@@ -62,6 +62,8 @@ func Fit(ctx context.Context, rows mat.Matrix, labels []int, c Config) (*Model, 
 	if err := c.check(rows.Cols); err != nil {
 		return nil, err
 	}
+	_, deformations := c.Source.(*Image)
+	openPenalty := c.Penalty == 0 && !deformations
 	if err := c.complete(ctx, rows); err != nil {
 		return nil, err
 	}
@@ -72,8 +74,8 @@ func Fit(ctx context.Context, rows mat.Matrix, labels []int, c Config) (*Model, 
 	if err := m.build(ctx); err != nil {
 		return nil, err
 	}
-	if labels != nil && !c.Rule.Complete() {
-		if err := m.chooseRule(ctx); err != nil {
+	if labels != nil && (openPenalty || !c.Rule.Complete()) {
+		if err := m.chooseVote(ctx, openPenalty); err != nil {
 			return nil, err
 		}
 	}
@@ -87,11 +89,8 @@ func checkData(rows mat.Matrix, labels []int) error {
 	if rows.Rows == 0 || rows.Cols == 0 {
 		return fmt.Errorf("%w: the data is %d×%d", ErrShape, rows.Rows, rows.Cols)
 	}
-	if labels != nil && len(labels) != rows.Rows {
-		return fmt.Errorf("%w: there are %d labels for %d rows", ErrShape, len(labels), rows.Rows)
-	}
-	if i := slices.IndexFunc(labels, func(label int) bool { return label < 0 || label >= knn.MaxClasses }); i >= 0 {
-		return fmt.Errorf("%w: row %d has the label %d, and labels run from 0 to %d", ErrValue, i, labels[i], knn.MaxClasses-1)
+	if labels != nil {
+		return cmp.Or(check.Labels(labels, rows.Rows), check.Finite(rows))
 	}
 	return check.Finite(rows)
 }

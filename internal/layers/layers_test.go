@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"knn", "internal/nn", "internal/training"},
 	{"internal/enum", "internal/modelfile"},
 	{"io", "internal/check", "internal/surface"},
-	{"mat"},
+	{"mat", "internal/pick"},
 	{"asm", "internal/atomicfile", "internal/hugepage", "internal/par", "internal/scratch", "internal/sharedtest"},
 }
 

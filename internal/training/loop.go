@@ -67,7 +67,7 @@ type Loop struct {
 
 const (
 	// A tenth of the rows are held out, if that makes leastHeldOut, up to mostHeldOut.
-	leastHeldOut, mostHeldOut = 10, 2000
+	leastHeldOut, mostHeldOut = 3, 2000
 	// mostWatched training rows stand in where none are held out.
 	mostWatched = 256
 )

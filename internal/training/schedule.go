@@ -43,15 +43,16 @@ const (
 	worthwhileGain = 0.01
 	// Patience lasts for this many epochs and steps, and this share of the training so far.
 	patienceEpochs, patienceSteps, patienceShare = 2, 400, 0.25
-	// An open-ended stage stops at this many steps, or epochs if that is later.
-	mostSteps, mostEpochs = 20000, 50
+	// An open-ended stage stops at this many steps, or epochs if that is later,
+	// but a handful of rows is not gone through more than mostRepeats times.
+	mostSteps, mostEpochs, mostRepeats = 20000, 50, 2000
 )
 
 func newPace(c Plan, rows int) *pace {
 	s := &pace{Plan: c, stepsPerEpoch: math.Ceil(float64(rows) / float64(c.Batch)), lastGain: math.Inf(1)}
 	s.epochs, s.settled = c.Epochs, c.Epochs > 0
 	if !s.settled {
-		s.epochs = max(mostEpochs, int(mostSteps/s.stepsPerEpoch))
+		s.epochs = max(mostEpochs, min(int(mostSteps/s.stepsPerEpoch), mostRepeats))
 	}
 	s.coolDownStart = (1 - coolDownShare) * s.steps(s.epochs)
 	return s
