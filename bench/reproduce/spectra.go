@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -15,7 +14,7 @@ import (
 // spectra trains a manifold and a contractive auto-encoder with default settings on
 // USPS and on MNIST, and compares their Jacobians at 500 test rows.
 func spectra(ctx context.Context) error {
-	fmt.Println("| Data | Estimated d | Model | Share of ‖J‖² in the top d values | Seconds to train |\n|---|---|---|---|---|")
+	fmt.Println("| Data | Estimated d | Model | Share of ‖J‖² in the top d values |\n|---|---|---|---|")
 	return cmp.Or(compareSpectra(ctx, "USPS", loadUSPS, "test"), compareSpectra(ctx, "MNIST", loadMNIST, "t10k"))
 }
 
@@ -30,12 +29,10 @@ func compareSpectra(ctx context.Context, name string, load func(part string) (im
 		all []plot.Jacobians
 	)
 	for _, kind := range []ae.Kind{ae.Manifold, ae.Contractive} {
-		start := time.Now()
 		model, err := ae.Fit(ctx, train.x, ae.Config{Kind: kind})
 		if err != nil {
 			return err
 		}
-		took := time.Since(start)
 		d = cmp.Or(d, model.Dim())
 		x := test.x.Slice(0, 500)
 		j := plot.Jacobians{Name: kind.String(), Values: mat.New(x.Rows, 2*d), SquaredNorms: make([]float32, x.Rows)}
@@ -45,7 +42,7 @@ func compareSpectra(ctx context.Context, name string, load func(part string) (im
 		); err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %d | `%v` | %.1f%% | %.0f |\n", name, d, kind, 100*j.Shares()[d-1], took.Seconds())
+		fmt.Printf("| %s | %d | `%v` | %.1f%% |\n", name, d, kind, 100*j.Shares()[d-1])
 		all = append(all, j)
 		if name == "MNIST" {
 			if err := drawDigits(ctx, model, test); err != nil {

@@ -14,8 +14,8 @@ import (
 	"github.com/pangolin-ml/pangolin/tangentdist"
 )
 
-// learnedTangents follows Rifai et al. (2011): k-NN on 1,000 labelled MNIST rows, with a
-// contractive encoder's tangents. The encoder sees the first 50,000 training rows without
+// learnedTangents follows Rifai et al. (2011): k-NN on 1,000 labelled MNIST rows, with an
+// encoder's tangents. Each encoder sees the first 50,000 training rows without
 // their labels, and the draws are the first five thousands of those. Sides and Dim are chosen
 // with the first draw on 5,000 later rows. Every model chooses its K by leave-one-out.
 func learnedTangents(ctx context.Context) error {
@@ -32,7 +32,15 @@ func learnedTangents(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	encoder := &remembering{model, 14, maphash.MakeSeed(), map[uint64]chart{}}
+	contractive := &remembering{model, 14, maphash.MakeSeed(), map[uint64]chart{}}
+	model, err = ae.Fit(ctx, train.x.Slice(0, 50_000), ae.Config{
+		Kind: ae.Denoising, NoiseLevel: 0.5, Hidden: []int{500, 300, 100}, Stacking: ae.Joint,
+		Activation: ae.ReLU, Code: ae.Linear, Weights: ae.Untied, Epochs: 15,
+	})
+	if err != nil {
+		return err
+	}
+	denoising := &remembering{model, 20, maphash.MakeSeed(), map[uint64]chart{}}
 	draw := func(i int) images { return train.slice(i*labelled, (i+1)*labelled) }
 
 	fmt.Println("| Distance | Sides | Dim | Test errors in each draw | Mean accuracy |\n|---|---|---|---|---|")
@@ -55,8 +63,9 @@ func learnedTangents(ctx context.Context) error {
 		config tangentdist.Config
 		dims   []int
 	}{
-		{"Through the reconstruction", tangentdist.Config{Source: encoder}, []int{10, 14}},
-		{"The encoder's own", tangentdist.Config{Source: encoder, Step: tangentdist.Off}, []int{2, 5, 10}},
+		{"Denoising", tangentdist.Config{Source: denoising}, []int{10, 20}},
+		{"Contractive", tangentdist.Config{Source: contractive}, []int{10, 14}},
+		{"Contractive, Step off", tangentdist.Config{Source: contractive, Step: tangentdist.Off}, []int{2, 5, 10}},
 		{"Local PCA", tangentdist.Config{}, []int{10}},
 	} {
 		c, err := chooseSidesAndDim(ctx, draw(0), train.slice(55_000, 60_000), method.config, method.dims)
