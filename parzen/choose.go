@@ -30,8 +30,8 @@ const (
 	lowestRung, highestRung = -8 * rungsPerOctave, 40 * rungsPerOctave
 	// A chosen Dim keeps the directions to mostChosenValues.
 	mostChosenValues = 1 << 28
-	// A move must lower the loss by leastGain: in nats, or as a share of the rows.
-	leastGain = 1e-4
+	// A new shape must lower the loss by leastGain. For a classifier, that is over one error in enoughHeld rows.
+	leastGain = 2.5e-3
 )
 
 // sizes lists the values tried for K, Dim and Components. Two steps are about a doubling.
@@ -40,8 +40,8 @@ var sizes = []int{1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64}
 // choose returns complete settings that fit the data's size.
 func choose(ctx context.Context, data table, c Config, priors []float64) (Config, error) {
 	rows, cols := data.rows.Rows, data.rows.Cols
-	if c = c.within(rows, cols); c.complete() {
-		return c.withDefaults(), ctx.Err()
+	if c = c.within(rows, cols).withNetwork(rows); c.complete() {
+		return c, ctx.Err()
 	}
 	splits, distinct, err := newSplits(data, max(1, len(priors)), &c)
 	if err != nil {
@@ -57,8 +57,7 @@ func choose(ctx context.Context, data table, c Config, priors []float64) (Config
 			return c, err
 		}
 	}
-	c, err = s.searchShapes(ctx, rows, cols, dim)
-	return c.withDefaults(), err
+	return s.searchShapes(ctx, rows, cols, dim)
 }
 
 // within lowers the sizes that are set to what the data allows.
@@ -146,12 +145,8 @@ func (s *chooser) tryShape(ctx context.Context, c Config) (sigma, loss float64, 
 	for _, split := range s.splits {
 		parts = append(parts, split.parts...)
 	}
-	shapes, fitting := make([]gaussians, len(parts)), c
-	fitting.Sigma = cmp.Or(c.Sigma, s.sigmaAt(-2*rungsPerOctave))
-	err = eachPart(ctx, parts, fitting, func(i, _ int, c Config) (err error) {
-		shapes[i], err = shape(ctx, parts[i], c, func(float64) {})
-		return err
-	})
+	c.Sigma = cmp.Or(c.Sigma, s.sigmaAt(-2*rungsPerOctave))
+	shapes, err := shape(ctx, parts, len(s.splits[0].parts), c, func(int) {})
 	lossAt := func(sigma float64) (loss float64) {
 		if c.Sigma = sigma; err == nil {
 			loss, err = s.loss(ctx, shapes, parts, c)
@@ -186,11 +181,7 @@ func (s *chooser) tryShape(ctx context.Context, c Config) (sigma, loss float64, 
 
 // loss returns the held-out rows' mean negative log-density or, for a classifier, their mean mistake.
 func (s *chooser) loss(ctx context.Context, shapes []gaussians, parts []table, c Config) (float64, error) {
-	models := make([]*Model, len(parts))
-	err := eachPart(ctx, parts, c, func(i, _ int, c Config) (err error) {
-		models[i], err = finish(ctx, shapes[i], parts[i], c)
-		return err
-	})
+	models, err := finish(ctx, shapes, parts, c)
 	total, weight := 0.0, 0.0
 	for i := 0; i < len(s.splits) && err == nil; i++ {
 		held, densities := s.splits[i].held, models[i*len(s.splits[i].parts):][:len(s.splits[i].parts)]
@@ -215,9 +206,8 @@ func (s *chooser) loss(ctx context.Context, shapes []gaussians, parts []table, c
 			total, weight = total+held.weights[row]*loss, weight+held.weights[row]
 		})
 	}
-	if s.trials++; c.Progress != nil {
-		c.Progress(Progress{Choosing: true, Done: s.trials})
-	}
+	s.trials++
+	c.report(Progress{Choosing: true, Done: s.trials})
 	return total / weight, err
 }
 

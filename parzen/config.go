@@ -52,8 +52,8 @@ type Config struct {
 	// first takes a number that suits the rows, and the second runs until it settles.
 	Epochs int `json:"epochs,omitempty"`
 
-	// These are for NonLocal alone, and have defaults. The KMean nearest neighbours
-	// train the Gaussian's mean; Hidden is the number of tanh units; Rate is Adam's.
+	// These are for NonLocal alone, and have defaults. The KMean nearest neighbours, or all K
+	// if it is 0, train the Gaussian's mean; Hidden is the number of tanh units; Rate is Adam's.
 	KMean  int     `json:"k_mean,omitempty"`
 	Hidden int     `json:"hidden,omitempty"`
 	Batch  int     `json:"batch,omitempty"`
@@ -138,6 +138,12 @@ func (c *Config) complete() bool {
 		return c.Sigma != 0 && c.Dim != 0 && c.Components != 0
 	}
 	return c.Sigma != 0 && c.Dim != 0 && c.K != 0
+}
+
+func (c *Config) report(p Progress) {
+	if c.Progress != nil {
+		c.Progress(p)
+	}
 }
 
 // kept returns the settings that a model holds on to.

@@ -79,7 +79,7 @@ func (c *Config) values(rows, cols int) float64 {
 		}
 		return n * max(dim*float64(cols), float64(rows))
 	case NonLocal:
-		return max(max(n, float64(c.Hidden))*(dim+1)*float64(cols), n*max(k, float64(c.Hidden)))
+		return max(max(n, float64(c.Hidden))*(dim+1)*float64(cols), n*k, min(n, float64(c.Batch))*float64(c.Hidden))
 	}
 	return max(n*min(dim, n)*float64(cols), n*k)
 }
@@ -117,72 +117,87 @@ func (t table) label(row int) int {
 	return t.labels[row]
 }
 
-// A reporter hears what share of one density is fitted.
+// A reporter hears what share of its work is done.
 type reporter func(share float64)
 
-// shape fits the Gaussians of one table. Their σ is as finish needs it.
-func shape(ctx context.Context, data table, c Config, report reporter) (gaussians, error) {
-	switch c.Estimator {
-	case Manifold:
-		return fitManifold(ctx, data, c, report)
-	case NonLocal:
-		return fitNonLocal(ctx, data, c, report)
-	case Mixture:
-		return fitMixture(ctx, data, c, report)
+// shape fits Gaussians to each table that has rows, with σ as finish needs it. The tables come in
+// sets of one for each class. Report hears how many rows are done, on the caller's goroutine.
+func shape(ctx context.Context, parts []table, classes int, c Config, report func(rows int)) ([]gaussians, error) {
+	var done atomic.Int64
+	shapes, together := make([]gaussians, len(parts)), 1
+	if c.Estimator == NonLocal {
+		together = classes
 	}
-	return newGaussians(data.rows, 0, data.weights), nil
-}
-
-// finish makes a model of Gaussians that lack Sigma, so that trials of it can share one shape.
-func finish(ctx context.Context, g gaussians, data table, c Config) (*Model, error) {
-	widen := math.Max
-	if c.Estimator == Mixture {
-		widen = math.Hypot
-	}
-	return newModel(ctx, c, g.withSigma(func(own float64) float64 { return widen(own, c.Sigma) }), data.rows)
-}
-
-// eachPart calls do for each table that has rows, with the settings' threads shared among the calls.
-func eachPart(ctx context.Context, parts []table, c Config, do func(part, worker int, c Config) error) error {
-	workers, filled := par.Workers(c.Workers), 0
-	for _, part := range parts {
-		filled += min(1, part.rows.Rows)
-	}
-	c.Workers = max(1, workers/max(1, filled))
-	return par.Each(ctx, min(workers, max(1, filled)), len(parts), func(i, worker int) error {
-		if parts[i].rows.Rows == 0 {
-			return nil
+	return shapes, eachRun(ctx, parts, together, c, func(lo, worker int, c Config) (err error) {
+		data, counted, rows := parts[lo], 0, countRows(parts[lo:lo+together])
+		hear := func(share float64) {
+			now := int(share * float64(rows))
+			if total := done.Add(int64(now - counted)); worker == 0 {
+				report(int(total))
+			}
+			counted = now
 		}
-		return do(i, worker, c)
+		switch c.Estimator {
+		case Parzen:
+			shapes[lo] = newGaussians(data.rows, 0, data.weights)
+		case Manifold:
+			shapes[lo], err = fitManifold(ctx, data, c, hear)
+		case NonLocal:
+			err = fitNonLocal(ctx, shapes[lo:lo+together], parts[lo:lo+together], c, hear)
+		case Mixture:
+			shapes[lo], err = fitMixture(ctx, data, c, hear)
+		}
+		return err
 	})
 }
 
-// fitModels fits a model to each table that has rows, and keeps those rows.
-func fitModels(ctx context.Context, parts []table, c Config) ([]*Model, error) {
-	var done atomic.Int64
-	models, total := make([]*Model, len(parts)), 0
-	for _, part := range parts {
-		total += part.rows.Rows
+// finish makes models of Gaussians that lack Sigma, so that trials of it can share one shape.
+// They keep the tables' rows. A table without rows has no model.
+func finish(ctx context.Context, shapes []gaussians, parts []table, c Config) ([]*Model, error) {
+	models, widen := make([]*Model, len(parts)), math.Max
+	if c.Estimator == Mixture {
+		widen = math.Hypot
 	}
-	err := eachPart(ctx, parts, c, func(i, worker int, shared Config) error {
-		counted := 0
-		g, err := shape(ctx, parts[i], shared, func(share float64) {
-			rows := int(share * float64(parts[i].rows.Rows))
-			now := int(done.Add(int64(rows - counted)))
-			if counted = rows; worker == 0 && now < total && c.Progress != nil {
-				c.Progress(Progress{Done: now, Total: total})
-			}
-		})
-		if err != nil {
-			return err
-		}
-		if models[i], err = finish(ctx, g, parts[i], shared); err == nil {
+	return models, eachRun(ctx, parts, 1, c, func(i, _ int, shared Config) (err error) {
+		g := shapes[i].withSigma(func(own float64) float64 { return widen(own, c.Sigma) })
+		if models[i], err = newModel(ctx, shared, g, parts[i].rows); err == nil {
 			models[i].config.Workers = c.Workers
 		}
 		return err
 	})
-	if err == nil && c.Progress != nil {
-		c.Progress(Progress{Done: total, Total: total})
+}
+
+// eachRun calls do for each run of so many tables that has rows, and shares the settings' threads among the calls.
+func eachRun(ctx context.Context, parts []table, length int, c Config, do func(first, worker int, c Config) error) error {
+	var firsts []int
+	for lo := 0; lo < len(parts); lo += length {
+		if countRows(parts[lo:lo+length]) > 0 {
+			firsts = append(firsts, lo)
+		}
 	}
-	return models, err
+	workers := par.Workers(c.Workers)
+	c.Workers = max(1, workers/len(firsts))
+	return par.Each(ctx, workers, len(firsts), func(i, worker int) error { return do(firsts[i], worker, c) })
+}
+
+func countRows(parts []table) (rows int) {
+	for _, part := range parts {
+		rows += part.rows.Rows
+	}
+	return rows
+}
+
+// fitModels fits a model to each class's table, with complete settings.
+func fitModels(ctx context.Context, parts []table, c Config) ([]*Model, error) {
+	total := countRows(parts)
+	shapes, err := shape(ctx, parts, len(parts), c, func(rows int) { c.report(Progress{Done: min(rows, total-1), Total: total}) })
+	if err != nil {
+		return nil, err
+	}
+	models, err := finish(ctx, shapes, parts, c)
+	if err != nil {
+		return nil, err
+	}
+	c.report(Progress{Done: total, Total: total})
+	return models, nil
 }

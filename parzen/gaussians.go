@@ -81,6 +81,11 @@ func (g Gaussian) fall(gauge *atlas.Gauge, x []float32) float64 {
 	return form * unit * unit / 2
 }
 
+// slice views the Gaussians from lo up to hi, with other weights and no neighbours.
+func (g *gaussians) slice(lo, hi int, weights []float64) gaussians {
+	return gaussians{g.centres.Slice(lo, hi), g.directions.Slice(lo*g.dim(), hi*g.dim()), g.spreads.Slice(lo, hi), g.sigmas[lo:hi], weights, nil}
+}
+
 // withSigma returns g with each σ passed through f.
 func (g gaussians) withSigma(f func(sigma float64) float64) gaussians {
 	g.sigmas = slices.Clone(g.sigmas)

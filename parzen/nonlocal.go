@@ -24,22 +24,26 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-var (
-	defaultHidden, defaultBatch      = 64, 32
-	defaultRate                      = 0.003
-	defaultEpochs, leastSteps        = 30, 0
-	inputGain, biasLimit, outputGain = 1.0, 1.0, 0.3
-	weightDecay                      = 0.0
-	inputNoise                       = 0.0
-	startS                           = 0.0
+const (
+	// By default training takes usualEpochs, but from leastSteps to about mostSteps.
+	// More would fit each row's own neighbours too well.
+	usualEpochs, leastSteps, mostSteps = 20, 800, 5000
+	// The weights decay, and the inputs gain noise of jitterShare of the gap between neighbours.
+	weightDecay, jitterShare = 0.03, 0.5
+	// F starts at initialSpread of that gap: not at 0, where it would have no gradient.
+	initialSpread = 0.3
 )
 
-// withDefaults fills in NonLocal's settings.
-func (c Config) withDefaults() Config {
-	if c.Estimator == NonLocal {
-		c.KMean, c.Hidden = cmp.Or(c.KMean, c.K), cmp.Or(c.Hidden, defaultHidden)
-		c.Batch, c.Rate = cmp.Or(c.Batch, defaultBatch), cmp.Or(c.Rate, defaultRate)
+// withNetwork fills in NonLocal's settings for so many rows, but for KMean, which follows K.
+func (c Config) withNetwork(rows int) Config {
+	if c.Estimator != NonLocal {
+		return c
 	}
+	c.Hidden = cmp.Or(c.Hidden, 32*min(max(rows/512, 1), 8))
+	c.Batch = cmp.Or(c.Batch, 32*min(max(rows/1024, 1), 4))
+	c.Rate = cmp.Or(c.Rate, 0.032/math.Sqrt(float64(c.Hidden)))
+	steps := ceilDiv(rows, min(c.Batch, rows))
+	c.Epochs = cmp.Or(c.Epochs, min(max(usualEpochs, ceilDiv(leastSteps, steps)), ceilDiv(mostSteps, steps)))
 	return c
 }
 
@@ -51,6 +55,7 @@ type shaper struct {
 	neighbors [][]knn.Neighbor
 	unit      float64 // a typical difference from a neighbour, in one column
 	floor     float64 // of ν
+	jitter    float32 // the deviation of the noise on the inputs
 
 	net     nn.Network
 	graph   *nn.Graph
@@ -65,44 +70,80 @@ type shaper struct {
 // leastNoise keeps ν, in the shaper's unit, where float32 can tell it from rounding.
 const leastNoise = 1e-4
 
-func fitNonLocal(ctx context.Context, data table, c Config, report reporter) (gaussians, error) {
-	x := data.rows
-	if x.Rows == 1 {
-		return newGaussians(x, 0, data.weights), nil
+// fitNonLocal trains one network for all the classes, each row on the neighbours in its own.
+// Classes tend to vary in the same ways, so each gains from the rows of the others.
+func fitNonLocal(ctx context.Context, shapes []gaussians, parts []table, c Config, report reporter) error {
+	x, neighbors, err := joinClasses(ctx, parts, c)
+	if err != nil {
+		return err
 	}
-	c = c.withDefaults().within(x.Rows, x.Cols)
+	var all gaussians
+	if x.Rows > 0 {
+		if all, err = train(ctx, x, neighbors, c, report); err != nil {
+			return err
+		}
+	}
+	lo := 0
+	for i, part := range parts {
+		if shapes[i] = newGaussians(part.rows, 0, part.weights); part.rows.Rows > 1 {
+			hi := lo + part.rows.Rows
+			shapes[i], lo = all.slice(lo, hi, part.weights), hi
+		}
+	}
+	return nil
+}
+
+// joinClasses stacks the rows that have neighbours in their class, and lists those.
+func joinClasses(ctx context.Context, parts []table, c Config) (x mat.Matrix, neighbors [][]knn.Neighbor, err error) {
+	values := make([]float32, 0, countRows(parts)*parts[0].rows.Cols)
+	for _, part := range parts {
+		if part.rows.Rows < 2 {
+			continue
+		}
+		index, err := knn.Fit(ctx, part.rows, knn.Config{Borrow: true, Workers: c.Workers})
+		if err != nil {
+			return x, nil, err
+		}
+		lists, err := index.SearchSelf(ctx, nil, nil, c.K)
+		if err != nil {
+			return x, nil, err
+		}
+		for _, list := range lists {
+			for j := range list {
+				list[j].ID += len(neighbors)
+			}
+		}
+		values, neighbors = append(values, part.rows.Data...), append(neighbors, lists...)
+	}
+	return mat.Of(len(neighbors), parts[0].rows.Cols, values), neighbors, nil
+}
+
+func train(ctx context.Context, x mat.Matrix, neighbors [][]knn.Neighbor, c Config, report reporter) (gaussians, error) {
 	rng := rand.New(rand.NewPCG(c.Seed, 0))
-	s, err := newShaper(ctx, x, c, rng)
+	s, err := newShaper(x, neighbors, c, rng)
 	if err != nil {
 		return gaussians{}, err
 	}
+	batch := s.graph.Capacity()
 	loop := training.New(rng, x.Rows, false, func(p training.Progress) { report(float64(p.Rows) / float64(p.TotalRows)) })
-	loop.Watched = loop.Watched[:min(len(loop.Watched), s.graph.Capacity())]
-	epochs := cmp.Or(c.Epochs, max(defaultEpochs, ceilDiv(leastSteps, ceilDiv(x.Rows, c.Batch))))
-	_, err = loop.Run(ctx, s, training.Plan{Batch: s.graph.Capacity(), Epochs: epochs})
+	loop.Watched = loop.Watched[:min(len(loop.Watched), batch)] // only to catch divergence
+	_, err = loop.Run(ctx, s, training.Plan{Batch: batch, Epochs: c.Epochs})
 	if s.graph.Release(); err != nil {
 		return gaussians{}, err
 	}
-	return s.gaussians(ctx, data.weights)
+	return s.gaussians(ctx)
 }
 
-func newShaper(ctx context.Context, x mat.Matrix, c Config, rng *rand.Rand) (*shaper, error) {
-	inputs, _, err := standardise(x)
+func newShaper(x mat.Matrix, neighbors [][]knn.Neighbor, c Config, rng *rand.Rand) (*shaper, error) {
+	inputs, f, err := standardise(x)
 	if err != nil {
 		return nil, err
 	}
-	index, err := knn.Fit(ctx, x, knn.Config{Borrow: true, Workers: c.Workers})
-	if err != nil {
-		return nil, err
-	}
-	s := &shaper{config: c, rows: x, inputs: inputs}
-	if s.neighbors, err = index.SearchSelf(ctx, nil, nil, c.K); err != nil {
-		return nil, err
-	}
+	s := &shaper{config: c, rows: x, inputs: inputs, neighbors: neighbors}
 	squares := 0.0
 	for _, list := range s.neighbors {
 		for _, n := range list {
-			squares += square(n.Distance) / float64(c.K)
+			squares += square(n.Distance) / float64(len(list))
 		}
 	}
 	s.unit = max(math.Sqrt(squares/float64(x.Rows)/float64(x.Cols)), c.Sigma)
@@ -110,17 +151,17 @@ func newShaper(ctx context.Context, x mat.Matrix, c Config, rng *rand.Rand) (*sh
 	// The frame's unit is a power of two, and the network should not feel which.
 	if size := math.Sqrt(asm.SquaredDistance(inputs.Data, 1, inputs.Data, 0, nil) / float64(len(inputs.Data))); size > MinSigma {
 		asm.Combine(inputs.Block(), float32(1/size), inputs.Block(), 0, inputs.Block())
+		s.jitter = float32(jitterShare * min(1, s.unit/(size*f.unit)))
 	}
 
 	layer := func(inputs, units int, gain float64, activation asm.Activation) nn.Layer {
 		limit := float32(gain * math.Sqrt(3/float64(inputs)))
 		return nn.Layer{Weights: nn.RandomWeights(rng, inputs, units, limit), Bias: make([]float32, units), Activation: activation}
 	}
-	s.net = nn.Network{layer(x.Cols, c.Hidden, inputGain, asm.Tanh), layer(c.Hidden, (1+c.Dim)*x.Cols+1, outputGain, asm.Linear)}
+	s.net = nn.Network{layer(x.Cols, c.Hidden, 1, asm.Tanh), layer(c.Hidden, (1+c.Dim)*x.Cols+1, initialSpread, asm.Linear)}
 	for j := range s.net[0].Bias {
-		s.net[0].Bias[j] = float32(biasLimit) * (2*rng.Float32() - 1)
+		s.net[0].Bias[j] = 2*rng.Float32() - 1 // so that the units do not all turn at the mean
 	}
-	s.net[1].Bias[len(s.net[1].Bias)-1] = float32(startS)
 	s.graph = nn.NewGraph(min(c.Batch, x.Rows), c.Workers, rng.Uint64())
 	s.batch = s.graph.Matrix(x.Cols)
 	s.noise = s.graph.Noise(s.batch.Rows)
@@ -133,9 +174,7 @@ func (s *shaper) Run(r nn.Rows) {
 	for i := r.Lo; i < r.Hi; i++ {
 		copy(s.batch.Row(i), s.inputs.Row(s.members[i]))
 	}
-	if inputNoise > 0 {
-		asm.AddGaussian(r.Block(s.batch), r.Block(s.batch), s.noise.Keys(r), float32(inputNoise))
-	}
+	asm.AddGaussian(r.Block(s.batch), r.Block(s.batch), s.noise.Keys(r), s.jitter)
 	s.trace.Forward(r)
 	l := s.losses.Get()
 	defer s.losses.Put(l)
@@ -145,7 +184,7 @@ func (s *shaper) Run(r nn.Rows) {
 		for j, n := range list {
 			asm.Combine(asm.Row(offsets.Row(j)), 1, asm.Row(s.rows.Row(n.ID)), -1, asm.Row(x))
 		}
-		s.graph.Losses[i] = float32(l.run(s.trace.OutputGradient().Row(i), s.trace.Output().Row(i), s.unit, s.floor, s.config.KMean))
+		s.graph.Losses[i] = float32(l.run(s.trace.OutputGradient().Row(i), s.trace.Output().Row(i), s.unit, s.floor, min(cmp.Or(s.config.KMean, len(list)), len(list))))
 	}
 	s.trace.Backward(r)
 }
@@ -170,9 +209,9 @@ func (s *shaper) Step(rows []int, rateShare float64) (float64, error) {
 func (s *shaper) Keep() {}
 
 // gaussians returns what the network predicts for each row, with F turned into directions and spreads.
-func (s *shaper) gaussians(ctx context.Context, weights []float64) (gaussians, error) {
+func (s *shaper) gaussians(ctx context.Context) (gaussians, error) {
 	n, cols, dim := s.rows.Rows, s.rows.Cols, s.config.Dim
-	g := newGaussians(mat.New(n, cols), dim, weights)
+	g := newGaussians(mat.New(n, cols), dim, make([]float64, n))
 	type buffers struct {
 		between    nn.Buffers
 		outputs    mat.Matrix

@@ -41,13 +41,16 @@ func TestNonLocalGradientMatchesFiniteDifferences(t *testing.T) {
 
 // The model's Gaussians, found by SVD, must be those whose likelihood the network was trained on.
 func TestNonLocalGaussiansAreTheNetworks(t *testing.T) {
-	x, c := sheet(seeded(1), 20, 5, 0.05), Config{Estimator: NonLocal, Sigma: 0.1, K: 4, Dim: 2}.withDefaults()
-	s := must(newShaper(background, x, c, seeded(2)))
+	x, c := sheet(seeded(1), 20, 5, 0.05), Config{Estimator: NonLocal, Sigma: 0.1, K: 4, Dim: 2}.withNetwork(20)
+	_, neighbors, err := joinClasses(background, []table{{rows: x}}, c)
+	s := must(newShaper(x, must(neighbors, err), c, seeded(2)))
 	defer s.graph.Release()
 	for step := range 20 {
 		must(s.Step([]int{step, 0, 1}, 1))
 	}
-	m := must(newModel(background, c, must(s.gaussians(background, slices.Repeat([]float64{1}, 20))), x))
+	s.jitter = 0
+	g := must(s.gaussians(background))
+	m := must(newModel(background, c, g.slice(0, 20, slices.Repeat([]float64{1}, 20)), x))
 	for i, n := range referenceOf(m) {
 		want := -5 * math.Log(s.unit*math.Sqrt(2*math.Pi))
 		for _, neighbor := range s.neighbors[i] {

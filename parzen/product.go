@@ -27,7 +27,7 @@ type productSum struct {
 	highest        float64    // of the peaks, which the factors hold less this
 	factors        mat.Matrix // n×(D+2)
 	offsets, gains mat.Matrix // n×d: vⱼ·x and h·wⱼ
-	mixes          mat.Matrix // (n·d)×(k+1), if they stand in for the directions
+	spans          *spans     // nil if the directions themselves are used
 	blockSize      int
 	bounds         []errorBound // for each block
 	sweeps         scratch.Pool[sweep]
@@ -59,6 +59,16 @@ func newProductSum(ctx context.Context, t *terms, workers int) (*productSum, err
 	if err == nil && spansPay(&t.gaussians) {
 		err = s.useSpans(ctx, radii, workers)
 	}
+	if err == nil && s.spans == nil && dim > 0 {
+		err = par.Each(ctx, workers, ceilDiv(n, rowsPerTask), func(task, _ int) error {
+			x := make([]float32, cols)
+			for i := task * rowsPerTask; i < min(n, (task+1)*rowsPerTask); i++ {
+				s.place(x, s.centres.Row(i))
+				asm.AddRowDots(s.offsets.Row(i), s.at(i).Directions.Block(), asm.Repeat(x, dim))
+			}
+			return nil
+		})
+	}
 	return s, err
 }
 
@@ -70,7 +80,6 @@ func (s *productSum) setFactors(i int) (radius float64) {
 	g, row, cols := s.at(i), s.factors.Row(i), s.cols()
 	x, h, peak := row[:cols], s.sharpness(i), s.peaks[i]-s.highest
 	radius = s.place(x, g.Mean)
-	asm.AddRowDots(s.offsets.Row(i), g.Directions.Block(), asm.Repeat(x, s.dim()))
 	for j, spread := range g.Spreads {
 		s.gains.Set(i, j, float32(h/(1+square(g.Sigma/float64(spread)))))
 	}
@@ -106,7 +115,7 @@ func (s *productSum) batch(ctx context.Context, dst []float64, x mat.Matrix, omi
 	workers = par.Workers(workers)
 	panels := ceilDiv(x.Rows, asm.PanelWidth())
 	groups := min(panels, workers*ceilDiv(x.Rows, workers*groupQueries))
-	if s.mixes.Rows > 0 {
+	if s.spans != nil {
 		groups = panels // since a sweep holds the round parts of one panel
 	}
 	err := par.Each(ctx, workers, groups, func(group, _ int) error {
@@ -129,7 +138,7 @@ func (s *productSum) batch(ctx context.Context, dst []float64, x mat.Matrix, omi
 
 // estimate sets the block to the terms from lo on, less the highest peak, at a panel's queries.
 func (w *sweep) estimate(lo int, panel mat.Matrix) {
-	if w.mixes.Rows > 0 {
+	if w.spans != nil {
 		w.estimateBySpans(lo)
 		return
 	}

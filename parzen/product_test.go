@@ -47,7 +47,7 @@ func TestSpansMatchFloat64(t *testing.T) {
 		x, q := mapped(rows, layouts[layout]), mapped(queries, layouts[layout])
 		m := fit(x, Config{Estimator: Manifold, K: 6, Dim: 6, Sigma: 0.3})
 		s := m.summer.(*productSum)
-		if used := s.mixes.Rows > 0; used != wanted {
+		if used := s.spans != nil; used != wanted {
 			t.Errorf("%s: the use of spans is %v", layout, used)
 		}
 		if worst := worstShareOfBound(s, q); !(worst <= 1) {

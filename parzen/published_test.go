@@ -3,6 +3,8 @@ package parzen
 import (
 	"math"
 	"testing"
+
+	"github.com/pangolin-ml/pangolin/internal/atlas"
 )
 
 func TestManifoldParzenOnUSPS(t *testing.T) {
@@ -11,6 +13,25 @@ func TestManifoldParzenOnUSPS(t *testing.T) {
 	published := Config{Estimator: Manifold, K: 11, Dim: 11, Sigma: math.Sqrt(0.1)}
 	if wrong := countErrors(must(FitClassifier(background, x, labels, ClassifierConfig{Config: published})), queries, answers); wrong != 82 {
 		t.Errorf("there are %d errors, and the paper has 82", wrong)
+	}
+}
+
+func TestSpansOnUSPSMatchDifferences(t *testing.T) {
+	x, _ := usps(t, "train")
+	queries, _ := usps(t, "test")
+	for _, sigma := range []float64{0.1, 0.3} {
+		m := fit(x.Slice(0, 1500), Config{Estimator: Manifold, K: 11, Dim: 11, Sigma: sigma})
+		if s := m.summer.(*productSum); s.spans == nil || !(worstShareOfBound(s, queries.Slice(0, 8)) <= 1) {
+			t.Errorf("with σ = %v the spans are unused, or break their bound", sigma)
+		}
+		var gauge atlas.Gauge
+		for row, got := range logDensities(m, queries.Slice(0, 60)) {
+			want := math.Inf(-1)
+			for i := range m.Len() {
+				want = logAdd(want, m.terms.exact(&gauge, i, queries.Row(row)))
+			}
+			wantNear(t, "the log-density", got, want, 5e-4)
+		}
 	}
 }
 

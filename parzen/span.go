@@ -1,10 +1,11 @@
-// Manifold Parzen's directions are mixes of the differences from a row to its k neighbours,
-// and so their dot products with a query are mixes of numbers that the first product has
-// found already. With fₘ = 2h·xₘ, and Tₘ = fₘ·q − h‖q‖² + κₘ the round part of term m,
+// Manifold Parzen's directions are mixes of the differences from a row x to its k neighbours xₘ.
+// So their dot products with a query q are mixes of its squared distances from those rows:
 //
-//	v = Σₘ bₘ(fₘ − f)   gives   v·q = Σₘ bₘ(Tₘ − T) − Σₘ bₘ(κₘ − κ)
+//	v = Σₘ aₘ(xₘ − x)   gives   2v·(q − x) = Σₘ aₘ(‖xₘ − x‖² + ‖q − x‖² − ‖q − xₘ‖²)
 //
-// That takes k + 1 multiplications for each direction in place of D.
+// That takes k + 1 multiplications for each direction in place of D, and leaves the directions,
+// which are most of the model, unread. Estimates mix the round parts Tₘ = peakₘ − h‖q − xₘ‖²
+// that the first product has found. The terms that count mix distances measured in float64.
 
 package parzen
 
@@ -19,29 +20,31 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
+// spans stand in for the directions. In the frame's unit,
+//
+//	v·(q − x) = Σₘ bₘ(Tₘ − T) − offset,   with b = a/2h
+type spans struct {
+	mixes   mat.Matrix // (n·d)×(k+1): the b, and last −Σ b for the Gaussian's own T
+	offsets []float64  // n×d
+	misses  []float64  // how far each Gaussian's mixes are from its directions, all told
+}
+
 // spansPay weighs a Gaussian's product with its directions against gathering and mixing its neighbours' terms.
 func spansPay(g *gaussians) bool {
 	k := g.neighborCount()
 	return k > 0 && 2*((k+1)*(g.dim()+16)+64) < g.dim()*g.cols()
 }
 
-// A spanner is one goroutine's memory for finding mixes.
-type spanner struct {
-	z, rebuilt          mat.Matrix
-	zRows, directionsOf [][]float32
-	multiplier          mat.Multiplier
-}
-
-// useSpans gives s its mixes, unless they would be too coarse to rule most terms out.
+// useSpans gives s its spans, unless they would be too coarse to rule most terms out.
 // That is so where neighbours are very close for their distance from the origin.
 func (s *productSum) useSpans(ctx context.Context, radii []float64, workers int) error {
-	n := s.len()
-	mixes, offsets, bounds := mat.New(n*s.dim(), s.neighborCount()+1), s.offsets.Clone(), slices.Clone(s.bounds)
-	spanners := make([]spanner, min(len(bounds), par.Workers(workers)))
+	n, dim := s.len(), s.dim()
+	found := &spans{mat.New(n*dim, s.neighborCount()+1), make([]float64, n*dim), make([]float64, n)}
+	bounds, spanners := slices.Clone(s.bounds), make([]spanner, min(n, par.Workers(workers)))
 	err := par.Each(ctx, workers, len(bounds), func(block, worker int) error {
 		var added errorBound
 		for i := block * s.blockSize; i < min(n, (block+1)*s.blockSize); i++ {
-			added.cover(spanners[worker].mix(s, atlas.Part(mixes, s.dim(), i), offsets.Row(i), i, radii))
+			added.cover(spanners[worker].mix(found, s, i, radii))
 		}
 		bounds[block] = bounds[block].plus(1, added)
 		return nil
@@ -54,58 +57,100 @@ func (s *productSum) useSpans(ctx context.Context, radii []float64, workers int)
 		}
 	}
 	if 8*coarse <= len(bounds) {
-		s.mixes, s.offsets, s.bounds = mixes, offsets, bounds
+		s.spans, s.bounds = found, bounds
+		for i, offset := range found.offsets {
+			s.offsets.Data[i] = float32(offset)
+		}
 	}
 	return err
 }
 
-// mix sets Gaussian i's mixes, whose last column is for its own term, and moves its offsets
-// to suit. It returns a bound on the error that they add to the term.
-func (w *spanner) mix(s *productSum, mixes mat.Matrix, offsets []float32, i int, radii []float64) errorBound {
-	cols, k, directions := s.cols(), s.neighborCount(), s.at(i).Directions
-	own, neighbors := s.factors.Row(i), s.neighborsOf(i)
+// A spanner is one goroutine's memory for finding mixes.
+type spanner struct {
+	z, rebuilt          mat.Matrix
+	zRows, directionsOf [][]float32
+	levels              []float64 // Tₘ − T at q = x
+	multiplier          mat.Multiplier
+}
+
+// mix sets Gaussian i's part of the spans, and returns a bound on the error that they add to its estimate.
+func (w *spanner) mix(dst *spans, s *productSum, i int, radii []float64) errorBound {
+	g, h, cols, dim, k := s.at(i), s.sharpness(i), s.cols(), s.dim(), s.neighborCount()
 	reach, lowest := radii[i], s.peaks[i]
 	w.z.Resize(k, cols)
-	w.zRows, w.directionsOf = resize(w.zRows, k), resize(w.directionsOf, mixes.Rows)
-	for m, id := range neighbors {
+	w.zRows, w.levels, w.directionsOf = resize(w.zRows, k), resize(w.levels, k), resize(w.directionsOf, dim)
+	for m, id := range s.neighborsOf(i) {
+		neighbor := s.centres.Row(int(id))
 		w.zRows[m], reach, lowest = w.z.Row(m), max(reach, radii[id]), min(lowest, s.peaks[id])
-		asm.Combine(asm.Row(w.zRows[m]), 1, asm.Row(s.factors.Row(int(id))[:cols]), -1, asm.Row(own[:cols]))
+		asm.ShiftScale(asm.Row(w.zRows[m]), asm.Row(neighbor), g.Mean, s.scales)
+		w.levels[m] = s.roundPart(int(id), g.Mean) - s.peaks[i]
 	}
-	for j := range w.directionsOf {
-		w.directionsOf[j] = directions.Row(j)
+	for j := range dim {
+		w.directionsOf[j] = g.Directions.Row(j)
 	}
 	// A right singular vector v of Z is (Zv)ᵀZ/‖Zv‖².
-	b := mixes.View(0, 0, mixes.Rows, k)
+	mixes := atlas.Part(dst.mixes, dim, i)
+	b := mixes.View(0, 0, dim, k)
 	asm.Dots(b.Block(), w.directionsOf, w.zRows)
-	var growth, miss float64 // the gains' sums of ‖b‖₁² and of ‖v − bZ‖²
+	var growth, miss float64 // sums of ‖b‖₁² and of ‖v − aZ‖², each times its direction's gain
 	for j, gain := range s.gains.Row(i) {
-		row, offset, total, size := b.Row(j), float64(offsets[j]), 0.0, 0.0
-		scale := 1 / max(asm.SquaredDistance(row, 1, row, 0, nil), 0x1p-100)
-		for m, id := range neighbors {
+		var offset, total, size float64
+		row := b.Row(j)
+		scale := 1 / (2 * h * max(asm.SquaredDistance(row, 1, row, 0, nil), 0x1p-100))
+		for m, level := range w.levels {
 			row[m] = float32(scale * float64(row[m]))
 			v := float64(row[m])
-			offset += v * (float64(s.factors.Data[int(id)*(cols+2)+cols+1]) - float64(own[cols+1]))
-			total, size = total+v, size+math.Abs(v)
+			offset, total, size = offset+v*level, total+v, size+math.Abs(v)
 		}
 		mixes.Set(j, k, float32(-total))
-		offsets[j], growth = float32(offset), growth+float64(gain)*square(size+math.Abs(total))
+		dst.offsets[i*dim+j], growth = offset, growth+float64(gain)*square(size+math.Abs(total))
 	}
-	w.rebuilt.Resize(b.Rows, cols)
+	w.rebuilt.Resize(dim, cols)
 	w.multiplier.Workers = 1
 	w.multiplier.Mul(w.rebuilt, b, w.z)
 	for j, gain := range s.gains.Row(i) {
-		miss += float64(gain) * asm.SquaredDistance(w.rebuilt.Row(j), 1, directions.Row(j), 1, nil)
+		miss += float64(gain) * asm.SquaredDistance(w.rebuilt.Row(j), 2*h, g.Directions.Row(j), 1, nil)
 	}
+	dst.misses[i] = math.Sqrt(miss / h)
 
-	// Mixing magnifies the error of the T and its own rounding. Coordinates of
+	// Mixing magnifies the error of the T, and adds rounding of its own. Coordinates of
 	// length at most x + q that are wrong by δ have squares wrong by δ(2(x + q) + δ).
-	h, peak := s.sharpness(i), lowest-s.highest
-	round := boundOf(cols, 0, h, reach, peak).plus(2*roundoff*float64(k+4), sizeOf(h, reach, peak))
-	delta := errorBound{0, math.Sqrt(miss)}.plus(math.Sqrt(growth), round)
-	return delta.times(delta.plus(2*math.Sqrt(h), errorBound{radii[i], 1}))
+	peak, length := lowest-s.highest, errorBound{radii[i], 1}
+	round := boundOf(cols, 0, h, reach, peak).plus(6*roundoff*float64(k+4), sizeOf(h, reach, peak))
+	delta := errorBound{}.plus(math.Sqrt(miss), length).plus(math.Sqrt(growth), round)
+	return delta.times(delta.plus(2*math.Sqrt(h), length))
 }
 
-// estimateBySpans is estimate, given every term's round part.
+// roundPart returns T for Gaussian i at x.
+func (t *terms) roundPart(i int, x []float32) float64 {
+	return t.peaks[i] - asm.SquaredDistance(x, 1, t.centres.Row(i), 1, nil)/(2*square(t.sigmas[i]))
+}
+
+// A spanMixer is a sweep's memory for the use of spans.
+type spanMixer struct {
+	round    mat.Matrix // every T, at the queries of one panel
+	gathered mat.Matrix
+	known    []knownPart // for each Gaussian
+	turn     uint64      // which changes with the query
+	gaps     []float64
+}
+
+// A knownPart is a T in float64, which holds for as long as its turn lasts.
+type knownPart struct {
+	turn  uint64
+	value float64
+}
+
+// estimateRound readies the estimates of a sweep's one panel.
+func (w *sweep) estimateRound(done <-chan struct{}) {
+	w.round.Resize(w.len(), len(w.folds))
+	w.known, w.gaps = resize(w.known, w.len()), resize(w.gaps, w.neighborCount())
+	for lo := 0; lo < w.len() && !closed(done); lo += mostBlockTerms {
+		hi := min(lo+mostBlockTerms, w.len())
+		multiply(w.round.Slice(lo, hi), w.factors.Slice(lo, hi), w.panels[0].columns)
+	}
+}
+
 func (w *sweep) estimateBySpans(lo int) {
 	dim, k, queries := w.dim(), w.neighborCount(), w.block.Cols
 	w.gathered.Resize(k+1, asm.Padded(queries))
@@ -117,7 +162,34 @@ func (w *sweep) estimateBySpans(lo int) {
 			copy(w.gathered.Data[m*w.gathered.Stride:], w.round.Data[int(id)*queries:][:queries])
 		}
 		copy(w.gathered.Row(k), term)
-		multiply(w.along, atlas.Part(w.mixes, dim, i), w.gathered)
+		multiply(w.along, atlas.Part(w.spans.mixes, dim, i), w.gathered)
 		asm.AddSquaredGaps(term, w.along.Block(), w.offsets.Row(i), w.gains.Row(i))
 	}
+}
+
+// measureBySpans returns term i at this turn's query, unless that is so far off that the mixes' misses would show.
+func (w *sweep) measureBySpans(i int, query []float32) (term float64, ok bool) {
+	own := w.knownPart(i, query)
+	if (w.peaks[i]-own)*(2*w.spans.misses[i]+8*roundoff) > trustedError {
+		return 0, false
+	}
+	for m, id := range w.neighborsOf(i) {
+		w.gaps[m] = w.knownPart(int(id), query) - own
+	}
+	term, first := own, i*w.dim()
+	for j, gain := range w.gains.Row(i) {
+		along, mix := -w.spans.offsets[first+j], w.spans.mixes.Row(first + j)[:len(w.gaps)]
+		for m, gap := range w.gaps {
+			along += float64(mix[m]) * gap
+		}
+		term += float64(gain) * along * along
+	}
+	return term, true
+}
+
+func (w *sweep) knownPart(i int, query []float32) float64 {
+	if w.known[i].turn != w.turn {
+		w.known[i] = knownPart{w.turn, w.roundPart(i, query)}
+	}
+	return w.known[i].value
 }

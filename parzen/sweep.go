@@ -20,8 +20,7 @@ type sweep struct {
 	block  mat.Matrix // of terms
 	along  mat.Matrix
 	gauge  atlas.Gauge
-	// With mixes, a sweep has one panel, and every term's round part at its queries.
-	round, gathered mat.Matrix
+	spanMixer
 }
 
 // A panel holds as many queries as one product takes.
@@ -57,12 +56,8 @@ func (w *sweep) run(s *productSum, dst []float64, x mat.Matrix, omit omissions, 
 	w.productSum = s
 	w.load(x, omit)
 	defer w.release()
-	if w.mixes.Rows > 0 {
-		w.round.Resize(w.len(), x.Rows)
-		for lo := 0; lo < w.len() && !closed(done); lo += mostBlockTerms {
-			hi := min(lo+mostBlockTerms, w.len())
-			multiply(w.round.Slice(lo, hi), w.factors.Slice(lo, hi), w.panels[0].columns)
-		}
+	if w.spans != nil {
+		w.estimateRound(done)
 	}
 	for block := range w.bounds {
 		if closed(done) {
@@ -225,11 +220,19 @@ func (w *sweep) settle(f *fold) {
 
 // measure works out from differences those candidates that still count.
 func (w *sweep) measure(f *fold, candidates []candidate) {
+	w.turn++
 	for _, c := range candidates {
-		if c.ceiling >= f.cutoff() {
-			term := w.exact(&w.gauge, c.id, f.query) - w.highest
-			f.exact.add(term)
-			f.least = max(f.least, term)
+		if c.ceiling < f.cutoff() {
+			continue
 		}
+		term, ok := 0.0, false
+		if w.spans != nil {
+			term, ok = w.measureBySpans(c.id, f.query)
+		}
+		if !ok {
+			term = w.exact(&w.gauge, c.id, f.query)
+		}
+		f.exact.add(term - w.highest)
+		f.least = max(f.least, term-w.highest)
 	}
 }
