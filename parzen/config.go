@@ -81,7 +81,7 @@ type Progress struct {
 const (
 	// Sigma lies between MinSigma and MaxSigma.
 	MinSigma, MaxSigma = 1e-30, 1e30
-	// MaxValues bounds the directions' size, Gaussians × Dim × columns, and that of a network.
+	// MaxValues bounds the directions' size, Gaussians × Dim × columns, and that of a network in training.
 	MaxValues = 1<<31 - 1
 	// MaxMixtureCols bounds a Mixture's columns, since it forms their covariance.
 	MaxMixtureCols = 4096

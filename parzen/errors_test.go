@@ -23,7 +23,7 @@ func TestFitRefusesBadInput(t *testing.T) {
 		{x, Config{Estimator: Manifold, Dim: Full}, ErrConfig, "Dim"},
 		{x, Config{Estimator: Manifold, K: 1, Dim: 2}, ErrConfig, "cannot span"},
 		{x, Config{Estimator: NonLocal, K: 1, KMean: 2}, ErrConfig, "KMean"},
-		{x, Config{Estimator: NonLocal, Hidden: math.MaxInt32}, ErrConfig, "limit"},
+		{x, Config{Estimator: NonLocal, Hidden: 1 << 28}, ErrConfig, "limit"},
 		{x, Config{Weights: []float64{1}}, ErrShape, "1 weights"},
 		{x, Config{Weights: []float64{1, 0, 1}}, ErrValue, "row 1"},
 		{column(0, nan), Config{}, ErrValue, "row 1, column 0"},

@@ -55,7 +55,7 @@ func newTable(x mat.Matrix, c *Config) (table, error) {
 	case c.Weights != nil && len(c.Weights) != x.Rows:
 		return table{}, fmt.Errorf("%w: there are %d weights for %d rows", ErrShape, len(c.Weights), x.Rows)
 	case c.values(x.Rows, x.Cols) > MaxValues:
-		return table{}, fmt.Errorf("%w: these settings need %.3g values, and the limit is %d; lower Dim", ErrConfig, c.values(x.Rows, x.Cols), MaxValues)
+		return table{}, fmt.Errorf("%w: these settings need %.3g values, and the limit is %d", ErrConfig, c.values(x.Rows, x.Cols), MaxValues)
 	}
 	for i, w := range c.Weights {
 		if !(w >= leastWeight && w <= mostWeight) {
@@ -69,7 +69,7 @@ func newTable(x mat.Matrix, c *Config) (table, error) {
 	return data, check.Finite(x)
 }
 
-// values returns the size of the largest array that fitting needs.
+// values returns the size of the largest arrays that fitting needs.
 func (c *Config) values(rows, cols int) float64 {
 	n, dim, k := float64(rows), float64(min(c.Dim, cols)), float64(min(c.K, rows))
 	switch c.Estimator {
@@ -79,7 +79,10 @@ func (c *Config) values(rows, cols int) float64 {
 		}
 		return n * max(dim*float64(cols), float64(rows))
 	case NonLocal:
-		return max(max(n, float64(c.Hidden))*(dim+1)*float64(cols), n*k, min(n, float64(c.Batch))*float64(c.Hidden))
+		// Training keeps several copies of the weights and of a batch's units.
+		const copies = 8
+		outputs := (max(dim, 1) + 1) * float64(cols)
+		return max(n*outputs, n*k, copies*float64(c.Hidden)*max(outputs, min(n, float64(c.Batch))))
 	}
 	return max(n*min(dim, n)*float64(cols), n*k)
 }
