@@ -115,8 +115,8 @@ func (c *Config) checkFit(cols int, spread float64) error {
 	case !(c.Sigma >= spread/sigmaRange && c.Sigma <= spread*sigmaRange):
 		return configError("Sigma is %.3g, and must be within a factor of %g of the data's deviation, %.3g", c.Sigma, sigmaRange, spread)
 	}
-	// A step traces the network at up to five points a row, with eight buffers for each unit.
-	const buffers = 5 * 8
+	// A step traces the network at up to four points a row, with eight buffers for each unit.
+	const buffers = 4 * 8
 	weights, units, inputs := 0.0, float64(cols), cols
 	for _, width := range c.Hidden {
 		weights, units, inputs = weights+float64(inputs)*float64(width), units+float64(width), width

@@ -46,8 +46,8 @@ const sparseGap, leastSigma = 0.4, 0.2
 
 func (c *Config) chooseTerms(spread, gap float64) {
 	if c.Method == Manifold {
-		choose(&c.Rank, 0.5)
-		choose(&c.Projection, 8)
+		choose(&c.Rank, 1)
+		choose(&c.Projection, 12)
 	}
 	if c.Method == ScoreMatching && !c.biased() {
 		choose(&c.Sigma, spread)

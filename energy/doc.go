@@ -12,7 +12,7 @@
 //	Denoising      ‖σ∇E(x + σε) − ε‖²                     Vincent 2011
 //	Manifold       the same + γ₁(tr A − d)² + γ₂‖A² − A‖²  Vincent 2013
 //
-// The last two terms are the manifold bias. They ask H for d eigenvalues of 0 and
+// The last two terms are the manifold bias. At x + σε they ask H for d eigenvalues of 0 and
 // the rest at C = 1/σ², which makes a valley of dimension d where score matching
 // alone would dig a pit at each row.
 //

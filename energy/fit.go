@@ -76,6 +76,8 @@ type learner struct {
 	net, kept nn.Network
 	rate      float64
 	steps     int
+	// Steps reach the full weight of the Projection term after rampSteps.
+	fullProjection, rampSteps float64
 }
 
 const (
@@ -84,18 +86,32 @@ const (
 	warmUpSteps = 50
 	// The loss has a floor, above which the last gains are small and slow.
 	patience = 2000
+	// The Projection term raises a barrier between the eigenvalues 0 and 1. It comes in
+	// slowly, so that the data has first put each direction on the right side of it.
+	mostRampSteps = 3000
 )
 
 func (l *learner) train(ctx context.Context, loop *training.Loop, c *Config) error {
 	defer l.graph.Release()
+	l.fullProjection, l.rampSteps = float64(l.projection), mostRampSteps
+	if c.Epochs > 0 {
+		l.rampSteps = min(mostRampSteps, float64(c.Epochs)*float64(len(loop.Training))/float64(2*c.Batch))
+	}
 	outcome, err := loop.Run(ctx, l, training.Plan{Batch: c.Batch, Epochs: c.Epochs, Patience: patience})
+	if err != nil {
+		return err
+	}
+	// A row's loss varies as χ² does, so on few rows some early epoch wins by luck. It has
+	// not cooled down, and its valley is tilted: it stays only if it wins by more than luck.
+	luck := 2 * math.Sqrt(2*math.Abs(outcome.Final)/float64(len(loop.Watched)))
+	if loop.History[len(loop.History)-1].HeldOut <= outcome.Final+luck {
+		l.Keep()
+	}
 	least := outcome.Initial
 	for _, epoch := range loop.History {
 		least = min(least, epoch.HeldOut)
 	}
 	switch {
-	case err != nil:
-		return err
 	case !l.kept.Finite():
 		return l.diverged("some weights are not finite")
 	case outcome.Final > least+math.Abs(least)+float64(l.u.Cols):
@@ -105,7 +121,8 @@ func (l *learner) train(ctx context.Context, loop *training.Loop, c *Config) err
 }
 
 func (l *learner) Step(rows []int, rateShare float64) (float64, error) {
-	loss := l.Evaluate(rows, uint64(l.steps))
+	ramp := min(1, float64(l.steps+1)/l.rampSteps)
+	loss := l.loss(rows, uint64(l.steps), ramp*ramp)
 	if !(math.Abs(loss) <= math.MaxFloat32) {
 		return 0, l.diverged("the loss is not finite")
 	}
@@ -114,11 +131,13 @@ func (l *learner) Step(rows []int, rateShare float64) (float64, error) {
 	return loss, nil
 }
 
-func (l *learner) Evaluate(rows []int, draw uint64) float64 {
+func (l *learner) Evaluate(rows []int, draw uint64) float64 { return l.loss(rows, draw, 1) }
+
+func (l *learner) loss(rows []int, draw uint64, projectionShare float64) float64 {
 	batch := l.u.Slice(0, len(rows))
 	l.src.Gather(batch, rows)
 	l.frame.enter(batch, batch)
-	l.graph.Draw = draw
+	l.graph.Draw, l.projection = draw, float32(projectionShare*l.fullProjection)
 	return l.graph.Evaluate(l.objective, len(rows))
 }
 

@@ -99,3 +99,17 @@ func TestDefaultsLearnALine(t *testing.T) {
 	must(t, m.Denoise(row, row))
 	wantNear(t, "a denoised row's error", distance(widen(row), []float64{-2, 2}), 0, 0.1)
 }
+
+func TestFewWideRowsAreNotMemorised(t *testing.T) {
+	skipIfShort(t)
+	x := gaussian(seeded(), 120, 200)
+	m := fit(t, x.Slice(0, 60), Config{Hidden: []int{64}})
+	moved := func(x mat.Matrix) float64 {
+		y := x.Clone()
+		must(t, m.DenoiseBatch(t.Context(), y, x))
+		return distance(widen(y.Data), widen(x.Clone().Data))
+	}
+	if seen, unseen := moved(x.Slice(0, 60)), moved(x.Slice(60, 120)); seen < 0.7*unseen {
+		t.Errorf("denoising moves the training rows by %.1f, and new rows by %.1f", seen, unseen)
+	}
+}

@@ -8,6 +8,9 @@ package energy
 //	denoising (Vincent 2011)          ‖r(u + σε) − u‖²/σ²
 //	manifold bias (Vincent 2013)      γ₁(tr A − d)² + γ₂‖A² − A‖²
 //
+// With denoising, A too is taken at u + σε. That is the smoothness that the talk asks
+// for: held to the rows alone, a network learns to flatten just the tip of each spike.
+//
 // For a vector ε of random signs, εᵀAε estimates tr A and ‖A²ε − Aε‖² the last term.
 // The square of one estimate would be biased, so (tr A − d)² is the product of two.
 
@@ -24,10 +27,11 @@ type objective struct {
 	sigma                 float32
 	dim, rank, projection float32
 
-	// The field of fitted is pulled towards u. It is clean itself, or a potential at u + σε.
-	clean, fitted *nn.Potential
-	noise         nn.Noise
-	errors        []float32
+	// The potential is at u + σε in denoising, and otherwise at u.
+	potential *nn.Potential
+	denoising bool
+	noise     nn.Noise
+	errors    []float32
 
 	laplacian     nn.Penalty // tr A, exactly
 	probedTrace   bool       // whether probes stand in for it
@@ -42,40 +46,33 @@ func newObjective(c *Config, net nn.Network, spread float64, seed uint64) *objec
 		graph: g, u: g.Matrix(cols), errors: make([]float32, c.Batch), sigma: float32(c.Sigma / spread),
 		dim: float32(c.Dim), rank: float32(max(0, c.Rank)), projection: float32(max(0, c.Projection)),
 	}
-	if c.Method == ScoreMatching || c.biased() {
-		o.clean = g.Potential(net, o.u)
-	}
-	switch o.fitted = o.clean; {
-	case c.Method != ScoreMatching:
-		o.fitted, o.noise = g.Potential(net, g.Matrix(cols)), g.Noise(c.Batch)
-	case len(c.Hidden) == 1:
-		o.laplacian = g.Laplacian(o.clean)
-	default:
+	if o.denoising = c.Method != ScoreMatching; o.denoising {
+		o.potential, o.noise = g.Potential(net, g.Matrix(cols)), g.Noise(c.Batch)
+	} else if o.potential = g.Potential(net, o.u); len(c.Hidden) == 1 {
+		o.laplacian = g.Laplacian(o.potential)
+	} else {
 		o.probedTrace = true
 	}
 	// The step is short beside the valley's width, and long enough for float32 to take the difference.
 	step := min(0.01, o.sigma/20)
 	if o.probedTrace || c.biased() {
-		o.probes = append(o.probes, newProbe(g, net, o.clean, step))
+		o.probes = append(o.probes, newProbe(g, net, o.potential, step))
 	}
 	if o.rank > 0 {
-		o.probes = append(o.probes, newProbe(g, net, o.clean, step))
+		o.probes = append(o.probes, newProbe(g, net, o.potential, step))
 	}
 	if o.projection > 0 {
-		o.twice = newProduct(g, net, o.clean, o.probes[0].result, step)
+		o.twice = newProduct(g, net, o.potential, o.probes[0].result, step)
 		o.twiceGradient = o.twice.moved.InputGradient()
 	}
 	return o
 }
 
 func (o *objective) Run(r nn.Rows) {
-	if o.clean != nil {
-		o.clean.Forward(r)
+	if o.denoising {
+		asm.AddGaussian(r.Block(o.potential.Input()), r.Block(o.u), o.noise.Keys(r), o.sigma)
 	}
-	if o.fitted != o.clean {
-		asm.AddGaussian(r.Block(o.fitted.Input()), r.Block(o.u), o.noise.Keys(r), o.sigma)
-		o.fitted.Forward(r)
-	}
+	o.potential.Forward(r)
 	o.addError(r)
 	if o.laplacian != nil {
 		o.laplacian.Add(r, 2)
@@ -83,22 +80,17 @@ func (o *objective) Run(r nn.Rows) {
 	if o.probes != nil {
 		o.addProbedTerms(r)
 	}
-	if o.fitted != o.clean {
-		o.fitted.Backward(r)
-	}
-	if o.clean != nil {
-		o.clean.Backward(r)
-	}
+	o.potential.Backward(r)
 }
 
 // addError adds ‖r − u‖²/σ², and score matching's constant.
 func (o *objective) addError(r nn.Rows) {
-	errors, gradient, weight := o.errors[r.Lo:r.Hi], r.Block(o.fitted.FieldGradient()), 1/(o.sigma*o.sigma)
+	errors, gradient, weight := o.errors[r.Lo:r.Hi], r.Block(o.potential.FieldGradient()), 1/(o.sigma*o.sigma)
 	clear(errors)
-	asm.SquaredError(errors, gradient, r.Block(o.fitted.Field()), r.Block(o.u))
+	asm.SquaredError(errors, gradient, r.Block(o.potential.Field()), r.Block(o.u))
 	asm.Combine(gradient, weight, gradient, 0, gradient)
 	var constant float32
-	if o.fitted == o.clean {
+	if !o.denoising {
 		constant = -2 * float32(o.u.Cols)
 	}
 	for i, e := range errors {
@@ -149,27 +141,27 @@ func (o *objective) addProjection(r nn.Rows) {
 
 // A product is Av for a vector v at each row, as the finite difference (r(u + hv) − r(u))/h.
 type product struct {
-	clean, moved *nn.Potential
-	step         float32
+	base, moved *nn.Potential
+	step        float32
 	// The loss sets gradient to its gradient with respect to result.
 	vectors, result, gradient mat.Matrix
 }
 
-func newProduct(g *nn.Graph, net nn.Network, clean *nn.Potential, vectors mat.Matrix, step float32) *product {
+func newProduct(g *nn.Graph, net nn.Network, base *nn.Potential, vectors mat.Matrix, step float32) *product {
 	cols := vectors.Cols
-	return &product{clean, g.Potential(net, g.Matrix(cols)), step, vectors, g.Matrix(cols), g.Matrix(cols)}
+	return &product{base, g.Potential(net, g.Matrix(cols)), step, vectors, g.Matrix(cols), g.Matrix(cols)}
 }
 
 func (p *product) forward(r nn.Rows) {
-	asm.Combine(r.Block(p.moved.Input()), 1, r.Block(p.clean.Input()), p.step, r.Block(p.vectors))
+	asm.Combine(r.Block(p.moved.Input()), 1, r.Block(p.base.Input()), p.step, r.Block(p.vectors))
 	p.moved.Forward(r)
-	asm.Combine(r.Block(p.result), 1/p.step, r.Block(p.moved.Field()), -1/p.step, r.Block(p.clean.Field()))
+	asm.Combine(r.Block(p.result), 1/p.step, r.Block(p.moved.Field()), -1/p.step, r.Block(p.base.Field()))
 }
 
 func (p *product) backward(r nn.Rows) {
-	moved, clean := r.Block(p.moved.FieldGradient()), r.Block(p.clean.FieldGradient())
+	moved, base := r.Block(p.moved.FieldGradient()), r.Block(p.base.FieldGradient())
 	asm.Combine(moved, 0, moved, 1/p.step, r.Block(p.gradient))
-	asm.Combine(clean, 1, clean, -1, moved)
+	asm.Combine(base, 1, base, -1, moved)
 	p.moved.Backward(r)
 }
 
@@ -181,9 +173,9 @@ type probe struct {
 	traces, weights []float32
 }
 
-func newProbe(g *nn.Graph, net nn.Network, clean *nn.Potential, step float32) *probe {
+func newProbe(g *nn.Graph, net nn.Network, base *nn.Potential, step float32) *probe {
 	rows := g.Capacity()
-	return &probe{newProduct(g, net, clean, g.Matrix(net.Inputs()), step), g.Noise(rows), make([]float32, rows), make([]float32, rows)}
+	return &probe{newProduct(g, net, base, g.Matrix(net.Inputs()), step), g.Noise(rows), make([]float32, rows), make([]float32, rows)}
 }
 
 func (p *probe) measure(r nn.Rows) {

@@ -32,7 +32,7 @@ func eachObjective(t *testing.T, do func(t *testing.T, c Config, net nn.Network)
 // rowLoss restates one row's loss, with the noise that the objective last drew.
 func rowLoss(c Config, o *objective, ref reference, row int) float64 {
 	const step = 1e-3
-	u, square := widen(o.u.Row(row)), func(v float64) float64 { return v * v }
+	u, square := widen(o.potential.Input().Row(row)), func(v float64) float64 { return v * v }
 	field := func(u []float64) []float64 { return gradientOf(ref.potential, u, step) }
 	timesA := func(v []float64) []float64 {
 		h := float64(o.probes[0].step)
@@ -44,7 +44,7 @@ func rowLoss(c Config, o *objective, ref reference, row int) float64 {
 	}
 	probedTrace := func(n int) float64 { return dot(probes[n], timesA(probes[n])) }
 
-	loss := square(distance(field(widen(o.fitted.Input().Row(row))), u) / c.Sigma)
+	loss := square(distance(field(u), widen(o.u.Row(row))) / c.Sigma)
 	if c.Method == ScoreMatching && len(c.Hidden) == 1 {
 		loss += 2 * (trace(hessianOf(ref.potential, u, step)) - float64(len(u)))
 	} else if c.Method == ScoreMatching {
