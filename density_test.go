@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pangolin-ml/pangolin/internal/sharedtest"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 	"github.com/pangolin-ml/pangolin/parzen"
@@ -244,6 +245,21 @@ func TestLikelihoodAddsUpOverBatches(t *testing.T) {
 	}
 	e := evaluate(t, m, tail)
 	wantError(t, m.Evaluate(t.Context(), &e, head), ErrColumn, "labels")
+}
+
+func TestManifoldParzenOnUSPS(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains on 6,291 images")
+	}
+	open := func(name string) *dataset.Data {
+		data, err := dataset.Open(sharedtest.Path(t, "usps/"+name), dataset.Options{Label: "label", Shape: dataset.Shape{Height: 16, Width: 16, Channels: 1}})
+		must(t, err)
+		return data
+	}
+	m := fitDensity(t, open("train.csv.gz"), parzen.Config{Estimator: parzen.Manifold, K: 11, Dim: 11, Sigma: math.Sqrt(0.1)}, ScaleAuto)
+	if e := evaluate(t, reload(t, m), open("test.csv.gz")); e.Errors != 82 {
+		t.Errorf("%d errors, and the published number is 82", e.Errors)
+	}
 }
 
 func TestDensityRefuses(t *testing.T) {

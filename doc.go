@@ -15,8 +15,8 @@
 // An [AutoEncoder] model encodes, reconstructs, samples and finds tangents. A [KNN]
 // model finds neighbours and, if trained with labels, classifies. A [Density] gives
 // log-densities, samples and, with labels, classifies. An [Energy] gives energies,
-// reconstructs, samples and finds tangents. A query that a model
-// cannot answer returns [ErrKind].
+// reconstructs, samples and finds tangents. A query that a model cannot answer
+// returns [ErrKind].
 //
 // Each query has two forms, with the destination first.
 //

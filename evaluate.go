@@ -62,6 +62,9 @@ type ClassCounts struct {
 // be measured a batch at a time. A model that classifies needs data.Labels,
 // but a density may do without them in every batch. An error leaves e as it was.
 func (m *Model) Evaluate(ctx context.Context, e *Evaluation, data *dataset.Data) error {
+	if e == nil {
+		return fmt.Errorf("%w: the evaluation is nil", ErrShape)
+	}
 	in, err := m.input(data)
 	if err != nil || data.X.Rows == 0 {
 		return err

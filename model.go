@@ -120,7 +120,11 @@ func (m *Model) ReadOptions(opts dataset.Options) dataset.Options {
 }
 
 // prepare makes dst ready to hold n rows of the model's columns.
-func (m *Model) prepare(dst *dataset.Data, n int) {
+func (m *Model) prepare(dst *dataset.Data, n int) error {
+	if dst == nil {
+		return fmt.Errorf("%w: the destination is nil", ErrShape)
+	}
 	dst.X.Resize(n, m.Width())
 	*dst = dataset.Data{X: dst.X, Origin: m.scaler.dataOrigin(), Columns: m.Columns(), Shape: m.Shape()}
+	return nil
 }

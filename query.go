@@ -84,7 +84,9 @@ func (m *Model) DecodeBatch(ctx context.Context, dst *dataset.Data, codes mat.Ma
 	if err := check.Shape("the codes", codes, codes.Rows, m.CodeWidth()); err != nil {
 		return err
 	}
-	m.prepare(dst, codes.Rows)
+	if err := m.prepare(dst, codes.Rows); err != nil {
+		return err
+	}
 	if err := e.DecodeBatch(ctx, dst.X, codes); err != nil {
 		return err
 	}
@@ -124,7 +126,9 @@ func (m *Model) ReconstructBatch(ctx context.Context, dst, data *dataset.Data) e
 	if err != nil {
 		return err
 	}
-	m.prepare(dst, data.X.Rows)
+	if err := m.prepare(dst, data.X.Rows); err != nil {
+		return err
+	}
 	return in.each(ctx, func(z mat.Matrix, lo, hi int) error {
 		r := dst.X.Slice(lo, hi)
 		if err := e.ReconstructBatch(ctx, r, z); err != nil {

@@ -45,7 +45,9 @@ func (m *Model) Sample(ctx context.Context, dst *dataset.Data, n int, c SampleCo
 	if c.Class != "" && !slices.Contains(m.schema.Classes, c.Class) {
 		return fmt.Errorf("%w: the model has no class %.40q", ErrConfig, c.Class)
 	}
-	m.prepare(dst, n)
+	if err := m.prepare(dst, n); err != nil {
+		return err
+	}
 	if dst.Labels, err = s.sample(ctx, m, dst.X, c); err != nil {
 		return err
 	}

@@ -5,8 +5,8 @@
 // several charts, a [Heatmap] of a matrix, and a [Grid] of small images.
 // [Filters], [Reconstructions], [Tangents], [Samples], [Embedding], [Density],
 // [Spectrum], [Curvatures] and [Loss] describe the usual ones, and the caller may
-// change what they return before drawing it.
-// A figure may be up to 4,096 units a side.
+// change what they return before drawing it. A figure may be up to 4,096 units
+// a side.
 //
 // The package takes matrices and series, and knows nothing of models.
 //

@@ -64,6 +64,9 @@ func (f *dataFlags) stream(ctx context.Context, c *console, m *pangolin.Model, p
 		} else if err != nil {
 			return err
 		}
+		if first == 0 {
+			noteOddPixels(c, m, batch)
+		}
 		if err := use(batch); err != nil {
 			if first > 0 && errors.Is(err, pangolin.ErrValue) {
 				err = fmt.Errorf("counting from row %d: %w", first, err)

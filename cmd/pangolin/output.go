@@ -146,8 +146,13 @@ type arraySink[T float32 | float64] struct {
 
 func newArraySink[T float32 | float64](w io.Writer, o output) (sink, error) {
 	shape := []int{npy.UnknownRows, len(o.columns)}
-	if o.group > 0 {
+	switch image := o.images.Shape; {
+	case o.group > 0:
 		shape = []int{npy.UnknownRows, o.group, len(o.columns)}
+	case image.Channels == 1:
+		shape = []int{npy.UnknownRows, image.Height, image.Width}
+	case image.Channels > 1:
+		shape = []int{npy.UnknownRows, image.Height, image.Width, image.Channels}
 	}
 	array, err := npy.NewWriter[T](w, shape...)
 	return arraySink[T]{array, make([]T, len(o.columns))}, err

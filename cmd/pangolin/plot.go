@@ -72,6 +72,7 @@ func definePlot(flags *flag.FlagSet) action {
 			if s.data, err = f.loadForPlot(ctx, c, s.model(), args[2], p.name == "embedding"); err != nil {
 				return err
 			}
+			noteOddPixels(c, s.model(), s.data)
 		}
 		s.console, s.walk.Seed = c, f.seed
 		return s.draw(ctx, p.figure, *path)

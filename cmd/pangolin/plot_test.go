@@ -6,6 +6,7 @@ import (
 	"image/png"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -87,6 +88,33 @@ func TestPicturesOfColourImages(t *testing.T) {
 
 	if r := execute(t.Context(), nil, "sample m -n 1030 -moves 1 -o out.png"); !strings.Contains(r.stderr, "first 1024 of 1030") {
 		t.Errorf("a full sheet gives %+v", r)
+	}
+}
+
+func TestImagesKeepTheirShapeAndUnits(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, shape := range [][]int{{5, 3, 4}, {5, 2, 2, 3}} {
+		for name, white := range map[string]float32{"dim.npy": 1, "images.npy": 16, "bright.npy": 255, "blank.npy": 0} {
+			images := mat.New(5, 12)
+			for i := range images.Data {
+				images.Data[i] = white * float32(i%7) / 6
+			}
+			var file bytes.Buffer
+			must(t, npy.Write(&file, images, shape...))
+			writeFile(t, name, file.String())
+		}
+		succeed(t, "train ae images.npy -hidden 2 -epochs 1 -o m")
+		for _, line := range []string{"reconstruct m images.npy", "sample m -n 5"} {
+			succeed(t, line+" -o out.npy")
+			if got, _ := readArray(t, "out.npy"); !slices.Equal(got, shape) {
+				t.Errorf("%s writes the shape %v, want %v", line, got, shape)
+			}
+		}
+	}
+	for name, odd := range map[string]bool{"dim.npy": true, "images.npy": false, "bright.npy": true, "blank.npy": false} {
+		if r := execute(t.Context(), nil, "encode m "+name); r.status != exitOK || strings.Contains(r.stderr, "trained on 0 to 16") != odd {
+			t.Errorf("%s: status %d, and the notes %q", name, r.status, r.stderr)
+		}
 	}
 }
 
