@@ -30,6 +30,8 @@ const (
 	lowestRung, highestRung = -8 * rungsPerOctave, 40 * rungsPerOctave
 	// A chosen Dim keeps the directions to mostChosenValues.
 	mostChosenValues = 1 << 28
+	// The networks that are tried pass over about trainedValues values an epoch, in all.
+	trainedValues = 1 << 21
 	// A new shape must lower the loss by leastGain. For a classifier, that is over one error in enoughHeld rows.
 	leastGain = 2.5e-3
 )
@@ -101,8 +103,10 @@ func (s *chooser) searchShapes(ctx context.Context, rows, cols, dim int) (best C
 		return min(i, len(sizes)-1)
 	}
 	here, strides := place{nearest(max(8, dim)), nearest(dim)}, []int{2, 1}
+	mostShapes := math.MaxInt
 	if s.asked.Estimator == NonLocal {
-		strides = strides[:1] // a finer step would be lost in the noise of training
+		// Each shape takes a training, in whose noise a finer step would be lost.
+		strides, mostShapes = strides[:1], max(1, trainedValues/rows/cols)
 	}
 	least, tried := math.Inf(1), map[[3]int]bool{}
 	improves := func(p place) bool {
@@ -111,7 +115,7 @@ func (s *chooser) searchShapes(ctx context.Context, rows, cols, dim int) (best C
 		}
 		c, loss := s.at(p, rows, cols), 0.0
 		key := [3]int{c.K, c.Components, c.Dim}
-		if tried[key] {
+		if tried[key] || len(tried) == mostShapes {
 			return false
 		}
 		tried[key] = true
@@ -157,13 +161,18 @@ func (s *chooser) tryShape(ctx context.Context, c Config) (sigma, loss float64, 
 		loss = lossAt(s.asked.Sigma)
 		return s.asked.Sigma, loss, err
 	}
+	// A classifier's loss is level for all small σ, and it should not drift there on noise.
+	margin := 0.0
+	if s.priors != nil {
+		margin = leastGain
+	}
 	losses := map[int]float64{s.rung: lossAt(s.sigmaAt(s.rung))}
 	better := func(rung int) bool {
 		if _, tried := losses[rung]; tried || rung < lowestRung || rung > highestRung {
 			return false
 		}
 		losses[rung] = lossAt(s.sigmaAt(rung))
-		return err == nil && losses[rung] < losses[s.rung]
+		return err == nil && losses[rung] < losses[s.rung]-margin
 	}
 	strides := []int{1}
 	if s.trials == 1 {
