@@ -161,7 +161,7 @@ func (s *chooser) tryShape(ctx context.Context, c Config) (sigma, loss float64, 
 		loss = lossAt(s.asked.Sigma)
 		return s.asked.Sigma, loss, err
 	}
-	// A classifier's loss is level for all small σ, and it should not drift there on noise.
+	// A classifier's loss is level for all small σ, and it should not drift down on noise.
 	margin := 0.0
 	if s.priors != nil {
 		margin = leastGain
@@ -172,7 +172,7 @@ func (s *chooser) tryShape(ctx context.Context, c Config) (sigma, loss float64, 
 			return false
 		}
 		losses[rung] = lossAt(s.sigmaAt(rung))
-		return err == nil && losses[rung] < losses[s.rung]-margin
+		return err == nil && losses[rung] < losses[s.rung] && (rung > s.rung || losses[rung] < losses[s.rung]-margin)
 	}
 	strides := []int{1}
 	if s.trials == 1 {

@@ -28,14 +28,16 @@ type panel struct {
 	columns mat.Matrix // (q, ‖q‖², 1) for each
 	folds   []fold
 	// A query's trusted terms sum to its fold's trusted times exp(shift).
-	shifts [len(zeros)]float32
+	shifts    [len(zeros)]float32
+	unsettled int     // the shifts under settledShift
+	radius    float64 // the greatest
 }
 
 // A fold is one query's sum so far. Its terms are less the highest peak.
 type fold struct {
 	radius  float64
 	trusted float64
-	// least is at most the greatest term.
+	// least is at most the logarithm of the whole sum.
 	least   float64
 	omitted []int32
 	query   []float32
@@ -96,12 +98,14 @@ func (w *sweep) load(x mat.Matrix, omit omissions) {
 	for i := range w.panels {
 		p, first := &w.panels[i], i*width
 		p.folds = w.folds[first:min(first+width, x.Rows)]
+		p.unsettled, p.radius = len(p.folds), 0
 		w.placed.Resize(len(p.folds), cols+2)
 		for j := range p.folds {
 			f, row := &p.folds[j], w.placed.Row(j)
 			f.query, f.omitted, f.waiting = x.Row(first+j), omit.of(first+j), slices.Grow(f.waiting[:0], mostWaiting)
 			f.radius, f.trusted, f.least = w.place(row[:cols], f.query), 0, math.Inf(-1)
 			f.exact.reset(w.depth)
+			p.radius = max(p.radius, f.radius)
 			row[cols], row[cols+1], p.shifts[j] = float32(f.radius*f.radius), 1, -math.MaxFloat32
 		}
 		p.columns.Resize(cols+2, asm.Padded(len(p.folds)))
@@ -127,34 +131,50 @@ func (w *sweep) mask(p *panel, lo int) {
 	}
 }
 
+// No term is above 0, so from settledShift up a shift need never rise again to keep the sums in range.
+const settledShift = -50
+
 // fold takes the block's terms into each query's sum.
 func (w *sweep) fold(p *panel, lo int, bound *errorBound) {
-	var tops, sums [len(zeros)]float32
-	n, trusting := len(p.folds), uint64(0)
+	trusting := uint64(math.MaxUint64)
+	if p.unsettled > 0 || !(bound.at(p.radius) <= trustedError) {
+		if trusting = w.triage(p, lo, bound); trusting == 0 {
+			return
+		}
+	}
+	var room [len(zeros)]float32
+	sums := room[:len(p.folds)]
+	asm.AddColumnExps(sums, w.block.Block(), p.shifts[:len(sums)])
+	for j, sum := range sums {
+		if trusting>>j&1 != 0 {
+			p.folds[j].trusted += float64(sum)
+		}
+	}
+}
+
+// triage returns a bit for each query that can trust the block, and raises its shift if need be. The others get candidates.
+func (w *sweep) triage(p *panel, lo int, bound *errorBound) (trusting uint64) {
+	var tops [len(zeros)]float32
 	copy(tops[:], w.block.Row(0))
-	asm.RaiseToColumnMax(tops[:n], w.block.Block())
+	asm.RaiseToColumnMax(tops[:len(p.folds)], w.block.Block())
 	for j := range p.folds {
-		f, top := &p.folds[j], tops[j]
-		slack := bound.at(f.radius)
-		if !(slack <= trustedError) {
+		f, top, shift := &p.folds[j], tops[j], p.shifts[j]
+		if slack := bound.at(f.radius); !(slack <= trustedError) {
+			if f.trusted > 0 {
+				f.least = max(f.least, float64(shift)+math.Log(f.trusted)-trustedError)
+			}
 			w.shortlist(f, j, lo, float64(top), slack)
 			continue
 		}
 		trusting |= 1 << j
-		if shift := p.shifts[j]; top > shift {
+		if shift < settledShift && top > shift {
 			f.trusted *= math.Exp(float64(shift) - float64(top))
-			f.least, p.shifts[j] = max(f.least, float64(top)-slack), top
+			if p.shifts[j] = top; top >= settledShift {
+				p.unsettled--
+			}
 		}
 	}
-	if trusting == 0 {
-		return
-	}
-	asm.AddColumnExps(sums[:n], w.block.Block(), p.shifts[:n])
-	for j := range p.folds {
-		if trusting>>j&1 != 0 {
-			p.folds[j].trusted += float64(sums[j])
-		}
-	}
+	return trusting
 }
 
 // cutoff returns the value under which a term is as safe to skip as those that a tally drops.
