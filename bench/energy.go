@@ -19,7 +19,8 @@ func energyLines() []line {
 
 // energyTraining times whole calls of Fit, with all their setting up, against as many of the peer's bare steps.
 func energyTraining(method energy.Method, inputs, units, batch int, target float64) line {
-	const passes, steps = 2, 64
+	// Finding the landmarks costs as much as a few passes, and real training takes dozens.
+	const passes, steps = 12, 64
 	name := fmt.Sprintf("energy/%v/%d-%d-%d-%d/batch%d/%s", method, inputs, units, units, units, batch, dense)
 	return line{name: name, measure: func(r run) (row, error) {
 		x, err := dense.rows(steps*batch, inputs)
