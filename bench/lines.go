@@ -12,7 +12,7 @@ type line struct {
 // lines lists what is measured, with the target for each. Every round size is
 // followed by a nearby one that is no multiple of any tile.
 func lines() []line {
-	return slices.Concat(trainingLines(), queryLines(), neighbourLines(), energyLines(), productLines(), []line{
+	return slices.Concat(trainingLines(), queryLines(), neighbourLines(), densityLines(), energyLines(), productLines(), []line{
 		tangentSearch(100, neighbourCount, 5),
 		tangentMemory(700),
 		trainingMemory(350),

@@ -22,16 +22,20 @@ import (
 
 // experiments holds each experiment under the name that selects it.
 var experiments = map[string]func(context.Context) error{
-	"surfaces":         surfaces,
-	"spectra":          spectra,
-	"colour-tangents":  colourTangents,
-	"energy-surfaces":  energySurfaces,
-	"energy-digits":    energyDigits,
-	"porcupine":        porcupine,
-	"samples":          samples,
-	"tangents-image":   imageTangents,
-	"tangents-learned": learnedTangents,
-	"tangents-tuned":   tunedImageTangents,
+	"surfaces":            surfaces,
+	"densities-spiral":    spiralDensities,
+	"densities-published": publishedDensities,
+	"densities-automatic": automaticDensities,
+	"densities-tuned":     tunedDensity,
+	"spectra":             spectra,
+	"colour-tangents":     colourTangents,
+	"energy-surfaces":     energySurfaces,
+	"energy-digits":       energyDigits,
+	"porcupine":           porcupine,
+	"samples":             samples,
+	"tangents-image":      imageTangents,
+	"tangents-learned":    learnedTangents,
+	"tangents-tuned":      tunedImageTangents,
 }
 
 var pictureDir = flag.String("pictures", "../docs/pictures", "the `folder` to write pictures to")
