@@ -210,6 +210,10 @@ func (s *chooser) loss(ctx context.Context, shapes []gaussians, parts []table, c
 		err = newClassifier(c, held.rows.Cols, densities, priors).eachJoint(ctx, held.rows, func(row int, joint []float64) {
 			loss := -joint[0]
 			if s.priors != nil {
+				// A row whose class was held out whole is wrong at any σ, and would only ask for doubt.
+				if densities[held.labels[row]] == nil {
+					return
+				}
 				loss = mistake(probabilities, joint, held.labels[row])
 			}
 			total, weight = total+held.weights[row]*loss, weight+held.weights[row]
@@ -217,6 +221,9 @@ func (s *chooser) loss(ctx context.Context, shapes []gaussians, parts []table, c
 	}
 	s.trials++
 	c.report(Progress{Choosing: true, Done: s.trials})
+	if weight == 0 {
+		return 0, err
+	}
 	return total / weight, err
 }
 
