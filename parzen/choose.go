@@ -191,7 +191,7 @@ func (s *chooser) tryShape(ctx context.Context, c Config) (sigma, loss float64, 
 // loss returns the held-out rows' mean negative log-density or, for a classifier, their mean mistake.
 func (s *chooser) loss(ctx context.Context, shapes []gaussians, parts []table, c Config) (float64, error) {
 	models, err := finish(ctx, shapes, parts, c)
-	total, weight := 0.0, 0.0
+	var losses, weights []float64
 	for i := 0; i < len(s.splits) && err == nil; i++ {
 		held, densities := s.splits[i].held, models[i*len(s.splits[i].parts):][:len(s.splits[i].parts)]
 		priors := []float64{1}
@@ -216,15 +216,33 @@ func (s *chooser) loss(ctx context.Context, shapes []gaussians, parts []table, c
 				}
 				loss = mistake(probabilities, joint, held.labels[row])
 			}
-			total, weight = total+held.weights[row]*loss, weight+held.weights[row]
+			losses, weights = append(losses, loss), append(weights, held.weights[row])
 		})
 	}
 	s.trials++
 	c.report(Progress{Choosing: true, Done: s.trials})
-	if weight == 0 {
-		return 0, err
+	most := math.Inf(1)
+	if s.priors == nil {
+		most = outlierLoss(losses)
 	}
-	return total / weight, err
+	mean, weight := 0.0, sum(weights)
+	for i, loss := range losses {
+		mean += min(loss, most) * weights[i] / weight
+	}
+	return mean, err
+}
+
+// outlierLoss returns the most that a held-out row may cost. A far row's cost has
+// no bound, so one stray value would widen every Gaussian until it was reached.
+func outlierLoss(losses []float64) float64 {
+	// One row in rarity may be an outlier, if it lies beyond the rest by reach times their spread.
+	const leastRows, rarity, reach = 20, 100, 10
+	if len(losses) < leastRows {
+		return math.Inf(1)
+	}
+	sorted := slices.Sorted(slices.Values(losses))
+	edge := sorted[len(sorted)-1-ceilDiv(len(sorted), rarity)]
+	return edge + reach*max(1, edge-sorted[len(sorted)/2])
 }
 
 // mistake is 1 for a wrong class, plus half Brier's score. Errors alone are
