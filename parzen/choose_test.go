@@ -34,3 +34,24 @@ func TestOneStrayRowDoesNotSetSigma(t *testing.T) {
 		}
 	}
 }
+
+func TestClassifierLearnsRowsThatRepeat(t *testing.T) {
+	x, labels := mat.New(80, 2), make([]int, 80)
+	for i := range labels {
+		x.Set(i, 0, float32(i&1))
+		x.Set(i, 1, float32(i>>1&1))
+		labels[i] = (i ^ i>>1) & 1
+	}
+	for _, estimator := range []Estimator{Parzen, Manifold, Mixture} {
+		c, err := FitClassifier(context.Background(), x, labels, ClassifierConfig{Config: Config{Estimator: estimator}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		probabilities := make([]float32, 2)
+		for i, label := range labels[:4] {
+			if _, err := c.Classify(probabilities, x.Row(i)); err != nil || probabilities[label] < 0.9 {
+				t.Errorf("%v: row %v of class %d has the probabilities %v, with error %v", estimator, x.Row(i), label, probabilities, err)
+			}
+		}
+	}
+}

@@ -46,24 +46,29 @@ func distinctRows(x mat.Matrix) (numbers, firsts []int) {
 }
 
 // newSplits holds out equal rows together. Were a held-out row's copy trained on, the
-// likelihood would grow without bound as σ shrank. It also returns one of each distinct row.
+// likelihood would grow without bound as σ shrank. A classifier's loss is bounded, and where rows
+// repeat its queries will too, so its rows are held out singly. It also returns one of each distinct row.
 func newSplits(data table, classes int, c *Config) ([]split, mat.Matrix, error) {
 	numbers, firsts := distinctRows(data.rows)
 	distinct, folds := len(firsts), cheapFolds
 	if distinct < 2 {
 		return nil, mat.Matrix{}, fmt.Errorf("%w: choosing settings needs two different rows; give Sigma and any others", ErrValue)
 	}
+	groups, groupOf := distinct, numbers
+	if data.labels != nil {
+		groups, groupOf = len(numbers), count(0, len(numbers))
+	}
 	if c.Estimator == NonLocal || c.Estimator == Mixture {
 		folds = dearFolds
 	}
-	if distinct >= dearFolds*enoughHeld {
-		folds = distinct / enoughHeld
+	if groups >= dearFolds*enoughHeld {
+		folds = groups / enoughHeld
 	}
-	folds = min(folds, distinct)
-	turns := rand.New(rand.NewPCG(c.Seed, 1)).Perm(distinct)
-	splits := make([]split, min(folds, ceilDiv(enoughHeld, distinct/folds)))
+	folds = min(folds, groups)
+	turns := rand.New(rand.NewPCG(c.Seed, 1)).Perm(groups)
+	splits := make([]split, min(folds, ceilDiv(enoughHeld, groups/folds)))
 	for fold := range splits {
-		isHeld := func(row int) bool { return turns[numbers[row]]%folds == fold }
+		isHeld := func(row int) bool { return turns[groupOf[row]]%folds == fold }
 		var held []int
 		for row := range numbers {
 			if isHeld(row) {
