@@ -75,10 +75,10 @@ func (c *Config) chooseNetwork(p *training.Profile) {
 	choose(&c.Rate, rate)
 }
 
-// typicalGap returns the median distance from a row of x to its nearest other, as a root mean square over the columns.
+// typicalGap returns the median distance from a row of x to the nearest that differs, as a root mean square over the columns.
 func typicalGap(ctx context.Context, x mat.Matrix, workers int) (float64, error) {
 	const mostAnchors = 255
-	if x.Rows < 2 {
+	if x = atlas.DistinctRows(x); x.Rows < 2 {
 		return 0, nil
 	}
 	index, err := knn.Fit(ctx, x, knn.Config{Borrow: true, Workers: workers})

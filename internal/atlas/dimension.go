@@ -36,7 +36,7 @@ const (
 
 // Dimension estimates the dimension of the manifold that the rows of x, which must be finite, lie near.
 func Dimension(ctx context.Context, x mat.Matrix, workers int) (int, error) {
-	x = distinctRows(x)
+	x = DistinctRows(x)
 	if x.Rows < 3 || x.Cols == 1 {
 		return 1, ctx.Err()
 	}
@@ -88,9 +88,9 @@ func gapDimension(spectra [][]float64, most float64) (best int) {
 	return best
 }
 
-// distinctRows returns x, or a copy without its repeats. They say nothing of the
+// DistinctRows returns x, or a copy without its repeats. They say nothing of the
 // manifold's shape, and would make it seem a point.
-func distinctRows(x mat.Matrix) mat.Matrix {
+func DistinctRows(x mat.Matrix) mat.Matrix {
 	order := make([]int, x.Rows)
 	for i := range order {
 		order[i] = i
