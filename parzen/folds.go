@@ -52,7 +52,7 @@ func newSplits(data table, classes int, c *Config) ([]split, mat.Matrix, error) 
 	numbers, firsts := distinctRows(data.rows)
 	distinct, folds := len(firsts), cheapFolds
 	if distinct < 2 {
-		return nil, mat.Matrix{}, fmt.Errorf("%w: choosing settings needs two different rows; give Sigma and any others", ErrValue)
+		return nil, mat.Matrix{}, fmt.Errorf("%w: choosing settings needs two different rows; give Sigma, and also K, Dim and Components where they apply", ErrValue)
 	}
 	groups, groupOf := distinct, numbers
 	if data.labels != nil {
