@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -22,6 +23,7 @@ type input struct {
 	columns []int    // where x has each of the model's columns; nil if in place
 	scaler  *scaler
 	centre  centre
+	chunks  *scratch.Pool[mat.Matrix]
 }
 
 // input matches data's columns with the model's.
@@ -29,7 +31,7 @@ func (m *Model) input(data *dataset.Data) (*input, error) {
 	if err := checkData(data); err != nil {
 		return nil, err
 	}
-	in := &input{x: data.X, names: m.schema.Columns, scaler: m.scaler}
+	in := &input{x: data.X, names: m.schema.Columns, scaler: m.scaler, chunks: m.rows}
 	var err error
 	if in.names == nil || data.Columns == nil || slices.Equal(in.names, data.Columns) {
 		err = check.Width("the data", data.X.Cols, m.Width())
@@ -136,9 +138,15 @@ func (in *input) each(ctx context.Context, query func(z mat.Matrix, lo, hi int) 
 
 // eachOf is each with chunks of about the given number of values.
 func (in *input) eachOf(ctx context.Context, values int, query func(z mat.Matrix, lo, hi int) error) error {
-	var z mat.Matrix
+	// A stream of batches reuses one buffer, unless it is too large for the model to keep.
+	buffer := new(mat.Matrix)
+	if values <= chunkValues {
+		buffer = in.chunks.Get()
+		defer in.chunks.Put(buffer)
+	}
 	return eachChunk(ctx, in.x, values, func(lo, hi int) error {
-		z.Resize(hi-lo, len(in.scaler.shift))
+		buffer.Resize(hi-lo, len(in.scaler.shift))
+		z := *buffer
 		in.read(z, lo)
 		return in.explain(query(z, lo, hi), z, lo)
 	})

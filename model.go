@@ -17,7 +17,7 @@ type Model struct {
 	scaler    *scaler
 	estimator estimator
 	workers   int
-	rows      *scratch.Pool[mat.Matrix] // for one-row queries
+	rows      *scratch.Pool[mat.Matrix] // for scaled rows
 }
 
 // A schema is what a model remembers of its training data.
