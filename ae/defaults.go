@@ -125,8 +125,8 @@ func (c *Config) chooseManifoldTerms(p *profile) {
 		return
 	}
 	// The noise in the probes of ‖J‖² grows with the dimension.
-	choose(&c.Rank, 0.3*unit*unit/math.Sqrt(float64(max(1, c.Dim))))
-	choose(&c.Isometry, 0.6*unit*unit)
+	choose(&c.Rank, unit*unit/math.Sqrt(float64(max(1, c.Dim))))
+	choose(&c.Isometry, 2*unit*unit)
 	choose(&c.Orientation, 2*unit*unit)
 	choose(&c.CodeNoise, 0.35*unit)
 }

@@ -16,12 +16,15 @@ import (
 	"github.com/pangolin-ml/pangolin/tangentdist"
 )
 
+// energySeed draws embeddings and rows that played no part in choosing the defaults.
+const energySeed = 100
+
 // energySurfaces trains energies on 8,000 rows of each known surface, with and
 // without the manifold bias, and takes the Hessian's spectrum at 500 more.
 func energySurfaces(ctx context.Context) error {
 	fmt.Println("| Surface | d | D | Flat d, over C | Others, over C | Alignment | Rows in bounds | Without the bias: others | Alignment | Rows in bounds |")
 	fmt.Println("|---|---|---|---|---|---|---|---|---|---|")
-	for _, s := range surface.All(surfaceSeed) {
+	for _, s := range surface.All(energySeed) {
 		biased, err := learnValley(ctx, s, energy.Auto)
 		if err != nil {
 			return err
@@ -47,10 +50,10 @@ type valley struct {
 }
 
 func learnValley(ctx context.Context, s surface.Surface, method energy.Method) (v valley, err error) {
-	rng := rand.New(rand.NewPCG(surfaceSeed, 1))
+	rng := rand.New(rand.NewPCG(energySeed, 1))
 	x, _ := s.Draw(rng, 8000)
 	unseen, planes := s.Draw(rng, 500)
-	model, err := energy.Fit(ctx, x, energy.Config{Method: method, Seed: surfaceSeed})
+	model, err := energy.Fit(ctx, x, energy.Config{Method: method, Seed: energySeed})
 	if err != nil {
 		return v, err
 	}

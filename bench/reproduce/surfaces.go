@@ -14,7 +14,7 @@ import (
 )
 
 // surfaceSeed draws embeddings and rows that played no part in choosing the defaults.
-const surfaceSeed = 100
+const surfaceSeed = 101
 
 // surfaces trains the manifold auto-encoder on 8,000 rows of each known surface, and measures it on 500 more.
 func surfaces(ctx context.Context) error {
