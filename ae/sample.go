@@ -20,7 +20,7 @@ import (
 //
 // Jᵀε is a random direction along the manifold, J carries it to the code, and
 // the decoder returns the result to the manifold. A stack is one deep f and g.
-// Each move's σ gives σJᵀε a set length, whatever the scale of the code.
+// Each move's σ gives σJᵀε a set mean length, whatever the scale of the code.
 //
 // Every reconstruction pulls towards the densest places, so a long walk ends
 // among them. Walks are therefore short, and start from landmarks.
@@ -29,7 +29,7 @@ import (
 type SampleConfig struct {
 	// Moves is the number of moves to each sample: 4 by default.
 	Moves int
-	// Step is the length of a move, in radii of a cluster of training rows. The
+	// Step is the mean length of a move, in radii of a cluster of training rows. The
 	// default, 1/√Moves, spreads the walks from a cluster as widely as its rows.
 	Step float64
 	Seed uint64
@@ -150,7 +150,9 @@ func (w *walker) move() {
 	asm.AddRowDots(w.sigmas, direction, direction)
 	for i, square := range w.sigmas {
 		if square > 0 {
-			w.sigmas[i] = float32(w.config.Step * float64(w.radii[i]) / math.Sqrt(float64(square)))
+			// Moves of just one length would reach only a few points of a curve.
+			length := w.config.Step * float64(w.radii[i]) * (0.5 + w.rng.Float64())
+			w.sigmas[i] = float32(length / math.Sqrt(float64(square)))
 		}
 	}
 	asm.ScaleRows(direction, direction, w.sigmas)

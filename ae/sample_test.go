@@ -44,9 +44,6 @@ func TestSamplesFollowTheData(t *testing.T) {
 			t.Errorf("%s: %.3f off the circle, %.2f on the right, with quartiles %.2f and %.2f; want 0, 0.75 and ±0.5",
 				name, offCircle, onRight, lower, upper)
 		}
-		if distinct := len(slices.Compact(angles)); distinct < 300 {
-			t.Errorf("%s: only %d samples differ", name, distinct)
-		}
 	}
 }
 
@@ -91,4 +88,18 @@ func TestSampleRefusesBadRequests(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	wantError(t, m.Sample(cancelled, dst, none, ae.SampleConfig{}), context.Canceled, "")
+}
+
+// On a line a move can only go left or right, so moves of one length would give a few points only.
+func TestSamplesOfALineAreContinuous(t *testing.T) {
+	line := matrixOf(40, 2, func(i, _ int) float64 { return float64(i)/20 - 1 })
+	m, samples := fit(t, line, ae.Config{Hidden: []int{1}, Activation: ae.Linear, Epochs: 200}), mat.New(500, 2)
+	must(t, m.Sample(t.Context(), samples, mat.Matrix{}, ae.SampleConfig{}))
+	tenths := map[float64]bool{}
+	for i := range samples.Rows {
+		tenths[math.Round(10*float64(samples.At(i, 0)))] = true
+	}
+	if len(tenths) < 18 {
+		t.Errorf("samples reach %d of the line's 20 tenths", len(tenths))
+	}
 }
