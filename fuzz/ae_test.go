@@ -2,18 +2,17 @@ package fuzz
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"testing"
 
 	"github.com/pangolin-ml/pangolin/ae"
-	"github.com/pangolin-ml/pangolin/internal/modelfile"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // FuzzAutoEncoder checks that whatever Load accepts is a model that works.
 func FuzzAutoEncoder(f *testing.F) {
 	x := mat.Of(4, 3, []float32{0, 1, 0.5, 1, 0, 0.25, 0.5, 0.5, 1, 0.75, 0, 0})
+	var seeds []*ae.Model
 	for _, c := range []ae.Config{
 		{Kind: ae.Contractive, Hidden: []int{2}, Loss: ae.CrossEntropy, Epochs: 1},
 		{Kind: ae.Manifold, Hidden: []int{4, 2}, Dim: 1, Epochs: 1},
@@ -22,26 +21,9 @@ func FuzzAutoEncoder(f *testing.F) {
 		if err != nil {
 			f.Fatal(err)
 		}
-		file, err := m.MarshalBinary()
-		if err != nil {
-			f.Fatal(err)
-		}
-		end := 8 + binary.LittleEndian.Uint64(file)
-		header, body := string(file[8:end]), file[end:]
-		if _, err := ae.Load(reseal(safetensorsFile(header, body))); err != nil {
-			f.Fatalf("the seed is not a sound file: %v", err)
-		}
-		f.Add(header, body)
+		seeds = append(seeds, m)
 	}
-	f.Fuzz(func(t *testing.T, header string, body []byte) {
-		m, err := ae.Load(reseal(safetensorsFile(header, body)))
-		if errors.Is(err, modelfile.ErrDamaged) || errors.Is(err, modelfile.ErrNewer) || errors.Is(err, modelfile.ErrKind) {
-			return
-		} else if err != nil {
-			t.Fatalf("an error of no known kind: %v", err)
-		}
-		useAutoEncoder(t, m)
-	})
+	fuzzLoader(f, seeds, ae.Load, useAutoEncoder)
 }
 
 func useAutoEncoder(t *testing.T, m *ae.Model) {

@@ -2,7 +2,6 @@ package fuzz
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"testing"
 
@@ -13,6 +12,7 @@ import (
 // FuzzEnergy checks that whatever Load accepts is a model that works.
 func FuzzEnergy(f *testing.F) {
 	x := mat.Of(4, 4, []float32{0, 1, 0.5, 1, 0, 0.25, 0.5, 0.5, 1, 0.75, 0, 0, 2, 1, 0, 1})
+	var seeds []*energy.Model
 	for _, c := range []energy.Config{
 		{Method: energy.ScoreMatching, Hidden: []int{2}, Epochs: 1},
 		{Method: energy.Manifold, Hidden: []int{4, 2}, Dim: 1, Epochs: 1},
@@ -21,26 +21,9 @@ func FuzzEnergy(f *testing.F) {
 		if err != nil {
 			f.Fatal(err)
 		}
-		file, err := m.MarshalBinary()
-		if err != nil {
-			f.Fatal(err)
-		}
-		end := 8 + binary.LittleEndian.Uint64(file)
-		header, body := string(file[8:end]), file[end:]
-		if _, err := energy.Load(reseal(safetensorsFile(header, body))); err != nil {
-			f.Fatalf("the seed is not a sound file: %v", err)
-		}
-		f.Add(header, body)
+		seeds = append(seeds, m)
 	}
-	f.Fuzz(func(t *testing.T, header string, body []byte) {
-		m, err := energy.Load(reseal(safetensorsFile(header, body)))
-		if errors.Is(err, energy.ErrDamaged) || errors.Is(err, energy.ErrNewer) || errors.Is(err, energy.ErrKind) {
-			return
-		} else if err != nil {
-			t.Fatalf("an error of no known kind: %v", err)
-		}
-		useEnergy(t, m)
-	})
+	fuzzLoader(f, seeds, energy.Load, useEnergy)
 }
 
 func useEnergy(t *testing.T, m *energy.Model) {
