@@ -1,9 +1,9 @@
 package energy
 
 import (
-	"fmt"
 	"math"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/enum"
 )
 
@@ -73,10 +73,6 @@ const (
 	sigmaRange = 1e4
 )
 
-func configError(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrConfig, fmt.Sprintf(format, args...))
-}
-
 // checkRanges checks each setting by itself, before or after the defaults are in.
 func (c *Config) checkRanges() error {
 	for _, s := range []struct {
@@ -85,7 +81,7 @@ func (c *Config) checkRanges() error {
 		mayOff bool
 	}{{"Sigma", c.Sigma, false}, {"Rate", c.Rate, false}, {"Rank", c.Rank, true}, {"Projection", c.Projection, true}} {
 		if !(s.value >= 0 && s.value <= math.MaxFloat32 || s.mayOff && s.value == Off) {
-			return configError("%s is %v, and must be finite and not negative", s.name, s.value)
+			return check.BadConfig("%s is %v, and must be finite and not negative", s.name, s.value)
 		}
 	}
 	for _, s := range []struct {
@@ -93,15 +89,15 @@ func (c *Config) checkRanges() error {
 		value int
 	}{{"Dim", c.Dim}, {"Batch", c.Batch}, {"Epochs", c.Epochs}, {"Workers", c.Workers}} {
 		if s.value < 0 {
-			return configError("%s is %d, and cannot be negative", s.name, s.value)
+			return check.BadConfig("%s is %d, and cannot be negative", s.name, s.value)
 		}
 	}
 	if len(c.Hidden) > maxLayers {
-		return configError("Hidden has %d layers, and the limit is %d", len(c.Hidden), maxLayers)
+		return check.BadConfig("Hidden has %d layers, and the limit is %d", len(c.Hidden), maxLayers)
 	}
 	for _, width := range c.Hidden {
 		if width < 1 || width > maxUnits {
-			return configError("Hidden has a layer of %d units, and each needs from 1 to %d", width, maxUnits)
+			return check.BadConfig("Hidden has a layer of %d units, and each needs from 1 to %d", width, maxUnits)
 		}
 	}
 	return methodNames.Check(c.Method)
@@ -111,9 +107,9 @@ func (c *Config) checkRanges() error {
 func (c *Config) checkFit(cols int, spread float64) error {
 	switch {
 	case c.Dim > min(cols, c.Hidden[0]):
-		return configError("Dim is %d, but the data or the first layer is only %d wide", c.Dim, min(cols, c.Hidden[0]))
+		return check.BadConfig("Dim is %d, but the data or the first layer is only %d wide", c.Dim, min(cols, c.Hidden[0]))
 	case !(c.Sigma >= spread/sigmaRange && c.Sigma <= spread*sigmaRange):
-		return configError("Sigma is %.3g, and must be within a factor of %g of the data's deviation, %.3g", c.Sigma, sigmaRange, spread)
+		return check.BadConfig("Sigma is %.3g, and must be within a factor of %g of the data's deviation, %.3g", c.Sigma, sigmaRange, spread)
 	}
 	// A step traces the network at up to four points a row, with eight buffers for each unit.
 	const buffers = 4 * 8
@@ -122,10 +118,10 @@ func (c *Config) checkFit(cols int, spread float64) error {
 		weights, units, inputs = weights+float64(inputs)*float64(width), units+float64(width), width
 	}
 	if weights > maxValues {
-		return configError("Hidden makes %.0f weights, and the limit is %d", weights, maxValues)
+		return check.BadConfig("Hidden makes %.0f weights, and the limit is %d", weights, maxValues)
 	}
 	if buffers*units*float64(c.Batch) > maxValues {
-		return configError("a Batch of %d rows has over %d values across the layers", c.Batch, maxValues)
+		return check.BadConfig("a Batch of %d rows has over %d values across the layers", c.Batch, maxValues)
 	}
 	return nil
 }

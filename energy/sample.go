@@ -52,7 +52,7 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 		return err
 	}
 	if c.Moves < 0 {
-		return configError("Moves is %d, and cannot be negative", c.Moves)
+		return check.BadConfig("Moves is %d, and cannot be negative", c.Moves)
 	}
 	c.Moves = cmp.Or(c.Moves, defaultMoves)
 	walks := dst.Rows

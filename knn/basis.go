@@ -7,6 +7,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -92,7 +93,7 @@ func principalDirections(ctx context.Context, f *mat.Factoriser, z mat.Matrix, c
 func countPassed(z, y mat.Matrix, n int) []float64 {
 	const trials = 24
 	passed, squares := make([]float64, y.Cols/widthStep), make([]float64, z.Rows)
-	rank := min(ceilDiv(typicalK*z.Rows, n), z.Rows-1)
+	rank := min(ints.CeilDiv(typicalK*z.Rows, n), z.Rows-1)
 	for _, q := range pick.Spread(z.Rows, trials) {
 		for i := range squares {
 			squares[i] = asm.SquaredDistance(z.Row(i), 1, z.Row(q), 1, nil)

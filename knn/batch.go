@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -72,7 +73,7 @@ func (x *Index) serve(ctx context.Context, r request) error {
 	b := x.batches.Get()
 	defer x.batches.Put(b)
 	b.request, b.order, b.index, b.done = r, order, x, ctx.Done()
-	b.groups = min(r.count, workers*ceilDiv(r.count, workers*size))
+	b.groups = min(r.count, workers*ints.CeilDiv(r.count, workers*size))
 	b.finished.Store(0)
 	b.team.Run(workers, b.groups, b)
 	b.team.Release()

@@ -13,8 +13,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/pick"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 )
 
 type cells []cell
@@ -29,7 +31,7 @@ type cell struct {
 func (cells) strategy() Strategy { return Filter }
 
 // cellCount keeps cells large, since each costs a query its own rounding.
-func cellCount(rows int) int { return min(64, ceilDiv(rows, 1024)) }
+func cellCount(rows int) int { return min(64, ints.CeilDiv(rows, 1024)) }
 
 func newCells(ctx context.Context, g *segment, workers int) (cells, error) {
 	seeds := chooseSeeds(ctx, g, cellCount(g.rows.Rows))
@@ -89,7 +91,7 @@ type tour struct {
 // find takes each probe to its own cell first, where its limit falls furthest.
 func (c cells) find(s *searcher, p *part, probes []*probe) {
 	t := &s.tour
-	t.gaps, t.homes = resize(t.gaps, len(probes)*len(c)), resize(t.homes, len(probes))
+	t.gaps, t.homes = scratch.Resize(t.gaps, len(probes)*len(c)), scratch.Resize(t.homes, len(probes))
 	for i, q := range probes {
 		gaps := t.gaps[i*len(c):][:len(c)]
 		for j := range c {
@@ -97,7 +99,7 @@ func (c cells) find(s *searcher, p *part, probes []*probe) {
 		}
 		t.homes[i] = slices.Index(gaps, slices.Min(gaps))
 	}
-	t.visitors = resize(t.visitors, len(probes))
+	t.visitors = scratch.Resize(t.visitors, len(probes))
 	for _, atHome := range [...]bool{true, false} {
 		for j, cell := range c {
 			visitors := t.visitors[:0]

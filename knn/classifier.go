@@ -161,7 +161,7 @@ func (c *Classifier) ClassifyBatch(ctx context.Context, classes []int, probabili
 }
 
 func (c *Classifier) tally(probabilities []float32, b *ballot, voters []Neighbor) (class int) {
-	b.shares = resize(b.shares, c.classes)
+	b.shares = scratch.Resize(b.shares, c.classes)
 	class = c.rule.Tally(b.shares, voters, c.labels)
 	for i := range probabilities {
 		probabilities[i] = float32(b.shares[i])

@@ -2,8 +2,8 @@ package knn
 
 import (
 	"cmp"
-	"fmt"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/enum"
 )
 
@@ -23,7 +23,7 @@ type Config struct {
 
 func (c Config) check() error {
 	if c.Workers < 0 {
-		return fmt.Errorf("%w: Workers is %d", ErrConfig, c.Workers)
+		return check.BadConfig("Workers is %d", c.Workers)
 	}
 	return cmp.Or(metrics.Check(c.Metric), strategies.Check(c.Strategy))
 }

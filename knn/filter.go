@@ -10,6 +10,7 @@ import (
 	"math/bits"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 )
 
 // A filter has a sieve of the rows' full width, and perhaps a narrow one in the
@@ -67,7 +68,7 @@ const (
 
 func (f *filter) find(s *searcher, p *part, probes []*probe) {
 	w := &s.sifting
-	w.filter, w.part, w.trails = f, p, resize(w.trails, len(probes))
+	w.filter, w.part, w.trails = f, p, scratch.Resize(w.trails, len(probes))
 	if w.hits == nil {
 		w.hits = new(asm.Hits)
 	}

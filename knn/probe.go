@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 )
 
 // A Reducer folds the rows near one query into a result, such as a sum of kernels.
@@ -75,8 +76,8 @@ func (s *searcher) cancelled() bool {
 
 // reset makes room for n probes.
 func (s *searcher) reset(n int, done <-chan struct{}) {
-	s.probes, s.lists, s.done = resize(s.probes, n), resize(s.lists, n), done
-	s.group = resize(s.group, n)
+	s.probes, s.lists, s.done = scratch.Resize(s.probes, n), scratch.Resize(s.lists, n), done
+	s.group = scratch.Resize(s.group, n)
 	for i := range s.group {
 		s.group[i] = &s.probes[i]
 	}
@@ -101,12 +102,4 @@ func (s *searcher) run(snap *snapshot) {
 		p.finder.find(s, p, s.group)
 	}
 	clear(s.probes)
-}
-
-// resize returns a slice of length n that keeps what s held, even past its length.
-func resize[T any](s []T, n int) []T {
-	if n > cap(s) {
-		s = append(s[:cap(s)], make([]T, n-cap(s))...)
-	}
-	return s[:n]
 }

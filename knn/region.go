@@ -8,6 +8,8 @@ import (
 	"context"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/ints"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -70,11 +72,11 @@ func countingOrder(keys []int32, limit int) []int {
 }
 
 // A tree's regions are the nodes whose children are leaves.
-func (t *tree) regions() int { return ceilDiv(t.rows(), fanOut*fanOut) }
+func (t *tree) regions() int { return ints.CeilDiv(t.rows(), fanOut*fanOut) }
 
 func (t *tree) locate(regions []int32, s *searcher) {
 	var squares asm.Column
-	query := resize(s.descent.query, t.cols)
+	query := scratch.Resize(s.descent.query, t.cols)
 	s.descent.query = query
 	for i, q := range s.group {
 		narrow(query, q.query, q.scale)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -14,9 +16,9 @@ func within(radius float64) goal { return goal{math.MaxInt, radius} }
 func (g goal) check() error {
 	switch {
 	case g.k < 1:
-		return fmt.Errorf("%w: k is %d, and must be at least 1", ErrConfig, g.k)
+		return check.BadConfig("k is %d, and must be at least 1", g.k)
 	case !(g.radius >= 0):
-		return fmt.Errorf("%w: the radius is %v, and must be at least 0", ErrConfig, g.radius)
+		return check.BadConfig("the radius is %v, and must be at least 0", g.radius)
 	}
 	return nil
 }
@@ -108,7 +110,7 @@ func (x *Index) list(ctx context.Context, dst [][]Neighbor, r request) ([][]Neig
 	if err := r.goal.check(); err != nil {
 		return dst[:0], err
 	}
-	r.results = resize(dst, r.count)
+	r.results = scratch.Resize(dst, r.count)
 	if err := x.serve(ctx, r); err != nil {
 		return r.results[:0], err
 	}

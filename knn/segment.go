@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -29,7 +30,7 @@ const valuesPerTask = 1 << 18
 // eachRun calls do, in parallel, for runs of rows that start on multiples of step.
 func eachRun(ctx context.Context, workers int, x mat.Matrix, step int, do func(lo, hi, worker int)) error {
 	run := step * max(1, valuesPerTask/step/x.Cols)
-	return par.Each(ctx, workers, ceilDiv(x.Rows, run), func(task, worker int) error {
+	return par.Each(ctx, workers, ints.CeilDiv(x.Rows, run), func(task, worker int) error {
 		do(task*run, min((task+1)*run, x.Rows), worker)
 		return nil
 	})
@@ -85,8 +86,6 @@ func (g *segment) scale(row int) float64 {
 	}
 	return g.scales[row]
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // value returns an element of a scaled row, as narrow rounds it.
 func (g *segment) value(row, column int) float32 {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -80,7 +81,7 @@ func (e *encoder) project(v *sieve, n int, row func(i int) (x []float32, scale f
 		x, scale := row(i)
 		v.place(e.placed.Row(i), x, scale)
 	}
-	e.drifts = resize(e.drifts, n)
+	e.drifts = scratch.Resize(e.drifts, n)
 	clear(e.drifts)
 	asm.AddRowDots(e.drifts, e.placed.Block(), e.placed.Block())
 	for i, square := range e.drifts {

@@ -12,6 +12,7 @@ import (
 	"math/bits"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 )
 
 const fanOut = asm.BlockRows
@@ -62,7 +63,7 @@ func (t *tree) find(s *searcher, p *part, probes []*probe) {
 
 func (d *descent) walk(t *tree, p *part, q *probe) {
 	d.tree, d.part, d.probe = t, p, q
-	d.query, d.row = resize(d.query, t.cols), resize(d.row, t.cols)
+	d.query, d.row = scratch.Resize(d.query, t.cols), scratch.Resize(d.row, t.cols)
 	narrow(d.query, q.query, q.scale)
 	d.followLimit()
 	d.visit(len(t.levels)-1, 0)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -35,7 +36,7 @@ func newTree(ctx context.Context, g *segment, rows []int, workers int) (*tree, e
 		runs = slices.DeleteFunc(halves, func(run []keyed) bool { return run == nil })
 	}
 
-	t := &tree{cols: g.rows.Cols, metric: g.metric, leaves: make([][fanOut]int32, ceilDiv(len(keys), fanOut))}
+	t := &tree{cols: g.rows.Cols, metric: g.metric, leaves: make([][fanOut]int32, ints.CeilDiv(len(keys), fanOut))}
 	t.addLevel(len(keys))
 	err := eachRun(ctx, workers, mat.Matrix{Rows: len(keys), Cols: t.cols}, fanOut, func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
@@ -48,7 +49,7 @@ func newTree(ctx context.Context, g *segment, rows []int, workers int) (*tree, e
 		}
 	})
 	for count := len(keys); count > fanOut && err == nil; {
-		count = ceilDiv(count, fanOut)
+		count = ints.CeilDiv(count, fanOut)
 		t.addLevel(count)
 		err = eachRun(ctx, workers, mat.Matrix{Rows: count, Cols: fanOut * t.cols}, fanOut, func(lo, hi, _ int) {
 			for entry := lo; entry < hi; entry++ {
@@ -61,7 +62,7 @@ func newTree(ctx context.Context, g *segment, rows []int, workers int) (*tree, e
 
 func (t *tree) addLevel(count int) {
 	sides := min(len(t.levels)+1, 2)
-	t.levels = append(t.levels, level{count, make([]asm.Column, ceilDiv(count, fanOut)*sides*t.cols)})
+	t.levels = append(t.levels, level{count, make([]asm.Column, ints.CeilDiv(count, fanOut)*sides*t.cols)})
 }
 
 // enclose sets an entry's box, in its parent.
@@ -92,10 +93,10 @@ func (s *splitter) order(run []keyed) {
 // split parts a run near its median, at the edge of one of the largest nodes within it.
 func (s *splitter) split(run []keyed) (low, high []keyed) {
 	node := fanOut
-	for node < ceilDiv(len(run), fanOut) {
+	for node < ints.CeilDiv(len(run), fanOut) {
 		node *= fanOut
 	}
-	j, middle := s.widestColumn(run), ceilDiv(len(run), node)/2*node
+	j, middle := s.widestColumn(run), ints.CeilDiv(len(run), node)/2*node
 	for i, k := range run {
 		run[i] = keyRow(s.value(k.row(), j), k.row())
 	}

@@ -7,10 +7,10 @@
 package knn
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/enum"
 )
 
@@ -50,11 +50,11 @@ const MaxChosenK = 32
 func (r Rule) Check() error {
 	switch {
 	case r.K < 0:
-		return fmt.Errorf("%w: K is %d", ErrConfig, r.K)
+		return check.BadConfig("K is %d", r.K)
 	case !(r.Sigma >= 0 && r.Sigma <= math.MaxFloat64):
-		return fmt.Errorf("%w: Sigma is %v", ErrConfig, r.Sigma)
+		return check.BadConfig("Sigma is %v", r.Sigma)
 	case r.Sigma != 0 && r.Vote != Gaussian:
-		return fmt.Errorf("%w: Sigma is set, but the vote is %v", ErrConfig, r.Vote)
+		return check.BadConfig("Sigma is set, but the vote is %v", r.Vote)
 	}
 	return votes.Check(r.Vote)
 }

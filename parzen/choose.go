@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 )
 
 // A chooser tries settings on splits of the data.
@@ -241,7 +242,7 @@ func outlierLoss(losses []float64) float64 {
 		return math.Inf(1)
 	}
 	sorted := slices.Sorted(slices.Values(losses))
-	edge := sorted[len(sorted)-1-ceilDiv(len(sorted), rarity)]
+	edge := sorted[len(sorted)-1-ints.CeilDiv(len(sorted), rarity)]
 	return edge + reach*max(1, edge-sorted[len(sorted)/2])
 }
 

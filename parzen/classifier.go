@@ -77,15 +77,15 @@ func newClassifier(c Config, cols int, densities []*Model, priors []float64) *Cl
 // normalise returns priors that sum to 1.
 func normalise(priors []float64, classes int, hasRows func(class int) bool) ([]float64, error) {
 	if len(priors) != classes {
-		return nil, fmt.Errorf("%w: there are %d priors for %d classes", ErrConfig, len(priors), classes)
+		return nil, check.BadConfig("there are %d priors for %d classes", len(priors), classes)
 	}
 	total, shares := sum(priors), make([]float64, classes)
 	for class, prior := range priors {
 		switch {
 		case !(prior >= 0 && total > 0 && total <= math.MaxFloat64):
-			return nil, fmt.Errorf("%w: class %d has the prior %v, of %v in all", ErrConfig, class, prior, total)
+			return nil, check.BadConfig("class %d has the prior %v, of %v in all", class, prior, total)
 		case prior > 0 && !hasRows(class):
-			return nil, fmt.Errorf("%w: class %d has the prior %v, but no rows", ErrConfig, class, prior)
+			return nil, check.BadConfig("class %d has the prior %v, but no rows", class, prior)
 		}
 		shares[class] = prior / total
 	}
@@ -152,7 +152,7 @@ func (c *Classifier) one(probabilities, x []float32) (class int, logDensity floa
 	}
 	joint := c.joints.Get()
 	defer c.joints.Put(joint)
-	*joint = resize(*joint, c.Classes())
+	*joint = scratch.Resize(*joint, c.Classes())
 	for class, prior := range c.priors {
 		if (*joint)[class] = math.Log(prior); prior > 0 {
 			(*joint)[class] += c.densities[class].summer.one(x)

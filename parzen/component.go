@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -80,7 +81,7 @@ func (w *mixer) maximise(ctx context.Context, m *mixing, i int) error {
 	w.z.Resize(scatterRows, asm.Padded(cols)+16)
 	w.scatter.Resize(cols, cols)
 	w.scatter.Zero()
-	w.shift, w.roots = resize(w.shift, cols), w.roots[:0]
+	w.shift, w.roots = scratch.Resize(w.shift, cols), w.roots[:0]
 	clear(w.shift)
 	for row, share := range shares {
 		if share >= leastShare {
@@ -103,7 +104,7 @@ func (w *mixer) maximise(ctx context.Context, m *mixing, i int) error {
 	} else {
 		err = w.truncate(c, m.dim, m.ridge)
 	}
-	c.offsets = resize(c.offsets, c.basis.Rows)
+	c.offsets = scratch.Resize(c.offsets, c.basis.Rows)
 	clear(c.offsets)
 	asm.AddRowDots(c.offsets, c.basis.Block(), asm.Repeat(c.mean, c.basis.Rows))
 	return err
@@ -148,7 +149,7 @@ func (w *mixer) factorise(c *component, ridge float64) error {
 	}
 	inverse := w.scatter
 	inverse.Zero()
-	c.noise, c.logDet, c.gains = 0, 0, resize(c.gains, cols)
+	c.noise, c.logDet, c.gains = 0, 0, scratch.Resize(c.gains, cols)
 	for j := range cols {
 		inverse.Set(j, j, 1)
 		c.logDet, c.gains[j] = c.logDet+2*math.Log(float64(c.factor.At(j, j))), -0.5
@@ -168,7 +169,7 @@ func (w *mixer) truncate(c *component, dim int, ridge float64) error {
 			w.scatter.Set(j, i, w.scatter.At(i, j))
 		}
 	}
-	w.values, c.variances, c.gains = resize(w.values, dim), resize(c.variances, dim), resize(c.gains, dim)
+	w.values, c.variances, c.gains = scratch.Resize(w.values, dim), scratch.Resize(c.variances, dim), scratch.Resize(c.gains, dim)
 	c.basis.Resize(dim, cols)
 	if err := w.factoriser.Eigen(w.values, c.basis, w.scatter); err != nil {
 		return err

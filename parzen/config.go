@@ -1,10 +1,10 @@
 package parzen
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/enum"
 )
 
@@ -92,7 +92,7 @@ func (c *Config) check() error {
 		return err
 	}
 	if c.Sigma != 0 && !(c.Sigma >= MinSigma && c.Sigma <= MaxSigma) {
-		return fmt.Errorf("%w: Sigma is %v, and must be from %v to %v", ErrConfig, c.Sigma, MinSigma, MaxSigma)
+		return check.BadConfig("Sigma is %v, and must be from %v to %v", c.Sigma, MinSigma, MaxSigma)
 	}
 	dim := c.Dim
 	if c.Estimator == Mixture && dim == Full {
@@ -115,16 +115,16 @@ func (c *Config) check() error {
 	} {
 		switch {
 		case !(s.value >= 0 && s.value <= math.MaxInt32):
-			return fmt.Errorf("%w: %s is %v", ErrConfig, s.name, s.value)
+			return check.BadConfig("%s is %v", s.name, s.value)
 		case s.value != 0 && !slices.Contains(s.users, c.Estimator):
-			return fmt.Errorf("%w: %s does not apply to %v", ErrConfig, s.name, c.Estimator)
+			return check.BadConfig("%s does not apply to %v", s.name, c.Estimator)
 		}
 	}
 	switch {
 	case c.K > 0 && c.KMean > c.K:
-		return fmt.Errorf("%w: KMean is %d, which is more than K", ErrConfig, c.KMean)
+		return check.BadConfig("KMean is %d, which is more than K", c.KMean)
 	case c.K > 0 && c.Dim > c.K && c.Estimator == Manifold:
-		return fmt.Errorf("%w: Dim is %d, and %d neighbours cannot span so many directions", ErrConfig, c.Dim, c.K)
+		return check.BadConfig("Dim is %d, and %d neighbours cannot span so many directions", c.Dim, c.K)
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ func newTable(x mat.Matrix, c *Config) (table, error) {
 	case c.Weights != nil && len(c.Weights) != x.Rows:
 		return table{}, fmt.Errorf("%w: there are %d weights for %d rows", ErrShape, len(c.Weights), x.Rows)
 	case c.values(x.Rows, x.Cols) > MaxValues:
-		return table{}, fmt.Errorf("%w: these settings need %.3g values, and the limit is %d", ErrConfig, c.values(x.Rows, x.Cols), MaxValues)
+		return table{}, check.BadConfig("these settings need %.3g values, and the limit is %d", c.values(x.Rows, x.Cols), MaxValues)
 	}
 	for i, w := range c.Weights {
 		if !(w >= leastWeight && w <= mostWeight) {

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -28,7 +29,7 @@ const (
 // distinctRows numbers the rows so that equal ones have equal numbers, in order of
 // appearance. It returns those numbers and the first row of each.
 func distinctRows(x mat.Matrix) (numbers, firsts []int) {
-	order, numbers := count(0, x.Rows), make([]int, x.Rows)
+	order, numbers := ints.Range(0, x.Rows), make([]int, x.Rows)
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(slices.Compare(x.Row(a), x.Row(b)), a-b) })
 	for i, row := range order {
 		if numbers[row] = row; i > 0 && slices.Equal(x.Row(row), x.Row(order[i-1])) {
@@ -56,7 +57,7 @@ func newSplits(data table, classes int, c *Config) ([]split, mat.Matrix, error) 
 	}
 	groups, groupOf := distinct, numbers
 	if data.labels != nil {
-		groups, groupOf = len(numbers), count(0, len(numbers))
+		groups, groupOf = len(numbers), ints.Range(0, len(numbers))
 	}
 	if c.Estimator == NonLocal || c.Estimator == Mixture {
 		folds = dearFolds
@@ -66,7 +67,7 @@ func newSplits(data table, classes int, c *Config) ([]split, mat.Matrix, error) 
 	}
 	folds = min(folds, groups)
 	turns := rand.New(rand.NewPCG(c.Seed, 1)).Perm(groups)
-	splits := make([]split, min(folds, ceilDiv(enoughHeld, groups/folds)))
+	splits := make([]split, min(folds, ints.CeilDiv(enoughHeld, groups/folds)))
 	for fold := range splits {
 		isHeld := func(row int) bool { return turns[groupOf[row]]%folds == fold }
 		var held []int

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -19,7 +20,7 @@ type frame struct {
 // newFrame returns the frame of some rows whose unit is within a factor of two of size.
 func newFrame(x mat.Matrix, size float64) frame {
 	const mostRows = 1024 // any origin is right, and one near the mean is as good as the mean
-	step := ceilDiv(x.Rows, mostRows)
+	step := ints.CeilDiv(x.Rows, mostRows)
 	sums := make([]float64, x.Cols)
 	for i := 0; i < x.Rows; i += step {
 		for j, v := range x.Row(i) {
@@ -29,7 +30,7 @@ func newFrame(x mat.Matrix, size float64) frame {
 	_, exponent := math.Frexp(min(max(size, MinSigma), MaxSigma))
 	f := frame{origin: make([]float32, x.Cols), unit: math.Ldexp(1, exponent)}
 	for j, total := range sums {
-		f.origin[j] = float32(total / float64(ceilDiv(x.Rows, step)))
+		f.origin[j] = float32(total / float64(ints.CeilDiv(x.Rows, step)))
 	}
 	f.scales = slices.Repeat([]float32{float32(1 / f.unit)}, x.Cols)
 	return f

@@ -111,19 +111,3 @@ func logAdd(a, b float64) float64 {
 	}
 	return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b)))
 }
-
-// resize returns a slice of length n that keeps what s held, even past its length.
-func resize[T any](s []T, n int) []T {
-	return slices.Grow(s[:cap(s)], max(0, n-cap(s)))[:n]
-}
-
-// count returns the numbers from lo up to hi.
-func count(lo, hi int) []int {
-	numbers := make([]int, hi-lo)
-	for i := range numbers {
-		numbers[i] = lo + i
-	}
-	return numbers
-}
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

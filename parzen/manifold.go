@@ -10,7 +10,9 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -34,10 +36,10 @@ func fitManifold(ctx context.Context, data table, c Config, report reporter) (ga
 	var lists [][]knn.Neighbor
 	for lo := 0; lo < x.Rows && err == nil; lo += stretchRows {
 		hi := min(lo+stretchRows, x.Rows)
-		if lists, err = index.SearchSelf(ctx, lists, count(lo, hi), k); err != nil {
+		if lists, err = index.SearchSelf(ctx, lists, ints.Range(lo, hi), k); err != nil {
 			break
 		}
-		err = par.Each(ctx, c.Workers, ceilDiv(len(lists), rowsPerTask), func(task, worker int) error {
+		err = par.Each(ctx, c.Workers, ints.CeilDiv(len(lists), rowsPerTask), func(task, worker int) error {
 			for i := lo + task*rowsPerTask; i < min(hi, lo+(task+1)*rowsPerTask); i++ {
 				at, ids := g.at(i), g.neighborsOf(i)
 				for m, n := range lists[i-lo] {
@@ -78,7 +80,7 @@ func (m *Model) reshape(ctx context.Context, sums []float64, omit omissions) err
 	err = par.Each(ctx, workers, len(values), func(pair, worker int) error {
 		b, g, list, rank := &all[worker], t.at(pair/k), lists[pair/k], pair%k
 		b.directions.Resize(t.dim(), t.cols())
-		b.spreads, b.others = resize(b.spreads, t.dim()), append(append(b.others[:0], list[:rank]...), list[rank+1:]...)
+		b.spreads, b.others = scratch.Resize(b.spreads, t.dim()), append(append(b.others[:0], list[:rank]...), list[rank+1:]...)
 		g.Directions, g.Spreads = b.directions, b.spreads
 		err := b.pca.Fit(g.Directions, g.Spreads, g.Mean, index, b.others)
 		values[pair] = g.peak() - math.Log(t.total) - g.fall(&b.gauge, m.rows.Row(list[rank].ID))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -127,7 +128,7 @@ func TestLeaveOneOutIsARefit(t *testing.T) {
 			c.Weights = all.weights
 			got := make([]float64, x.Rows)
 			for i, v := range must(got, fit(x, c).LeaveOneOut(background, got)) {
-				others := all.pick(slices.Delete(count(0, x.Rows), i, i+1))
+				others := all.pick(slices.Delete(ints.Range(0, x.Rows), i, i+1))
 				c.Weights = others.weights
 				want := must(fit(others.rows, c).LogDensity(x.Row(i)))
 				wantNear(t, c.Estimator.String()+", "+layout, v, want, promised(want))

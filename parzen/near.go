@@ -49,7 +49,7 @@ func (r *reducer) Take(id int, squared float64) (limit float64) {
 // aim readies reducers for the queries from lo up to hi.
 func (s *nearSum) aim(lo, hi int, omit omissions) *reducers {
 	rs := s.reducers.Get()
-	rs.each, rs.list = resize(rs.each, hi-lo), resize(rs.list, hi-lo)
+	rs.each, rs.list = scratch.Resize(rs.each, hi-lo), scratch.Resize(rs.list, hi-lo)
 	for i := range rs.each {
 		r := &rs.each[i]
 		r.nearSum, r.omitted, rs.list[i] = s, omit.of(lo+i), r

@@ -14,6 +14,7 @@ import (
 	"math"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -44,7 +45,7 @@ func (l *neighborLoss) prepare(dim, k, cols int) mat.Matrix {
 	l.solved.Resize(dim+k, dim)
 	l.factor.Resize(dim, dim)
 	l.mix.Resize(1+dim, dim+k)
-	l.vectors, l.squares = resize(l.vectors, dim+k), resize(l.squares, k)
+	l.vectors, l.squares = scratch.Resize(l.vectors, dim+k), scratch.Resize(l.squares, k)
 	for i := range l.vectors {
 		l.vectors[i] = l.stack.Row(i)
 	}

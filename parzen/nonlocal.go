@@ -16,6 +16,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
@@ -42,8 +43,8 @@ func (c Config) withNetwork(rows int) Config {
 	c.Hidden = cmp.Or(c.Hidden, 32*min(max(rows/512, 1), 8))
 	c.Batch = cmp.Or(c.Batch, 32*min(max(rows/1024, 1), 4))
 	c.Rate = cmp.Or(c.Rate, 0.032/math.Sqrt(float64(c.Hidden)))
-	steps := ceilDiv(rows, min(c.Batch, rows))
-	c.Epochs = cmp.Or(c.Epochs, min(max(usualEpochs, ceilDiv(leastSteps, steps)), ceilDiv(mostSteps, steps)))
+	steps := ints.CeilDiv(rows, min(c.Batch, rows))
+	c.Epochs = cmp.Or(c.Epochs, min(max(usualEpochs, ints.CeilDiv(leastSteps, steps)), ints.CeilDiv(mostSteps, steps)))
 	return c
 }
 
@@ -218,7 +219,7 @@ func (s *shaper) gaussians(ctx context.Context) (gaussians, error) {
 		factoriser mat.Factoriser
 	}
 	all := make([]buffers, min(n, par.Workers(s.config.Workers)))
-	return g, par.Each(ctx, s.config.Workers, ceilDiv(n, rowsPerTask), func(task, worker int) error {
+	return g, par.Each(ctx, s.config.Workers, ints.CeilDiv(n, rowsPerTask), func(task, worker int) error {
 		b, lo := &all[worker], task*rowsPerTask
 		b.factoriser.Workers = 1
 		b.outputs.Resize(min(rowsPerTask, n-lo), s.net.Outputs())

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -47,7 +48,7 @@ func newProductSum(ctx context.Context, t *terms, workers int) (*productSum, err
 		factors: mat.New(n, cols+2), offsets: mat.New(n, dim), gains: mat.New(n, dim),
 		blockSize: asm.TileRows() * max(1, min(mostBlockTerms, mostBlockValues/(dim+1)/cols)/asm.TileRows()),
 	}
-	s.bounds = make([]errorBound, ceilDiv(n, s.blockSize))
+	s.bounds = make([]errorBound, ints.CeilDiv(n, s.blockSize))
 	radii := make([]float64, n)
 	err := par.Each(ctx, workers, len(s.bounds), func(block, _ int) error {
 		for i := block * s.blockSize; i < min(n, (block+1)*s.blockSize); i++ {
@@ -60,7 +61,7 @@ func newProductSum(ctx context.Context, t *terms, workers int) (*productSum, err
 		err = s.useSpans(ctx, radii, workers)
 	}
 	if err == nil && s.spans == nil && dim > 0 {
-		err = par.Each(ctx, workers, ceilDiv(n, rowsPerTask), func(task, _ int) error {
+		err = par.Each(ctx, workers, ints.CeilDiv(n, rowsPerTask), func(task, _ int) error {
 			x := make([]float32, cols)
 			for i := task * rowsPerTask; i < min(n, (task+1)*rowsPerTask); i++ {
 				s.place(x, s.centres.Row(i))
@@ -113,8 +114,8 @@ const groupQueries = 192
 
 func (s *productSum) batch(ctx context.Context, dst []float64, x mat.Matrix, omit omissions, workers int) error {
 	workers = par.Workers(workers)
-	panels := ceilDiv(x.Rows, asm.PanelWidth())
-	groups := min(panels, workers*ceilDiv(x.Rows, workers*groupQueries))
+	panels := ints.CeilDiv(x.Rows, asm.PanelWidth())
+	groups := min(panels, workers*ints.CeilDiv(x.Rows, workers*groupQueries))
 	if s.spans != nil {
 		groups = panels // since a sweep holds the round parts of one panel
 	}

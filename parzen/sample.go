@@ -8,7 +8,9 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -30,13 +32,13 @@ func sample(ctx context.Context, dst mat.Matrix, picks []int, seed uint64, model
 		lots[i] = newLottery(m.terms.weights)
 	}
 	first := newLottery(shares)
-	return par.Each(ctx, workers, ceilDiv(dst.Rows, rowsPerTask), func(task, _ int) error {
+	return par.Each(ctx, workers, ints.CeilDiv(dst.Rows, rowsPerTask), func(task, _ int) error {
 		rng := rand.New(rand.NewPCG(rand.NewPCG(seed, uint64(task)).Uint64(), uint64(task)))
 		var along []float32
 		for i := task * rowsPerTask; i < min(dst.Rows, (task+1)*rowsPerTask); i++ {
 			pick := first.draw(rng)
 			g := models[pick].terms.at(lots[pick].draw(rng))
-			along = resize(along, len(g.Spreads))
+			along = scratch.Resize(along, len(g.Spreads))
 			g.draw(dst.Row(i), along, rng)
 			if picks != nil {
 				picks[i] = pick

@@ -17,6 +17,7 @@ import (
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -78,7 +79,7 @@ func (w *spanner) mix(dst *spans, s *productSum, i int, radii []float64) errorBo
 	g, h, cols, dim, k := s.at(i), s.sharpness(i), s.cols(), s.dim(), s.neighborCount()
 	reach, lowest := radii[i], s.peaks[i]
 	w.z.Resize(k, cols)
-	w.zRows, w.levels, w.directionsOf = resize(w.zRows, k), resize(w.levels, k), resize(w.directionsOf, dim)
+	w.zRows, w.levels, w.directionsOf = scratch.Resize(w.zRows, k), scratch.Resize(w.levels, k), scratch.Resize(w.directionsOf, dim)
 	for m, id := range s.neighborsOf(i) {
 		neighbor := s.centres.Row(int(id))
 		w.zRows[m], reach, lowest = w.z.Row(m), max(reach, radii[id]), min(lowest, s.peaks[id])
@@ -144,7 +145,7 @@ type knownPart struct {
 // estimateRound readies the estimates of a sweep's one panel.
 func (w *sweep) estimateRound(done <-chan struct{}) {
 	w.round.Resize(w.len(), len(w.folds))
-	w.known, w.gaps = resize(w.known, w.len()), resize(w.gaps, w.neighborCount())
+	w.known, w.gaps = scratch.Resize(w.known, w.len()), scratch.Resize(w.gaps, w.neighborCount())
 	for lo := 0; lo < w.len() && !closed(done); lo += mostBlockTerms {
 		hi := min(lo+mostBlockTerms, w.len())
 		multiply(w.round.Slice(lo, hi), w.factors.Slice(lo, hi), w.panels[0].columns)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/internal/ints"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -94,7 +96,7 @@ func closed(done <-chan struct{}) bool {
 
 func (w *sweep) load(x mat.Matrix, omit omissions) {
 	cols, width := x.Cols, asm.PanelWidth()
-	w.panels, w.folds = resize(w.panels, ceilDiv(x.Rows, width)), resize(w.folds, x.Rows)
+	w.panels, w.folds = scratch.Resize(w.panels, ints.CeilDiv(x.Rows, width)), scratch.Resize(w.folds, x.Rows)
 	for i := range w.panels {
 		p, first := &w.panels[i], i*width
 		p.folds = w.folds[first:min(first+width, x.Rows)]

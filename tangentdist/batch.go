@@ -12,6 +12,7 @@ import (
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/pick"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -40,7 +41,7 @@ func (m *Model) list(ctx context.Context, dst [][]knn.Neighbor, queries, k int, 
 	if err := checkK(k); err != nil {
 		return dst[:0], err
 	}
-	dst = resize(dst, queries)
+	dst = scratch.Resize(dst, queries)
 	err := m.serve(ctx, queries, k, fill, func(query int, nearest []knn.Neighbor, _ *worker) {
 		dst[query] = append(dst[query][:0], nearest...)
 	})
@@ -160,7 +161,7 @@ func (m *Model) rank(ctx context.Context, r *round, k int, deliver func(query in
 
 // group sorts the lists' places by row, by counting.
 func (r *round) group(rows int) {
-	r.rows, r.ends = r.rows[:0], resize(r.ends, rows)
+	r.rows, r.ends = r.rows[:0], scratch.Resize(r.ends, rows)
 	clear(r.ends)
 	for _, list := range r.lists {
 		for _, n := range list {
@@ -173,7 +174,7 @@ func (r *round) group(rows int) {
 	for _, row := range r.rows {
 		r.ends[row], total = total, total+r.ends[row]
 	}
-	r.pairs = resize(r.pairs, int(total))
+	r.pairs = scratch.Resize(r.pairs, int(total))
 	for query, list := range r.lists {
 		for place, n := range list {
 			r.pairs[r.ends[n.ID]] = pair{int32(query), int32(place)}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/pick"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -78,7 +79,7 @@ func (m *Model) ClassifyBatch(ctx context.Context, classes []int, probabilities,
 func (m *Model) checkClasses(probabilities mat.Matrix, queries int, wanted bool) error {
 	switch {
 	case m.labels == nil:
-		return configError("the model was fitted without labels, so it cannot classify")
+		return check.BadConfig("the model was fitted without labels, so it cannot classify")
 	case wanted:
 		return check.Shape("the probabilities", probabilities, queries, m.classes)
 	}
@@ -86,7 +87,7 @@ func (m *Model) checkClasses(probabilities mat.Matrix, queries int, wanted bool)
 }
 
 func (m *Model) tally(probabilities []float32, nearest []knn.Neighbor, w *worker) (class int) {
-	w.shares = resize(w.shares, m.classes)
+	w.shares = scratch.Resize(w.shares, m.classes)
 	class = m.config.Tally(w.shares, nearest, m.labels)
 	for i := range probabilities {
 		probabilities[i] = float32(w.shares[i])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/enum"
 	"github.com/pangolin-ml/pangolin/knn"
 )
@@ -85,23 +86,23 @@ func (c *Config) check(width int) error {
 	image, isImage := c.Source.(*Image)
 	switch {
 	case c.Dim < 0 || c.Neighbors < 0 || c.Workers < 0:
-		return configError("Dim is %d, Neighbors %d and Workers %d, and none can be negative", c.Dim, c.Neighbors, c.Workers)
+		return check.BadConfig("Dim is %d, Neighbors %d and Workers %d, and none can be negative", c.Dim, c.Neighbors, c.Workers)
 	case c.Dim > mostDim:
-		return configError("Dim is %d, and the limit is %d", c.Dim, mostDim)
+		return check.BadConfig("Dim is %d, and the limit is %d", c.Dim, mostDim)
 	case c.Shortlist < All:
-		return configError("Shortlist is %d, and must be positive or All", c.Shortlist)
+		return check.BadConfig("Shortlist is %d, and must be positive or All", c.Shortlist)
 	case c.Neighbors > 0 && c.Source != nil:
-		return configError("Neighbors is for local PCA, but there is a Source")
+		return check.BadConfig("Neighbors is for local PCA, but there is a Source")
 	case c.Step != Off && !(c.Step >= 0 && c.Step <= math.MaxFloat32):
-		return configError("Step is %v, and must be positive and finite, or Off", c.Step)
+		return check.BadConfig("Step is %v, and must be positive and finite, or Off", c.Step)
 	case isImage && image == nil:
-		return configError("the Source is a nil *Image")
+		return check.BadConfig("the Source is a nil *Image")
 	case image != nil && image.size() != width:
-		return configError("the images have %d values, and the rows %d", image.size(), width)
+		return check.BadConfig("the images have %d values, and the rows %d", image.size(), width)
 	case image != nil && c.Dim > ImageTangents:
-		return configError("Dim is %d, and an image has %d tangents", c.Dim, ImageTangents)
+		return check.BadConfig("Dim is %d, and an image has %d tangents", c.Dim, ImageTangents)
 	case image == nil && c.Dim > width:
-		return configError("Dim is %d, and the rows have %d columns", c.Dim, width)
+		return check.BadConfig("Dim is %d, and the rows have %d columns", c.Dim, width)
 	case c.Penalty == Off:
 		return cmp.Or(sidesNames.Check(c.Sides), c.Rule.Check())
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -55,7 +56,7 @@ const mostPenalty = 1e6
 
 func checkPenalty(penalty float64) error {
 	if !(penalty >= 0 && penalty <= mostPenalty) {
-		return configError("the penalty is %v, and must be from 0 to %v", penalty, mostPenalty)
+		return check.BadConfig("the penalty is %v, and must be from 0 to %v", penalty, mostPenalty)
 	}
 	return nil
 }
@@ -107,7 +108,7 @@ func (r *ruler) distance(x, y []float32, a, b mat.Matrix, penalty float64) float
 
 func (r *ruler) toPlane(x, centre []float32, plane mat.Matrix, penalty float64) float64 {
 	plane.Cols = len(x) // it may be the zero Matrix
-	r.weights = resize(r.weights, plane.Rows)
+	r.weights = scratch.Resize(r.weights, plane.Rows)
 	for i := range r.weights {
 		r.weights[i] = float32(1 / (1 + penalty))
 	}
@@ -140,7 +141,7 @@ func (r *ruler) eliminate(a, b mat.Matrix, mu float64) (square float64, sound bo
 
 	// Row i of the lower triangle is eliminated by those above it, which hold L of LDLᵀ,
 	// with 1/D on the diagonal.
-	r.system = resize(r.system, n*n+n)
+	r.system = scratch.Resize(r.system, n*n+n)
 	scaled, exposure, byMu := r.system[n*n:], float64(withZ[n-1]), 1/mu
 	for i := range n {
 		row, gram, pivot := r.system[i*n:][:i+1], r.gram.Data[i*width:][:i+1], mu

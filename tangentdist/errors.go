@@ -1,8 +1,6 @@
 package tangentdist
 
 import (
-	"fmt"
-
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/modelfile"
 )
@@ -20,7 +18,3 @@ var (
 	ErrNewer   = modelfile.ErrNewer
 	ErrKind    = modelfile.ErrKind
 )
-
-func configError(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrConfig, fmt.Sprintf(format, args...))
-}

@@ -90,7 +90,7 @@ func FromFile[S Source](f *modelfile.File, workers int, loadSource func([]byte) 
 	case loadSource != nil:
 		c.Source, err = loadOther(f, loadSource)
 	case c.Sides != Rows:
-		err = configError("the model's tangents come from a source that only LoadWith can restore")
+		err = check.BadConfig("the model's tangents come from a source that only LoadWith can restore")
 	}
 	if err != nil {
 		return nil, err

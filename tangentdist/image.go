@@ -59,14 +59,14 @@ func NewImage(c ImageConfig) (*Image, error) {
 	blur := defaultBlur * float64(min(max(c.Height, c.Width, 4), fullBlurSide)) / fullBlurSide
 	c.Channels, c.Blur, c.Sigma = cmp.Or(c.Channels, 1), cmp.Or(c.Blur, blur), cmp.Or(c.Sigma, defaultSigma)
 	if min(c.Height, c.Width, c.Channels) < 1 || float64(c.Height)*float64(c.Width)*float64(c.Channels) > mostImageValues {
-		return nil, configError("an image of %d×%d×%d must have from 1 to %d values", c.Height, c.Width, c.Channels, mostImageValues)
+		return nil, check.BadConfig("an image of %d×%d×%d must have from 1 to %d values", c.Height, c.Width, c.Channels, mostImageValues)
 	}
 	if c.Channels > mostChannels {
-		return nil, configError("Channels is %d, and the limit is %d", c.Channels, mostChannels)
+		return nil, check.BadConfig("Channels is %d, and the limit is %d", c.Channels, mostChannels)
 	}
 	inRange := func(deviation float64) bool { return deviation >= leastDeviation && deviation <= mostDeviation }
 	if !inRange(c.Sigma) || !inRange(c.Blur) && c.Blur != Off {
-		return nil, configError("Blur is %v and Sigma %v, and each must be from %v to %v pixels", c.Blur, c.Sigma, leastDeviation, mostDeviation)
+		return nil, check.BadConfig("Blur is %v and Sigma %v, and each must be from %v to %v pixels", c.Blur, c.Sigma, leastDeviation, mostDeviation)
 	}
 	im := &Image{config: c}
 	im.smooth, im.slope = gaussianTaps(c.Sigma)

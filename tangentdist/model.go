@@ -117,7 +117,7 @@ func (c *Config) complete(ctx context.Context, rows mat.Matrix) (err error) {
 	if _, ok := c.Source.(AutoEncoder); ok && c.Step == 0 {
 		c.Step = defaultStep(rows)
 	} else if !ok && c.Step > 0 {
-		return configError("Step is for a Source that is an AutoEncoder")
+		return check.BadConfig("Step is for a Source that is an AutoEncoder")
 	}
 	if c.Source == nil {
 		// The nearest few rows show only noise, and too many of a small set are not local.
@@ -169,7 +169,7 @@ func (m *Model) build(ctx context.Context) (err error) {
 	case c.Sides == Query || m.stored.Rows > 0 || m.image != nil && size > storedImageValues:
 		return m.trySource(ctx)
 	case size > min(mostStoredValues, math.MaxInt/8):
-		return configError("%d tangents for each row take %.1f GB; lower Dim, or set Sides to Query", c.Dim, 4*size/1e9)
+		return check.BadConfig("%d tangents for each row take %.1f GB; lower Dim, or set Sides to Query", c.Dim, 4*size/1e9)
 	}
 	m.stored = mat.New(n*c.Dim, m.rows.Cols)
 	for lo := 0; lo < n; lo += fitRows {

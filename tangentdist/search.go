@@ -27,7 +27,7 @@ func (m *Model) Search(dst []knn.Neighbor, query []float32, k int) ([]knn.Neighb
 
 func checkK(k int) error {
 	if k < 1 {
-		return configError("k is %d, and must be at least 1", k)
+		return check.BadConfig("k is %d, and must be at least 1", k)
 	}
 	return nil
 }

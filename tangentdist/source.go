@@ -8,6 +8,7 @@ import (
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -31,7 +32,7 @@ const leastStrength = 1e-5
 
 // plane sets dst to an orthonormal basis of the tangent plane at x, filled out with zero rows.
 func (m *Model) plane(dst mat.Matrix, x []float32, w *worker) error {
-	w.values = resize(w.values, dst.Rows)
+	w.values = scratch.Resize(w.values, dst.Rows)
 	if err := m.source.Tangents(dst, w.values, x); err != nil || m.image != nil {
 		return err // an Image's are orthonormal already
 	}
@@ -101,6 +102,3 @@ func (m *Model) each(ctx context.Context, n int, do func(i int, w *worker) error
 		return err
 	})
 }
-
-// resize returns s with the length n, and unspecified values.
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

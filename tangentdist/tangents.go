@@ -44,7 +44,7 @@ func (m *Model) TangentsBatch(ctx context.Context, dst, values, x mat.Matrix) er
 
 func (m *Model) checkSource() error {
 	if m.source == nil {
-		return configError("the model was loaded without its source")
+		return check.BadConfig("the model was loaded without its source")
 	}
 	return nil
 }

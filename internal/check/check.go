@@ -19,6 +19,11 @@ var (
 	ErrDiverged = errors.New("training diverged")
 )
 
+// BadConfig reports a setting that cannot be used.
+func BadConfig(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrConfig, fmt.Sprintf(format, args...))
+}
+
 // Width checks that the named operand has as many columns as the model needs.
 func Width(name string, got, want int) error {
 	if got != want {
