@@ -165,7 +165,7 @@ func (e readError) Unwrap() error { return e.err }
 
 // withFlags restates package dataset's "the drop or label option" as "the -drop or -label option".
 func withFlags(text string) string {
-	const name = `\b(label|drop|shape|array|fill|separator|decimal|header|skip|units)\b`
+	const name = `\b(label|drop|carry|shape|array|fill|separator|decimal|header|skip|units)\b`
 	return regexp.MustCompile(`the (`+name+`(, | or )?)+ option`).ReplaceAllStringFunc(text, func(phrase string) string {
 		return regexp.MustCompile(name).ReplaceAllString(phrase, "-$1")
 	})

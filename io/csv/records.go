@@ -119,9 +119,12 @@ func endsInQuotes(line []byte, open bool) bool {
 	}
 }
 
-// ready reports whether the end of a line that is not empty has arrived.
+// ready reports whether a whole record that is not empty has surely arrived.
 func (s *recordScanner) ready() bool {
-	return bytes.ContainsAny(trimEmpty(s.unread), "\r\n")
+	content := len(s.unread) - len(trimEmpty(s.unread))
+	start := bytes.LastIndexAny(s.unread[:content], "\r\n") + 1
+	end := bytes.IndexAny(s.unread[content:], "\r\n")
+	return end >= 0 && !endsInQuotes(s.unread[start:content+end], false)
 }
 
 // trimEmpty drops leading bytes that cannot be the content of a cell.

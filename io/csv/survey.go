@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"time"
 )
 
 // The search for a table's first numbers gives up after this much text.
@@ -78,7 +79,7 @@ func (s *survey) candidates() (all []byte, lone byte) {
 
 // dataSeparator reports whether the last row read is surely data, and if so
 // under which separator. It is if it has a number and lines up with the row
-// above, or has nothing but numbers.
+// above, or has nothing but numbers and times.
 func (s *survey) dataSeparator() (byte, bool) {
 	last := len(s.rows) - 1
 	if isComment(s.rows[last]) {
@@ -101,7 +102,7 @@ func (s *survey) dataSeparator() (byte, bool) {
 	}
 	for _, sep := range all {
 		row := s.cells(last, sep)
-		if _, words := tally(row); words == 0 && len(row) > 1 {
+		if numbers, words := tally(row); len(row) > 1 && (words == 0 || last == 0 && numbers > 0 && words == times(row)) {
 			return sep, true
 		}
 	}
@@ -242,6 +243,17 @@ func tally(row [][]byte) (numbers, words int) {
 		}
 	}
 	return numbers, words
+}
+
+// times counts the cells that hold an ISO 8601 date or time.
+func times(row [][]byte) (n int) {
+	layouts := []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly, time.TimeOnly}
+	for _, cell := range row {
+		if slices.ContainsFunc(layouts, func(layout string) bool { _, err := time.Parse(layout, string(cell)); return err == nil }) {
+			n++
+		}
+	}
+	return n
 }
 
 func filled(row [][]byte) (n int) {

@@ -68,6 +68,11 @@ type Data struct {
 	Files       []string // each row's path within a folder; nil for a file
 	Shape       Shape    // zero unless the rows are images
 
+	// Carried has, for each row, the text of the columns in Options.Carry.
+	// CarriedColumns has their names, or else their numbers.
+	Carried        [][]string
+	CarriedColumns []string
+
 	// Notes tells, in sentences for the user, what was skipped or assumed.
 	Notes []string
 }
@@ -90,6 +95,10 @@ type Options struct {
 	Label    string   // the column, or the array in an archive, that holds labels
 	Drop     []string // columns to leave out
 	Optional []string // columns to leave out if they are there
+
+	// Carry lists columns, such as ids and times, to return as text in
+	// Data.Carried. They are left out of X, unless Keep or Width needs them.
+	Carry []string
 
 	// Keep, unless empty, names the only columns to read, in the order wanted.
 	// A file without names must have just as many left, and keeps its order.

@@ -87,6 +87,9 @@ func newReader(in *input, t *table, opts Options) (*Reader, error) {
 	if s.label >= 0 {
 		r.common.LabelColumn = s.ref(s.label)
 	}
+	for _, column := range s.carried {
+		r.common.CarriedColumns = append(r.common.CarriedColumns, s.ref(column))
+	}
 	if !opts.Shape.IsZero() {
 		r.common.Shape.Channels = cmp.Or(opts.Shape.Channels, 1)
 	} else if r.Width() == t.width {
@@ -121,6 +124,9 @@ func (r *Reader) Width() int { return len(r.values) }
 
 // Columns returns their names, or nil if the file has none.
 func (r *Reader) Columns() []string { return r.common.Columns }
+
+// CarriedColumns returns the names of the columns in Options.Carry, as the file spells them.
+func (r *Reader) CarriedColumns() []string { return r.common.CarriedColumns }
 
 // Shape returns the rows' shape, which is zero unless they are images.
 func (r *Reader) Shape() Shape { return r.common.Shape }
@@ -235,6 +241,9 @@ func (r *Reader) appendRow(d *Data, narrow *narrower, n int) error {
 	} else if r.table.labels != nil {
 		d.Labels = append(d.Labels, r.table.labels[r.rows])
 	}
+	if r.selected.carried != nil {
+		d.Carried = append(d.Carried, r.carriedCells())
+	}
 	if r.table.files != nil {
 		d.Files = append(d.Files, r.table.files[r.rows])
 	}
@@ -251,6 +260,14 @@ func (r *Reader) appendRow(d *Data, narrow *narrower, n int) error {
 		narrow.setLastRow(d.X, r.values)
 	}
 	return nil
+}
+
+func (r *Reader) carriedCells() []string {
+	cells := make([]string, len(r.selected.carried))
+	for k, column := range r.selected.carried {
+		cells[k] = r.table.Text(column)
+	}
+	return cells
 }
 
 // plainRow returns the current row if it can be stored just as it is.

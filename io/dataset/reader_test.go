@@ -27,10 +27,11 @@ func TestRowsAreAnsweredAsTheyArrive(t *testing.T) {
 	for _, bursts := range [][]string{
 		{"1\n", "2\n3\n4", "\n"},
 		{"a,id\r\n1,x\r", "\n2,y\r\n3,z\r\n\r\n,\r\n", "4,z\r\n"},
+		{"2031-05-04 12:00:00,1\n", "12:01,2\n12:02,3\n\"two\n", "lines\",4\n"},
 	} {
 		f := &feed{t: t}
 		f.arrived.Reset(bursts[0])
-		r, err := dataset.NewReader(f, options{Optional: list("id")})
+		r, err := dataset.NewReader(f, options{Optional: list("id,0"), Width: 1})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,6 +13,7 @@ type selection struct {
 	taken     []bool // by column: it is the labels, dropped, or already kept
 	columns   []int  // those of X, in order
 	label     int    // -1 if no column holds labels
+	carried   []int  // those returned as text
 	notes     []string
 }
 
@@ -30,15 +31,18 @@ func selectColumns(t *table, opts Options) (*selection, error) {
 	s := &selection{directory: newDirectory(names), taken: make([]bool, t.width), label: -1}
 
 	if opts.Label != "" && t.labels == nil {
-		found, err := s.resolve(opts.Label)
+		var err error
+		if s.label, err = s.resolveOne(opts.Label, "label"); err != nil {
+			return nil, err
+		}
+		s.taken[s.label] = true
+	}
+	for _, ref := range opts.Carry {
+		column, err := s.resolveOne(ref, "carry")
 		if err != nil {
 			return nil, err
 		}
-		if len(found) > 1 {
-			return nil, fmt.Errorf("%w: columns %v are all named %q; give the label option a number", ErrAmbiguous, found, opts.Label)
-		}
-		s.label = found[0]
-		s.take(found)
+		s.carried = append(s.carried, column)
 	}
 	for _, ref := range opts.Drop {
 		found, err := s.resolve(ref)
@@ -52,13 +56,18 @@ func selectColumns(t *table, opts Options) (*selection, error) {
 	}
 	if hasIndex && !s.taken[0] {
 		s.taken[0] = true
-		s.notes = append(s.notes, "left out the first column, which has no name, as a row index")
+		if !slices.Contains(s.carried, 0) {
+			s.notes = append(s.notes, "left out the first column, which has no name, as a row index")
+		}
 	}
 	want := cmp.Or(opts.Width, len(opts.Keep))
 	for _, ref := range opts.Optional {
 		if found, err := s.resolve(ref); err == nil && len(s.rest()) > want {
 			s.take(found)
 		}
+	}
+	if len(s.rest()) > want {
+		s.take(s.carried)
 	}
 	s.columns = s.rest()
 	return s, nil
@@ -79,6 +88,18 @@ func (s *selection) resolve(ref string) ([]int, error) {
 		return nil, fmt.Errorf("%w: %q; the file names none, so give a number from 0, or set the header option", ErrColumn, ref)
 	}
 	return nil, s.errAbsent(ref)
+}
+
+// resolveOne is resolve for an option that takes a single column.
+func (s *selection) resolveOne(ref, option string) (int, error) {
+	found, err := s.resolve(ref)
+	if err != nil {
+		return 0, err
+	}
+	if len(found) > 1 {
+		return 0, fmt.Errorf("%w: columns %v are all named %q; give the %s option a number", ErrAmbiguous, found, ref, option)
+	}
+	return found[0], nil
 }
 
 func (s *selection) take(columns []int) {
