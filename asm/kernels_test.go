@@ -3,6 +3,7 @@ package asm
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -204,4 +205,24 @@ func TestStackBuffersStayOnTheStack(t *testing.T) {
 	if allocations != 0 {
 		t.Errorf("%v allocations", allocations)
 	}
+}
+
+func TestAddBytes(t *testing.T) {
+	onEveryTier(t, func(t *testing.T) {
+		rng, weights := rand.New(rand.NewPCG(5, 0)), [4]float32{0.5, -2, 3, 0.25}
+		for cols := range 6*Lanes() + 2 {
+			dst, words, want := zeros(1, cols), zeros(1, cols), make([]float32, cols)
+			for j := range cols {
+				// Some words look like signalling NaNs.
+				bits := rng.Uint32() | uint32(j%2)*0x7f800000
+				dst.Data[j], words.Data[j], want[j] = 1, math.Float32frombits(bits), 1
+				for i, w := range weights {
+					want[j] += w * float32(int8(bits>>(8*i)))
+				}
+			}
+			if AddBytes(dst, words, weights[0], weights[1], weights[2], weights[3]); !slices.Equal(dst.Data, want) {
+				t.Fatalf("got %v, want %v", dst.Data, want)
+			}
+		}
+	})
 }

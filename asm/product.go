@@ -23,8 +23,14 @@ type product struct {
 	tail          int
 	// steps, unless nil, lists the only k that matter: for each whole tile and
 	// then each row left over, a count and then as many values.
-	steps *uint16
+	steps   *uint16
+	factors packing
 }
+
+// A packing says whether an element of a factor is one float32, or as in Pairs.
+type packing bool
+
+const single, paired packing = false, true
 
 // productSteps bounds rows × depth in one assembly call.
 const productSteps = 1 << 16
@@ -36,17 +42,17 @@ const productSteps = 1 << 16
 // Each element is one chain of multiply-adds, from its init through a's columns
 // in order. So cutting a product up, in any of its three dimensions, changes no bit.
 func Product(c, init, a, b Block) {
-	multiply(&c, &init, a.operand(c.Rows, b.Rows, reads), 4, &b)
+	multiply(&c, &init, a.operand(c.Rows, b.Rows, reads), 4, &b, single)
 }
 
 // ProductT is Product with a transposed: c = init + aᵀ·b.
 func ProductT(c, init, a, b Block) {
 	o := a.operand(b.Rows, c.Rows, reads)
-	multiply(&c, &init, operand{o.data, 4}, o.stride, &b)
+	multiply(&c, &init, operand{o.data, 4}, o.stride, &b, single)
 }
 
-func multiply(c, init *Block, a operand, aStep int, b *Block) {
-	switch p, vectors := newProduct(c, init, a, aStep, b); {
+func multiply(c, init *Block, a operand, aStep int, b *Block, factors packing) {
+	switch p, vectors := newProduct(c, init, a, aStep, b, factors); {
 	case vectors == 0:
 	case p.depth == 0:
 		Copy(*c, *init)
@@ -58,13 +64,13 @@ func multiply(c, init *Block, a operand, aStep int, b *Block) {
 }
 
 // newProduct checks the operands, and also returns b's width in vectors, or 0 if c is empty.
-func newProduct(c, init *Block, a operand, aStep int, b *Block) (p product, vectors int) {
+func newProduct(c, init *Block, a operand, aStep int, b *Block, factors packing) (p product, vectors int) {
 	rows, cols := c.Rows, c.Cols
 	if cols > PanelWidth() {
 		panic(widerThanPanel)
 	}
 	p.c, p.init, p.b = c.operand(rows, cols, writes), init.operand(rows, cols, reads), b.operand(b.Rows, Padded(cols), reads)
-	p.a, p.aStep, p.rows, p.depth, p.tail = a, aStep, rows, b.Rows, cols&(Lanes()-1)
+	p.a, p.aStep, p.rows, p.depth, p.tail, p.factors = a, aStep, rows, b.Rows, cols&(Lanes()-1), factors
 	if rows == 0 {
 		return p, 0
 	}

@@ -72,11 +72,13 @@ func listTile(dst []uint16, a operand, height, aStep, depth int) (count int) {
 }
 
 // Product is the package's Product with s as a.
-func (s *Sparse) Product(c, init, b Block) {
+func (s *Sparse) Product(c, init, b Block) { s.multiply(c, init, b, single) }
+
+func (s *Sparse) multiply(c, init, b Block, factors packing) {
 	if c.Rows != s.rows || b.Rows != s.depth {
 		panic(wrongShape)
 	}
-	whole, vectors := newProduct(&c, &init, s.a, s.aStep, &b)
+	whole, vectors := newProduct(&c, &init, s.a, s.aStep, &b, factors)
 	if vectors == 0 {
 		return
 	}

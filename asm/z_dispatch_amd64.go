@@ -20,7 +20,11 @@ func (p *product) dispatch(vectors int) {
 	case AVX2:
 		p.runAVX2(vectors)
 	case AVX512:
-		p.runAVX512(vectors)
+		if p.factors == paired {
+			p.runBF16(vectors)
+		} else {
+			p.runAVX512(vectors)
+		}
 	default:
 		productGo(p, vectors)
 	}
@@ -122,6 +126,8 @@ func (c *call) runAVX2(k kernel) {
 		addColumnSquaresAVX2(c)
 	case addWeightedSquaresKernel:
 		addWeightedSquaresAVX2(c)
+	case addBytesKernel:
+		addBytesAVX2(c)
 	case addRowDotsKernel:
 		addRowDotsAVX2(c)
 	case markNonFiniteKernel:
@@ -285,6 +291,9 @@ func addColumnSquaresAVX2(args *call)
 func addWeightedSquaresAVX2(args *call)
 
 //go:noescape
+func addBytesAVX2(args *call)
+
+//go:noescape
 func addRowDotsAVX2(args *call)
 
 //go:noescape
@@ -404,6 +413,8 @@ func (c *call) runAVX512(k kernel) {
 		addColumnSquaresAVX512(c)
 	case addWeightedSquaresKernel:
 		addWeightedSquaresAVX512(c)
+	case addBytesKernel:
+		addBytesAVX512(c)
 	case addRowDotsKernel:
 		addRowDotsAVX512(c)
 	case markNonFiniteKernel:
@@ -577,6 +588,9 @@ func addColumnSquaresAVX512(args *call)
 
 //go:noescape
 func addWeightedSquaresAVX512(args *call)
+
+//go:noescape
+func addBytesAVX512(args *call)
 
 //go:noescape
 func addRowDotsAVX512(args *call)

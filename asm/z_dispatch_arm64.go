@@ -105,6 +105,8 @@ func (c *call) runNEON(k kernel) {
 		addColumnSquaresNEON(c)
 	case addWeightedSquaresKernel:
 		addWeightedSquaresNEON(c)
+	case addBytesKernel:
+		addBytesNEON(c)
 	case addRowDotsKernel:
 		addRowDotsNEON(c)
 	case markNonFiniteKernel:
@@ -281,6 +283,9 @@ func addColumnSquaresNEON(args *call)
 
 //go:noescape
 func addWeightedSquaresNEON(args *call)
+
+//go:noescape
+func addBytesNEON(args *call)
 
 //go:noescape
 func addRowDotsNEON(args *call)

@@ -14,38 +14,39 @@ const (
 	addColumnSumsKernel       kernel = 8
 	addColumnSquaresKernel    kernel = 9
 	addWeightedSquaresKernel  kernel = 10
-	addRowDotsKernel          kernel = 11
-	markNonFiniteKernel       kernel = 12
-	addExcessKernel           kernel = 13
-	expKernel                 kernel = 14
-	logKernel                 kernel = 15
-	sigmoidKernel             kernel = 16
-	tanhKernel                kernel = 17
-	reluKernel                kernel = 18
-	softplusKernel            kernel = 19
-	sigmoidSlopeKernel        kernel = 20
-	tanhSlopeKernel           kernel = 21
-	softplusSlopeKernel       kernel = 22
-	reluSlopeKernel           kernel = 23
-	linearSlopeKernel         kernel = 24
-	backwardKernel            kernel = 25
-	addJacobianNormsKernel    kernel = 26
-	addJacobianGradientKernel kernel = 27
-	squaredErrorKernel        kernel = 28
-	crossEntropyKernel        kernel = 29
-	momentumKernel            kernel = 30
-	adamKernel                kernel = 31
-	maskKernel                kernel = 32
-	saltAndPepperKernel       kernel = 33
-	addGaussianKernel         kernel = 34
-	signsKernel               kernel = 35
-	subtractRowsKernel        kernel = 36
-	subtractOuterKernel       kernel = 37
-	subtractOutersKernel      kernel = 38
-	rotateKernel              kernel = 39
-	addSquaredGapsKernel      kernel = 40
-	raiseToColumnMaxKernel    kernel = 41
-	addColumnExpsKernel       kernel = 42
+	addBytesKernel            kernel = 11
+	addRowDotsKernel          kernel = 12
+	markNonFiniteKernel       kernel = 13
+	addExcessKernel           kernel = 14
+	expKernel                 kernel = 15
+	logKernel                 kernel = 16
+	sigmoidKernel             kernel = 17
+	tanhKernel                kernel = 18
+	reluKernel                kernel = 19
+	softplusKernel            kernel = 20
+	sigmoidSlopeKernel        kernel = 21
+	tanhSlopeKernel           kernel = 22
+	softplusSlopeKernel       kernel = 23
+	reluSlopeKernel           kernel = 24
+	linearSlopeKernel         kernel = 25
+	backwardKernel            kernel = 26
+	addJacobianNormsKernel    kernel = 27
+	addJacobianGradientKernel kernel = 28
+	squaredErrorKernel        kernel = 29
+	crossEntropyKernel        kernel = 30
+	momentumKernel            kernel = 31
+	adamKernel                kernel = 32
+	maskKernel                kernel = 33
+	saltAndPepperKernel       kernel = 34
+	addGaussianKernel         kernel = 35
+	signsKernel               kernel = 36
+	subtractRowsKernel        kernel = 37
+	subtractOuterKernel       kernel = 38
+	subtractOutersKernel      kernel = 39
+	rotateKernel              kernel = 40
+	addSquaredGapsKernel      kernel = 41
+	raiseToColumnMaxKernel    kernel = 42
+	addColumnExpsKernel       kernel = 43
 )
 
 // Copy sets dst = x.
@@ -174,6 +175,22 @@ func AddWeightedSquares(dst []float32, x Block, weights []float32) {
 	c.operands[2] = perRow(weights, rows, reads)
 	c.perRow = 0b100
 	c.run(addWeightedSquaresKernel)
+}
+
+// AddBytes takes each element of words as four signed bytes, from its lowest bits up,
+// and adds them to dst with the weights w0 to w3.
+func AddBytes(dst, words Block, w0, w1, w2, w3 float32) {
+	rows, cols := dst.Rows, dst.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 2
+	c.operands[0] = dst.operand(rows, cols, writes)
+	c.operands[1] = words.operand(rows, cols, reads)
+	c.scalars[0] = w0
+	c.scalars[1] = w1
+	c.scalars[2] = w2
+	c.scalars[3] = w3
+	c.joinRows()
+	c.run(addBytesKernel)
 }
 
 // AddRowDots adds Σⱼ a[i,j]·b[i,j] to dst[i].

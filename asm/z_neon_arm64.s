@@ -6247,6 +6247,186 @@ row11:
 end10:
 	RET
 
+TEXT ·addBytesNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD $(call_scalars+0), R0, R14
+	VLD1R (R14), [V0.S4]
+	ADD $(call_scalars+4), R0, R14
+	VLD1R (R14), [V1.S4]
+	ADD $(call_scalars+8), R0, R14
+	VLD1R (R14), [V2.S4]
+	ADD $(call_scalars+12), R0, R14
+	VLD1R (R14), [V3.S4]
+row1:
+	MOVD (call_cols)(R0), R2
+	CMP $16, R2
+	BLT done3
+loop2:
+	FMOVQ 0(R4), F4
+	FMOVQ 16(R4), F5
+	FMOVQ 32(R4), F6
+	FMOVQ 48(R4), F7
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	WORD $0x4f38550c // shl v12.4s, v8.4s, #24
+	WORD $0x4f38552d // shl v13.4s, v9.4s, #24
+	WORD $0x4f38554e // shl v14.4s, v10.4s, #24
+	WORD $0x4f38556f // shl v15.4s, v11.4s, #24
+	WORD $0x4f28058c // sshr v12.4s, v12.4s, #24
+	WORD $0x4f2805ad // sshr v13.4s, v13.4s, #24
+	WORD $0x4f2805ce // sshr v14.4s, v14.4s, #24
+	WORD $0x4f2805ef // sshr v15.4s, v15.4s, #24
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e20cd84 // fmla v4.4s, v12.4s, v0.4s
+	WORD $0x4e20cda5 // fmla v5.4s, v13.4s, v0.4s
+	WORD $0x4e20cdc6 // fmla v6.4s, v14.4s, v0.4s
+	WORD $0x4e20cde7 // fmla v7.4s, v15.4s, v0.4s
+	WORD $0x4f30550c // shl v12.4s, v8.4s, #16
+	WORD $0x4f30552d // shl v13.4s, v9.4s, #16
+	WORD $0x4f30554e // shl v14.4s, v10.4s, #16
+	WORD $0x4f30556f // shl v15.4s, v11.4s, #16
+	WORD $0x4f28058c // sshr v12.4s, v12.4s, #24
+	WORD $0x4f2805ad // sshr v13.4s, v13.4s, #24
+	WORD $0x4f2805ce // sshr v14.4s, v14.4s, #24
+	WORD $0x4f2805ef // sshr v15.4s, v15.4s, #24
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21cd84 // fmla v4.4s, v12.4s, v1.4s
+	WORD $0x4e21cda5 // fmla v5.4s, v13.4s, v1.4s
+	WORD $0x4e21cdc6 // fmla v6.4s, v14.4s, v1.4s
+	WORD $0x4e21cde7 // fmla v7.4s, v15.4s, v1.4s
+	WORD $0x4f28550c // shl v12.4s, v8.4s, #8
+	WORD $0x4f28552d // shl v13.4s, v9.4s, #8
+	WORD $0x4f28554e // shl v14.4s, v10.4s, #8
+	WORD $0x4f28556f // shl v15.4s, v11.4s, #8
+	WORD $0x4f28058c // sshr v12.4s, v12.4s, #24
+	WORD $0x4f2805ad // sshr v13.4s, v13.4s, #24
+	WORD $0x4f2805ce // sshr v14.4s, v14.4s, #24
+	WORD $0x4f2805ef // sshr v15.4s, v15.4s, #24
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e22cd84 // fmla v4.4s, v12.4s, v2.4s
+	WORD $0x4e22cda5 // fmla v5.4s, v13.4s, v2.4s
+	WORD $0x4e22cdc6 // fmla v6.4s, v14.4s, v2.4s
+	WORD $0x4e22cde7 // fmla v7.4s, v15.4s, v2.4s
+	WORD $0x4f280508 // sshr v8.4s, v8.4s, #24
+	WORD $0x4f280529 // sshr v9.4s, v9.4s, #24
+	WORD $0x4f28054a // sshr v10.4s, v10.4s, #24
+	WORD $0x4f28056b // sshr v11.4s, v11.4s, #24
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e23cd04 // fmla v4.4s, v8.4s, v3.4s
+	WORD $0x4e23cd25 // fmla v5.4s, v9.4s, v3.4s
+	WORD $0x4e23cd46 // fmla v6.4s, v10.4s, v3.4s
+	WORD $0x4e23cd67 // fmla v7.4s, v11.4s, v3.4s
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	FMOVQ F6, 32(R4)
+	FMOVQ F7, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R4), F4
+	FMOVQ 0(R5), F5
+	WORD $0x4f3854a6 // shl v6.4s, v5.4s, #24
+	WORD $0x4f2804c6 // sshr v6.4s, v6.4s, #24
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
+	WORD $0x4f3054a6 // shl v6.4s, v5.4s, #16
+	WORD $0x4f2804c6 // sshr v6.4s, v6.4s, #24
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21ccc4 // fmla v4.4s, v6.4s, v1.4s
+	WORD $0x4f2854a6 // shl v6.4s, v5.4s, #8
+	WORD $0x4f2804c6 // sshr v6.4s, v6.4s, #24
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e22ccc4 // fmla v4.4s, v6.4s, v2.4s
+	WORD $0x4f2804a5 // sshr v5.4s, v5.4s, #24
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	FMOVQ F4, 0(R4)
+	ADD $16, R4
+	ADD $16, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R4), F4
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F4
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V4.S[2]
+	FMOVS 0(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V5.S[2]
+	WORD $0x4f3854a6 // shl v6.4s, v5.4s, #24
+	WORD $0x4f2804c6 // sshr v6.4s, v6.4s, #24
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e20ccc4 // fmla v4.4s, v6.4s, v0.4s
+	WORD $0x4f3054a6 // shl v6.4s, v5.4s, #16
+	WORD $0x4f2804c6 // sshr v6.4s, v6.4s, #24
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21ccc4 // fmla v4.4s, v6.4s, v1.4s
+	WORD $0x4f2854a6 // shl v6.4s, v5.4s, #8
+	WORD $0x4f2804c6 // sshr v6.4s, v6.4s, #24
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e22ccc4 // fmla v4.4s, v6.4s, v2.4s
+	WORD $0x4f2804a5 // sshr v5.4s, v5.4s, #24
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	FMOVS F4, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F4, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V4.S[2], (R14)
+next6:
+	SUB R3, R4
+	SUB R3, R5
+	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
+	ADD R14, R4
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row1
+	RET
+
 TEXT ·addRowDotsNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16

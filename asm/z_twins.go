@@ -28,6 +28,8 @@ func (c *call) runGo(k kernel) {
 		addColumnSquaresGo(c)
 	case addWeightedSquaresKernel:
 		addWeightedSquaresGo(c)
+	case addBytesKernel:
+		addBytesGo(c)
 	case addRowDotsKernel:
 		addRowDotsGo(c)
 	case markNonFiniteKernel:
@@ -249,6 +251,37 @@ func addWeightedSquaresGo(c *call) {
 			v3 := float32(v1 * *weights)
 			v4 := v3*v1 + v0
 			dst[j] = v4
+		}
+	}
+}
+
+func addBytesGo(c *call) {
+	for i := range c.rows {
+		dst := c.operands[0].row(i, c.cols)
+		words := c.operands[1].row(i, c.cols)
+		w0 := c.scalars[0]
+		w1 := c.scalars[1]
+		w2 := c.scalars[2]
+		w3 := c.scalars[3]
+		for j := range c.cols {
+			v0 := dst[j]
+			v1 := words[j]
+			v2 := math.Float32bits(v1) << 24
+			v3 := uint32(int32(v2) >> 24)
+			v4 := float32(int32(v3))
+			v6 := v4*w0 + v0
+			v7 := math.Float32bits(v1) << 16
+			v8 := uint32(int32(v7) >> 24)
+			v9 := float32(int32(v8))
+			v11 := v9*w1 + v6
+			v12 := math.Float32bits(v1) << 8
+			v13 := uint32(int32(v12) >> 24)
+			v14 := float32(int32(v13))
+			v16 := v14*w2 + v11
+			v17 := uint32(int32(math.Float32bits(v1)) >> 24)
+			v18 := float32(int32(v17))
+			v20 := v18*w3 + v16
+			dst[j] = v20
 		}
 	}
 }

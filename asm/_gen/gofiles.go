@@ -113,6 +113,14 @@ func writeProductSwitch(out *source, t traits) {
 	out.printf("}\n}\n")
 }
 
+func declareProducts(out *source, t traits) {
+	for _, form := range productForms {
+		for vectors := 1; vectors <= t.tileVectors; vectors++ {
+			out.declare(productSymbol(form, vectors, t.name), "product")
+		}
+	}
+}
+
 // dispatchFile declares one architecture's assembly, and picks from it by tier.
 func dispatchFile(sets []isa, kernels []*kernel) []byte {
 	var out source
@@ -126,7 +134,12 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 		out.printf("default:\n%s\n}\n}\n", fallback)
 	}
 	byTier("(c *call) dispatch(k kernel)", "c.runGo(k)", func(tier string) string { return "c.run" + tier + "(k)" })
-	byTier("(p *product) dispatch(vectors int)", "productGo(p, vectors)", func(tier string) string { return "p.run" + tier + "(vectors)" })
+	byTier("(p *product) dispatch(vectors int)", "productGo(p, vectors)", func(tier string) string {
+		if tier == "AVX512" {
+			return "if p.factors == paired {\np.runBF16(vectors)\n} else {\np.runAVX512(vectors)\n}"
+		}
+		return "p.run" + tier + "(vectors)"
+	})
 	byTier("(c *call) transpose()", "transposeGo(c)", func(tier string) string { return "transpose" + tier + "(c)" })
 	byTier("(c *distanceCall) dispatch()", "distanceGo(c)", func(tier string) string { return "distance" + tier + "(c)" })
 	byTier("(c *blockCall) points()", "blockGo(c, 1)", func(tier string) string { return "points" + tier + "(c)" })
@@ -141,16 +154,12 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 	}
 	out.printf("}\n")
 
-	declare := func(name, argument string) { out.printf("\n//go:noescape\nfunc %s(args *%s)\n", name, argument) }
+	declare := out.declare
 	for _, m := range sets {
 		t := m.traits()
 		writeSwitch(&out, kernels, t.name)
 		writeProductSwitch(&out, t)
-		for _, form := range productForms {
-			for vectors := 1; vectors <= t.tileVectors; vectors++ {
-				declare(productSymbol(form, vectors, t.name), "product")
-			}
-		}
+		declareProducts(&out, t)
 		declare("transpose"+t.name, "call")
 		declare("dots"+t.name, "dotTile")
 		declare("peak"+t.name, "call")

@@ -90,6 +90,17 @@ func (c *catalogue) arithmetic() {
 		x := k.input("x", block)
 		return mulAdd(mul(x, k.input("weights", perRow)), x, old)
 	})
+	c.accumulate("AddBytes", "takes each element of words as four signed bytes, from its lowest bits up,\nand adds them to dst with the weights w0 to w3.", block, func(k *kernel, sum *value) *value {
+		words := k.input("words", block)
+		for i, weight := range []string{"w0", "w1", "w2", "w3"} {
+			top := words
+			if i < 3 {
+				top = shiftLeft(words, 24-8*i)
+			}
+			sum = mulAdd(toFloat(shiftSigned(top, 24)), k.input(weight, scalar), sum)
+		}
+		return sum
+	})
 	c.reduce("AddRowDots", "adds Σⱼ a[i,j]·b[i,j] to dst[i].", func(k *kernel) *value {
 		return mul(k.input("a", block), k.input("b", block))
 	})

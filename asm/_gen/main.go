@@ -52,6 +52,7 @@ func generate() map[string][]byte {
 		}
 		files["z_dispatch_"+arch+".go"] = dispatchFile(sets, kernels)
 	}
+	files["z_bf16_amd64.s"], files["z_bf16_amd64.go"] = bf16Files()
 	files["z_kernels.go"] = wrapperFile(kernels, constants)
 	files["z_twins.go"] = twinFile(kernels)
 	return files
@@ -79,6 +80,11 @@ func (s *source) ins(format string, args ...any) { s.printf("\t"+format+"\n", ar
 func (s *source) function(name string) {
 	s.labels = 0
 	s.printf("\nTEXT ·%s(SB), NOSPLIT, $0-8\n", name)
+}
+
+// declare writes the Go declaration of such a function.
+func (s *source) declare(name, argument string) {
+	s.printf("\n//go:noescape\nfunc %s(args *%s)\n", name, argument)
 }
 
 // newLabel returns a label that is unique in the current function.
