@@ -2,6 +2,7 @@ package ae
 
 import (
 	"github.com/pangolin-ml/pangolin/internal/enum"
+	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/training"
 )
 
@@ -105,6 +106,14 @@ const (
 	CoolDown = training.CoolDown // steady, then falling to 0 over the last part
 	Constant = training.Constant
 	Cosine   = training.Cosine // half a cosine wave; needs Epochs
+)
+
+// A Precision is that of the factors in training's products. Sums, weights and queries are always float32.
+type Precision = nn.Precision
+
+const (
+	Float32  = nn.Float32
+	BFloat16 = nn.BFloat16 // about twice as fast, on CPUs with AVX512-BF16
 )
 
 // An Estimator computes the Jacobian penalties that have no closed form.

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/training"
 )
 
@@ -57,6 +59,8 @@ type Config struct {
 	// stack. If it is 0, some rows are held out, and training stops when their loss does.
 	Epochs int    `json:"epochs"`
 	Seed   uint64 `json:"seed"`
+	// Precision is that of training's products. Where the CPU lacks it, float32 is used.
+	Precision Precision `json:"precision,omitempty"`
 
 	// Workers caps the threads; 0 means GOMAXPROCS. It never changes the result.
 	Workers int `json:"-"`
@@ -71,10 +75,6 @@ const (
 	maxValues = 1 << 28
 )
 
-func configError(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrConfig, fmt.Sprintf(format, args...))
-}
-
 // checkRanges checks each setting by itself, before or after the defaults are in.
 func (c *Config) checkRanges() error {
 	for _, s := range []struct {
@@ -88,33 +88,33 @@ func (c *Config) checkRanges() error {
 		{"Orientation", c.Orientation, math.MaxFloat32}, {"Momentum", c.Momentum, 1},
 	} {
 		if s.value != Off && !(s.value >= 0 && s.value < s.limit) {
-			return configError("%s is %v, and must be at least 0 and below %.3g", s.name, s.value, s.limit)
+			return check.BadConfig("%s is %v, and must be at least 0 and below %.3g", s.name, s.value, s.limit)
 		}
 	}
 	if !(c.Rate >= 0 && c.Rate < math.MaxFloat32) {
-		return configError("Rate is %v, and must be positive and finite", c.Rate)
+		return check.BadConfig("Rate is %v, and must be positive and finite", c.Rate)
 	}
 	for _, s := range []struct {
 		name  string
 		value int
 	}{{"Dim", c.Dim}, {"Batch", c.Batch}, {"Epochs", c.Epochs}, {"Workers", c.Workers}} {
 		if s.value < 0 {
-			return configError("%s is %d, and cannot be negative", s.name, s.value)
+			return check.BadConfig("%s is %d, and cannot be negative", s.name, s.value)
 		}
 	}
 	if len(c.Hidden) > maxLayers {
-		return configError("Hidden has %d layers, and the limit is %d", len(c.Hidden), maxLayers)
+		return check.BadConfig("Hidden has %d layers, and the limit is %d", len(c.Hidden), maxLayers)
 	}
 	for _, width := range c.Hidden {
 		if width < 1 {
-			return configError("Hidden has a layer of %d units", width)
+			return check.BadConfig("Hidden has a layer of %d units", width)
 		}
 	}
 	return cmp.Or(
 		kindNames.Check(c.Kind), activationNames.Check(c.Activation), activationNames.Check(c.Code),
 		activationNames.Check(c.Output), weightsNames.Check(c.Weights), stackingNames.Check(c.Stacking),
 		lossNames.Check(c.Loss), noiseNames.Check(c.Noise), estimatorNames.Check(c.Estimator),
-		optimizerNames.Check(c.Optimizer), training.ScheduleNames.Check(c.Schedule),
+		optimizerNames.Check(c.Optimizer), training.ScheduleNames.Check(c.Schedule), nn.PrecisionNames.Check(c.Precision),
 	)
 }
 
@@ -123,17 +123,17 @@ func (c *Config) checkFit(p *profile) error {
 	narrowest := min(p.Cols, slices.Min(c.Hidden))
 	switch {
 	case c.Loss == CrossEntropy && c.Output != Sigmoid:
-		return configError("cross-entropy needs a sigmoid Output, not %v", c.Output)
+		return check.BadConfig("cross-entropy needs a sigmoid Output, not %v", c.Output)
 	case c.Loss == CrossEntropy && !p.inUnitRange():
 		return p.outlier.notAProbability()
 	case c.Noise != Gaussian && c.NoiseLevel >= 1:
-		return configError("NoiseLevel is %v, but %v noise takes a share below 1", c.NoiseLevel, c.Noise)
+		return check.BadConfig("NoiseLevel is %v, but %v noise takes a share below 1", c.NoiseLevel, c.Noise)
 	case c.Smoothness > 0 && c.SmoothnessNoise <= 0:
-		return configError("Smoothness needs a SmoothnessNoise above 0")
+		return check.BadConfig("Smoothness needs a SmoothnessNoise above 0")
 	case c.Schedule == Cosine && c.Epochs == 0:
-		return configError("the cosine Schedule needs Epochs")
+		return check.BadConfig("the cosine Schedule needs Epochs")
 	case c.Dim > narrowest:
-		return configError("Dim is %d, but the data or a layer is only %d wide", c.Dim, narrowest)
+		return check.BadConfig("Dim is %d, but the data or a layer is only %d wide", c.Dim, narrowest)
 	}
 	return c.checkSize(p.Cols)
 }
@@ -141,8 +141,8 @@ func (c *Config) checkFit(p *profile) error {
 // checkSpread refuses data so spread out that the weights which could rebuild it would saturate the encoder.
 func (c *Config) checkSpread(p *profile) error {
 	const mostSpread = 8
-	if c.Weights == Tied && (c.Code == Sigmoid || c.Code == Tanh) && p.unit() > mostSpread {
-		return fmt.Errorf("%w: the columns' deviation is %.3g, and tied %v units need one near 1; scale the data", ErrValue, p.unit(), c.Code)
+	if c.Weights == Tied && (c.Code == Sigmoid || c.Code == Tanh) && p.Unit() > mostSpread {
+		return fmt.Errorf("%w: the columns' deviation is %.3g, and tied %v units need one near 1; scale the data", ErrValue, p.Unit(), c.Code)
 	}
 	return nil
 }
@@ -153,14 +153,14 @@ func (c *Config) checkSize(cols int) error {
 		weights, units, inputs = weights+float64(inputs)*float64(width), units+float64(width), width
 	}
 	if weights > maxValues {
-		return configError("Hidden makes %.0f weights, and the limit is %d", weights, maxValues)
+		return check.BadConfig("Hidden makes %.0f weights, and the limit is %d", weights, maxValues)
 	}
 	if units*float64(c.Batch) > maxValues {
-		return configError("a Batch of %d rows has over %d values across the layers", c.Batch, maxValues)
+		return check.BadConfig("a Batch of %d rows has over %d values across the layers", c.Batch, maxValues)
 	}
 	// Each vector of a basis passes through about sixteen buffers.
 	if c.Estimator == Exact && 16*units*float64(c.Batch)*float64(min(cols, inputs)) > maxValues {
-		return configError("the exact Estimator needs over %d values for layers this wide; use a smaller Batch, or probes", maxValues)
+		return check.BadConfig("the exact Estimator needs over %d values for layers this wide; use a smaller Batch, or probes", maxValues)
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 
 // complete fills in every setting left at zero, but for Dim, which the caller has estimated.
 func (c Config) complete(p *profile) (Config, error) {
-	c.Hidden = slices.Clone(c.Hidden)
+	c.Hidden, c.Precision = slices.Clone(c.Hidden), c.Precision.Available()
 	c.chooseNetwork(p)
 	c.chooseTerms(p)
 	c.chooseOptimisation(p)
@@ -24,7 +24,7 @@ func (c *Config) needsDim() bool {
 func choose[T comparable](setting *T, value T) { *setting = cmp.Or(*setting, value) }
 
 func (c *Config) chooseNetwork(p *profile) {
-	images := p.intensities()
+	images := p.Intensities()
 	if len(c.Hidden) == 0 {
 		c.Hidden = c.defaultHidden(p)
 	}
@@ -82,7 +82,7 @@ func (c *Config) defaultHidden(p *profile) []int {
 // chooseTerms sets the terms of the objective. Their sizes follow the data's
 // unit, so that the same balance holds at any scale.
 func (c *Config) chooseTerms(p *profile) {
-	images, unit := p.intensities(), p.unit()
+	images, unit := p.Intensities(), p.Unit()
 	if c.Kind == Manifold {
 		c.chooseManifoldTerms(p)
 	}
@@ -109,8 +109,8 @@ func (c *Config) chooseTerms(p *profile) {
 }
 
 func (c *Config) chooseManifoldTerms(p *profile) {
-	unit := p.unit()
-	if p.intensities() && c.deepManifold() {
+	unit := p.Unit()
+	if p.Intensities() && c.deepManifold() {
 		// The terms must outweigh what reconstruction would gain from one more dimension.
 		gain := p.Spread * p.Spread * float64(p.Cols) / float64(max(1, c.Dim))
 		choose(&c.Rank, 0.2*gain)
@@ -119,7 +119,7 @@ func (c *Config) chooseManifoldTerms(p *profile) {
 		choose(&c.CodeNoise, 0.4)
 		return
 	}
-	if p.intensities() {
+	if p.Intensities() {
 		choose(&c.Rank, 5)
 		choose(&c.Isometry, 20)
 		return

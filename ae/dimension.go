@@ -25,7 +25,7 @@ func EstimateDim(ctx context.Context, x mat.Matrix, workers int) (int, error) {
 		return 0, fmt.Errorf("%w: the data is %d×%d, and has no dimension", ErrShape, x.Rows, x.Cols)
 	}
 	if workers < 0 {
-		return 0, configError("Workers is %d, and cannot be negative", workers)
+		return 0, check.BadConfig("Workers is %d, and cannot be negative", workers)
 	}
 	if err := check.Finite(x); err != nil {
 		return 0, err

@@ -63,7 +63,7 @@ func (l *learner) lossUnit() float64 {
 	if l.config.Loss == CrossEntropy {
 		return 1
 	}
-	return l.profile.unit() * l.profile.unit()
+	return l.profile.Unit() * l.profile.Unit()
 }
 
 // deviation returns the mean squared distance of the batch's first rows from the data's mean.

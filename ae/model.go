@@ -59,6 +59,12 @@ func (m *Model) Dim() int { return m.config.Dim }
 // Filters returns a copy of the first layer's weights, with a row for each unit.
 func (m *Model) Filters() mat.Matrix { return m.net[0].Matrix() }
 
+// Layers returns a copy of the encoder and the decoder, for package mtc to fine-tune.
+func (m *Model) Layers() (encoder, decoder nn.Network) {
+	net := m.net.clone()
+	return net.encoder(), net.decoder()
+}
+
 // WithWorkers returns the same model with another cap on the threads of batch queries; 0 means GOMAXPROCS.
 func (m *Model) WithWorkers(workers int) *Model {
 	other := *m

@@ -22,20 +22,6 @@ func (n network) around(inner network) network {
 	return network(slices.Concat(n.encoder(), nn.Network(inner), n.decoder()))
 }
 
-// centreOn changes the first biases so that n takes rows less their centre, or with
-// a sign of −1 changes them back. Far from 0, a step on a weight would shift its
-// unit by the rate times that distance, and nothing could be learned.
-func (n network) centreOn(centre []float32, sign float64) {
-	w := n[0].Matrix()
-	for j, bias := range n[0].Bias {
-		shift := 0.0
-		for i, v := range w.Row(j) {
-			shift += float64(v) * float64(centre[i])
-		}
-		n[0].Bias[j] = float32(float64(bias) + sign*shift)
-	}
-}
-
 func (a Activation) kernel() asm.Activation {
 	return [...]asm.Activation{Linear: asm.Linear, Sigmoid: asm.Sigmoid, Tanh: asm.Tanh, ReLU: asm.ReLU, Softplus: asm.Softplus}[a]
 }
@@ -69,13 +55,13 @@ func (c *Config) plan(cols int) []layerPlan {
 // network is an odd function, and is slow to bend around a curved surface.
 func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
 	plans := c.plan(p.Cols)
-	net, mean, unitBelow := make(network, len(plans)), p.Mean, p.unit()
+	net, mean, unitBelow := make(network, len(plans)), p.Mean, p.Unit()
 	hiddenUnit := c.hiddenUnit(p)
 	for i, plan := range plans {
 		// The output and a linear code are in the data's unit; other layers have their own.
 		last, unit := i == len(plans)-1, hiddenUnit
 		if last && plan.activation != Sigmoid && plan.activation != Tanh || plan.activation == Linear {
-			unit = p.unit()
+			unit = p.Unit()
 		} else if last {
 			unit = 1
 		}
@@ -94,7 +80,7 @@ func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
 		for j, v := range h.Data {
 			if l.Bias[j] = -v; last {
 				l.Bias[j] += plan.activation.inverse(p.Mean[j])
-			} else if plan.activation != Linear && !p.intensities() && plan.units > p.Cols {
+			} else if plan.activation != Linear && !p.Intensities() && plan.units > p.Cols {
 				l.Bias[j] += float32(unit * rng.NormFloat64())
 			}
 		}
@@ -109,7 +95,7 @@ func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
 // weights that magnified small data on the way in would do so again on the way out.
 func (c *Config) hiddenUnit(p *profile) float64 {
 	if c.Weights == Tied && c.Output != Sigmoid {
-		return min(1, p.unit())
+		return min(1, p.Unit())
 	}
 	return 1
 }

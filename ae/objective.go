@@ -15,7 +15,7 @@ type objective struct {
 
 	// batch holds the rows. In a greedy stack, fixed layers below turn them into x.
 	batch, x, corrupted, noisyCode mat.Matrix
-	// If the data lies far from 0, the encoder learns on centred rows; see network.centreOn.
+	// If the data lies far from 0, the encoder learns on centred rows; see nn.Network.CentreOn.
 	centre                  []float32
 	below, encoder, decoder *nn.Trace
 	inputNoise, codeNoise   nn.Noise
@@ -29,10 +29,11 @@ type term struct {
 
 func newObjective(c *Config, p *profile, below nn.Network, net network, seed uint64) *objective {
 	g := nn.NewGraph(c.Batch, c.Workers, seed)
+	g.Precision = c.Precision
 	o := &objective{graph: g, config: c, profile: p}
 	if len(below) > 0 {
 		o.batch = g.Matrix(below.Inputs())
-		o.below = nn.NewTrace(below, o.batch)
+		o.below = g.Observe(below, o.batch)
 		o.x = o.below.Output()
 	} else {
 		o.batch = g.Matrix(p.Cols)
@@ -41,8 +42,8 @@ func newObjective(c *Config, p *profile, below nn.Network, net network, seed uin
 	if o.corrupted = o.x; c.NoiseLevel > 0 {
 		o.corrupted, o.inputNoise = g.Matrix(p.Cols), g.Noise(c.Batch)
 	}
-	if o.centre = p.farMean(); o.centre != nil {
-		net.centreOn(o.centre, 1)
+	if o.centre = p.FarMean(); o.centre != nil {
+		nn.Network(net).CentreOn(o.centre, 1)
 		if c.NoiseLevel <= 0 {
 			o.corrupted = g.Matrix(p.Cols)
 		}
@@ -64,7 +65,7 @@ func newObjective(c *Config, p *profile, below nn.Network, net network, seed uin
 func (o *objective) export(net network) network {
 	net = net.clone()
 	if o.centre != nil {
-		net.centreOn(o.centre, -1)
+		nn.Network(net).CentreOn(o.centre, -1)
 	}
 	return net
 }

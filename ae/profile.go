@@ -58,24 +58,3 @@ func newProfile(ctx context.Context, src Source) (p *profile, err error) {
 }
 
 func (p *profile) inUnitRange() bool { return p.outlier == nil }
-
-// intensities reports whether rows look like images, or like sigmoid codes: wide, and spread over [0, 1].
-func (p *profile) intensities() bool {
-	return p.inUnitRange() && p.Cols >= 64 && slices.Max(p.High)-slices.Min(p.Low) > 0.5
-}
-
-// unit returns the size of a typical change in one column, as the defaults reckon it.
-func (p *profile) unit() float64 {
-	if p.intensities() {
-		return 1
-	}
-	return p.Spread
-}
-
-// farMean returns the mean if any column's lies more than a few units from 0, and otherwise nil.
-func (p *profile) farMean() []float32 {
-	if float64(max(slices.Max(p.Mean), -slices.Min(p.Mean))) > 2*p.unit() {
-		return p.Mean
-	}
-	return nil
-}

@@ -47,7 +47,7 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 		return err
 	}
 	if !(c.Step >= 0 && c.Step < math.MaxFloat32) || c.Moves < 0 {
-		return configError("Step and Moves must be finite and not negative")
+		return check.BadConfig("Step and Moves must be finite and not negative")
 	}
 	c.Moves = cmp.Or(c.Moves, 4)
 	c.Step = cmp.Or(c.Step, 1/math.Sqrt(float64(c.Moves)))

@@ -128,7 +128,7 @@ func (m *Model) checkTangents(dst, values, x mat.Matrix) error {
 
 func checkThreshold(threshold float32) error {
 	if !(threshold >= 0 && threshold <= math.MaxFloat32) {
-		return configError("the threshold is %v, and must be finite and at least 0", threshold)
+		return check.BadConfig("the threshold is %v, and must be finite and at least 0", threshold)
 	}
 	return nil
 }

@@ -27,9 +27,9 @@ type Trainer struct {
 func NewTrainer(sample mat.Matrix, c Config) (*Trainer, error) {
 	switch {
 	case c.Stacking > Joint:
-		return nil, configError("a Trainer cannot stack greedily; FitSource can")
+		return nil, check.BadConfig("a Trainer cannot stack greedily; FitSource can")
 	case c.Schedule == Cosine:
-		return nil, configError("a Trainer has no end for the cosine Schedule; use SetRate")
+		return nil, check.BadConfig("a Trainer has no end for the cosine Schedule; use SetRate")
 	}
 	c.Stacking, c.Batch = Joint, cmp.Or(c.Batch, 128)
 	if err := check.Shape("the sample", sample, sample.Rows, sample.Cols); err != nil {
@@ -90,7 +90,7 @@ func (t *Trainer) checkBatch(batch mat.Matrix) error {
 // SetRate changes the learning rate, for a schedule of the caller's own.
 func (t *Trainer) SetRate(rate float64) error {
 	if !(rate > 0 && rate < math.MaxFloat32) {
-		return configError("the rate is %v, and must be positive and finite", rate)
+		return check.BadConfig("the rate is %v, and must be positive and finite", rate)
 	}
 	t.learner.config.Rate = rate
 	return nil

@@ -272,7 +272,7 @@ func TestOptimisersFollowTheirPapers(t *testing.T) {
 	for _, adam := range []bool{false, true} {
 		net, g := randomNetwork(rand.New(rand.NewPCG(7, 8)), asm.Linear, 2*blockRows+5, 67), NewGraph(3, 1, 0)
 		trace := g.Trace(net, g.Matrix(net.Inputs()))
-		p, w := g.Contraction(trace, 1), denseOf(net[0].backward().Unpack())
+		p, w := g.Contraction(trace, 1), denseOf(net[0].Weights.matrix(true).Unpack())
 		m, v := w.minus(w), w.minus(w)
 		for step := 1.0; step <= 5; step++ {
 			loss := g.Evaluate(objectiveFunc(func(r Rows) { trace.Forward(r); p.Add(r, 1); trace.Backward(r) }), 3)
@@ -290,7 +290,7 @@ func TestOptimisersFollowTheirPapers(t *testing.T) {
 				return w[i][j] - 0.001*m[i][j]/(1-math.Pow(0.8, step))/(math.Sqrt(v[i][j]/(1-math.Pow(0.999, step)))+1e-8)
 			})
 		}
-		for name, got := range map[string]mat.Matrix{"weights": net[0].Matrix(), "transpose": net[0].backward().Unpack()} {
+		for name, got := range map[string]mat.Matrix{"weights": net[0].Matrix(), "transpose": net[0].Weights.matrix(true).Unpack()} {
 			if e := denseOf(got).minus(w).squaredNorm(); e > 1e-10 {
 				t.Errorf("adam %v: the %s are off by %v", adam, name, math.Sqrt(e))
 			}

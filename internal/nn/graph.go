@@ -18,17 +18,20 @@ type Graph struct {
 	Losses []float32
 	// Draw selects the noise: equal draws give equal noise.
 	Draw uint64
+	// Precision is that of the products. Set it before making any trace.
+	Precision Precision
 
 	seed    uint64
 	streams uint64
 	weights []*weightState
 	biases  []*biasState
 	cost    int // multiply-adds of one row's gradient products
+	blocks  int // of all their left factors
 
 	workers int
 	team    par.Team
 	rows    rowPhase
-	listing listingPhase
+	left    leftPhase
 	update  updatePhase
 }
 

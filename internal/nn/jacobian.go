@@ -32,12 +32,14 @@ type Sweep struct {
 	in, out   mat.Matrix
 	// For each layer, z and t of a push, or g and y of a pull.
 	unscaled, scaled []mat.Matrix
+	multiplier       multiplier
 }
 
 // Sweep returns a sweep that reads the vectors in. They are the same number for
 // each row of the trace's capacity, with each row's together.
 func (t *Trace) Sweep(d Direction, in mat.Matrix) *Sweep {
 	s := &Sweep{trace: t, direction: d, perRow: in.Rows / t.input.Rows, in: in}
+	s.multiplier = newMultiplier(t.multiplier.precision, t.net, in.Rows)
 	for i, l := range t.net {
 		unscaled := in
 		if d == Push || i < len(t.net)-1 {
@@ -69,7 +71,7 @@ func (s *Sweep) Run(r Rows) {
 	net, vectors := s.trace.net, r.times(s.perRow)
 	if s.direction == Push {
 		for i := range net {
-			net[i].forward().Affine(vectors.Of(s.unscaled[i]), vectors.Of(s.pushedInto(i)), nil, asm.Linear)
+			s.multiplier.set(vectors, s.unscaled[i], s.pushedInto(i), net[i].Weights, net[i].Tied, nil, asm.Linear)
 			s.scale(r, i)
 		}
 		return
@@ -81,7 +83,7 @@ func (s *Sweep) Run(r Rows) {
 			below = s.unscaled[i-1]
 		}
 		if below.Rows > 0 {
-			net[i].backward().Affine(vectors.Of(below), vectors.Of(s.scaled[i]), nil, asm.Linear)
+			s.multiplier.set(vectors, below, s.scaled[i], net[i].Weights, !net[i].Tied, nil, asm.Linear)
 		}
 	}
 }

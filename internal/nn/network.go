@@ -41,8 +41,7 @@ func (l *Layer) Matrix() mat.Matrix {
 // Apply sets h from x.
 func (l *Layer) Apply(h, x mat.Matrix) { l.forward().Affine(h, x, l.Bias, l.Activation) }
 
-func (l *Layer) forward() *mat.Packed  { return l.Weights.matrix(l.Tied) }
-func (l *Layer) backward() *mat.Packed { return l.Weights.matrix(!l.Tied) }
+func (l *Layer) forward() *mat.Packed { return l.Weights.matrix(l.Tied) }
 
 // A Network applies its layers in order.
 type Network []Layer
@@ -107,6 +106,20 @@ func (n Network) Clone() Network {
 		clone[i].Weights, clone[i].Bias = copies[l.Weights], slices.Clone(l.Bias)
 	}
 	return clone
+}
+
+// CentreOn changes the first biases so that n takes rows less their centre, or with
+// a sign of −1 changes them back. Far from 0, a step on a weight would shift its
+// unit by the rate times that distance, and nothing could be learned.
+func (n Network) CentreOn(centre []float32, sign float64) {
+	w := n[0].Matrix()
+	for j, bias := range n[0].Bias {
+		shift := 0.0
+		for i, v := range w.Row(j) {
+			shift += float64(v) * float64(centre[i])
+		}
+		n[0].Bias[j] = float32(float64(bias) + sign*shift)
+	}
 }
 
 // Finite reports whether no parameter is NaN or infinite.

@@ -11,6 +11,7 @@ import (
 // gradient, and the optimiser's running means in the weights' own layout.
 type weightState struct {
 	*Weights
+	rounds       bool // to bfloat16
 	products     []product
 	decays       []decay
 	mean, square mat.Packed
@@ -21,8 +22,7 @@ type weightState struct {
 type product struct {
 	x, y   mat.Matrix
 	perRow int
-	blocks []sparseBlock
-	skips  bool // whether this step uses the blocks
+	blocks []leftBlock
 }
 
 // A decay is the term Wⱼ·Σᵢ weights[i]·values[i,j]² for each unit j, or Wⱼ·Σᵢ values[i,j] if it has no weights.
@@ -44,7 +44,8 @@ func (g *Graph) stateOf(w *Weights) *weightState {
 	if i < 0 {
 		rows, cols := w.packed.Dims()
 		i = len(g.weights)
-		g.weights = append(g.weights, &weightState{Weights: w, mean: mat.NewPacked(rows, cols), square: mat.NewPacked(rows, cols)})
+		w.forgetCopies()
+		g.weights = append(g.weights, &weightState{Weights: w, rounds: g.Precision.rounds(w), mean: mat.NewPacked(rows, cols), square: mat.NewPacked(rows, cols)})
 		g.update.addTasks(g.weights[i])
 	}
 	return g.weights[i]
@@ -56,8 +57,9 @@ func (g *Graph) addProduct(l *Layer, in, out mat.Matrix) {
 		in, out = out, in
 	}
 	s, perRow := g.stateOf(l.Weights), in.Rows/g.Capacity()
-	p := product{x: in, y: out, perRow: perRow, blocks: newSparseBlocks(in.Rows, in.Cols)}
-	s.products, g.listing = append(s.products, p), append(g.listing, make(listingPhase, len(p.blocks))...)
+	p := product{x: in, y: out, perRow: perRow, blocks: newLeftBlocks(in, s.rounds)}
+	g.blocks += len(p.blocks)
+	s.products, g.left = append(s.products, p), slices.Grow(g.left, g.blocks)
 	g.cost += perRow * in.Cols * out.Cols
 }
 

@@ -35,6 +35,7 @@ type Trace struct {
 	layers []tracedLayer
 	// inputGradient, if it has rows, receives the gradient with respect to the input.
 	inputGradient mat.Matrix
+	multiplier    multiplier
 }
 
 type tracedLayer struct {
@@ -58,9 +59,16 @@ func NewTrace(net Network, input mat.Matrix) *Trace {
 	return t
 }
 
+// Observe is NewTrace in the graph's precision. The graph learns nothing from it.
+func (g *Graph) Observe(net Network, input mat.Matrix) *Trace {
+	t := NewTrace(net, input)
+	t.multiplier = newMultiplier(g.Precision, net, input.Rows)
+	return t
+}
+
 // Trace returns a trace of net that the graph learns from.
 func (g *Graph) Trace(net Network, input mat.Matrix) *Trace {
-	t := NewTrace(net, input)
+	t := g.Observe(net, input)
 	for i := range net {
 		l := &t.layers[i]
 		l.dH, l.dSlope = g.Matrix(l.h.Cols), repeat(make([]float32, l.h.Cols), input.Rows)
@@ -76,6 +84,9 @@ func (g *Graph) Chain(net Network, input mat.Matrix, below *Trace) *Trace {
 	t.inputGradient = below.OutputGradient()
 	return t
 }
+
+// Below views the first layers of t, for a Chain that branches off there.
+func (t *Trace) Below(layers int) *Trace { return &Trace{layers: t.layers[:layers]} }
 
 // Output returns the buffer that Forward fills.
 func (t *Trace) Output() mat.Matrix { return t.layers[len(t.layers)-1].h }
@@ -104,7 +115,7 @@ func (t *Trace) slopeGradient(layer int) mat.Matrix {
 func (t *Trace) Forward(r Rows) {
 	for i := range t.layers {
 		l, activation := &t.layers[i], t.net[i].Activation
-		t.net[i].Apply(r.Of(l.h), r.Of(t.inputOf(i)))
+		t.multiplier.set(r, l.h, t.inputOf(i), t.net[i].Weights, t.net[i].Tied, t.net[i].Bias, activation)
 		if activation != asm.Linear {
 			activation.Slope(r.Block(l.slope), r.Block(l.h))
 		}
@@ -124,7 +135,7 @@ func (t *Trace) Backward(r Rows) {
 			below = t.layers[i-1].dH
 		}
 		if below.Rows > 0 {
-			t.net[i].backward().AddMul(r.Of(below), r.Of(l.dH))
+			t.multiplier.add(r, below, l.dH, t.net[i].Weights, !t.net[i].Tied)
 		}
 	}
 }

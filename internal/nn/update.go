@@ -2,6 +2,7 @@ package nn
 
 import (
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -13,7 +14,7 @@ func (g *Graph) Update(o Optimiser) {
 	for len(u.scratch) < threads {
 		u.scratch = append(u.scratch, u.newScratch())
 	}
-	g.listZeros(threads)
+	g.prepareLeft(threads)
 	g.team.Run(threads, len(u.tasks)+len(g.biases), u)
 	for _, s := range g.weights {
 		if s.norms != nil {
@@ -54,8 +55,8 @@ const (
 
 func (u *updatePhase) addTasks(s *weightState) {
 	rows, cols := s.packed.Dims()
-	bandRows := blockRows * ceilDiv(ceilDiv(rows, blockRows), ceilDiv(enoughTasks, s.packed.Panels()))
-	s.bandNorms = mat.New(ceilDiv(rows, bandRows), cols)
+	bandRows := blockRows * ints.CeilDiv(ints.CeilDiv(rows, blockRows), ints.CeilDiv(enoughTasks, s.packed.Panels()))
+	s.bandNorms = mat.New(ints.CeilDiv(rows, bandRows), cols)
 	for panel := range s.packed.Panels() {
 		for band := range s.bandNorms.Rows {
 			u.tasks = append(u.tasks, updateTask{s, panel, band, Rows{band * bandRows, min(rows, (band+1)*bandRows)}})
@@ -105,22 +106,15 @@ func (u *updatePhase) updateWeights(task updateTask, batch Rows, scratch *update
 		gradient := scratch.gradient.Block()
 		sum, used := asm.Repeat(scratch.zeros[:w.Cols], gradient.Rows), 0
 		for i := range s.products {
-			p := &s.products[i]
-			depth := batch.Hi * p.perRow
-			if y := right.Slice(used, used+depth).Block(); p.skips {
-				p.blocks[lo/blockRows].Product(gradient, sum, y)
-			} else {
-				asm.ProductT(gradient, sum, p.x.View(0, lo, depth, gradient.Rows).Block(), y)
-			}
-			sum, used = gradient, used+depth
+			left := &s.products[i].blocks[lo/blockRows]
+			left.multiply(gradient, sum, Rows{used, used + left.x.Rows}.Block(right))
+			sum, used = gradient, used+left.x.Rows
 		}
 		u.rule.apply(block.Block(w), block.Block(mean), block.Block(square), gradient, decay, s.Gain)
 		if s.norms != nil {
 			asm.AddColumnSquares(norms, block.Block(w))
 		}
-		if s.transpose != nil {
-			s.transpose.SetT(first, lo, block.Of(w))
-		}
+		s.refreshCopies(task.panel, block, scratch.gradient)
 	}
 }
 
@@ -145,11 +139,13 @@ func (scratch *updateScratch) packRight(s *weightState, batch Rows, first, cols 
 	right, used := scratch.right, 0
 	right.Resize(right.Rows, asm.Padded(cols))
 	for _, p := range s.products {
-		depth := batch.Hi * p.perRow
-		mat.Copy(right.View(used, 0, depth, cols), p.y.View(0, first, depth, cols))
-		used += depth
+		y := p.y.View(0, first, batch.Hi*p.perRow, cols)
+		to := right.View(used, 0, p.blocks[0].x.Rows, cols)
+		if used += to.Rows; s.rounds {
+			asm.PairRows(asm.Pairs(to), y.Block())
+		} else {
+			mat.Copy(to, y)
+		}
 	}
 	return right
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -19,6 +19,28 @@ type Profile struct {
 	Spread float64
 }
 
+// Intensities reports whether rows look like images, or like sigmoid codes: wide, and spread over [0, 1].
+func (p *Profile) Intensities() bool {
+	low, high := slices.Min(p.Low), slices.Max(p.High)
+	return p.Cols >= 64 && low >= 0 && high <= 1 && high-low > 0.5
+}
+
+// Unit returns the size of a typical change in one column, as defaults reckon it.
+func (p *Profile) Unit() float64 {
+	if p.Intensities() {
+		return 1
+	}
+	return p.Spread
+}
+
+// FarMean returns the mean if any column's lies more than a few units from 0, and otherwise nil.
+func (p *Profile) FarMean() []float32 {
+	if float64(max(slices.Max(p.Mean), -slices.Min(p.Mean))) > 2*p.Unit() {
+		return p.Mean
+	}
+	return nil
+}
+
 // NewProfile reads every row once, and refuses any that is not finite. Visit, if not nil, sees them too, a part at a time.
 func NewProfile(ctx context.Context, src Source, visit func(x mat.Matrix, firstRow int)) (*Profile, error) {
 	rows, cols := src.Dims()
