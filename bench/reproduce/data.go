@@ -1,10 +1,14 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -18,6 +22,52 @@ type images struct {
 }
 
 func (m images) slice(lo, hi int) images { return images{m.x.Slice(lo, hi), m.labels[lo:hi], m.shape} }
+
+// A split is a published division of a data set. Runs share its rows, and must not change them.
+type split struct {
+	all          images // the training rows, and then the validation rows
+	train, valid images
+	test         images
+}
+
+func newSplit(all, test images, validation int) split {
+	n := all.x.Rows - validation
+	return split{all, all.slice(0, n), all.slice(n, all.x.Rows), test}
+}
+
+var (
+	mnist = sync.OnceValues(func() (split, error) {
+		all, allErr := loadMNIST("train")
+		test, testErr := loadMNIST("t10k")
+		if err := cmp.Or(allErr, testErr); err != nil {
+			return split{}, err
+		}
+		return newSplit(all, test, 10_000), nil
+	})
+	usps = sync.OnceValues(func() (split, error) {
+		train, trainErr := loadUSPS("train")
+		valid, validErr := loadUSPS("valid")
+		test, testErr := loadUSPS("test")
+		if err := cmp.Or(trainErr, validErr, testErr); err != nil {
+			return split{}, err
+		}
+		x := mat.Of(train.x.Rows+valid.x.Rows, train.x.Cols, slices.Concat(train.x.Data, valid.x.Data))
+		return newSplit(images{x, slices.Concat(train.labels, valid.labels), train.shape}, test, valid.x.Rows), nil
+	})
+)
+
+type experiment func(context.Context, *run, split) (outcome, error)
+
+// on gives an experiment a data set, which is read off the clock.
+func on(load func() (split, error), e experiment) measure {
+	return func(ctx context.Context, r *run) (_ outcome, err error) {
+		var data split
+		if r.clock.pause(func() { data, err = load() }); err != nil {
+			return outcome{}, err
+		}
+		return e(ctx, r, data)
+	}
+}
 
 // loadMNIST takes the part "train" or "t10k".
 func loadMNIST(part string) (images, error) {

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -13,59 +11,90 @@ import (
 	"github.com/pangolin-ml/pangolin/plot"
 )
 
-// samples scores 10,000 samples of a two-layer contractive stack as Bengio et al.
-// 2013 do: by the mean log-density of MNIST's test set under a Parzen window on them.
-func samples(ctx context.Context) error {
-	all, trainErr := loadMNIST("train")
-	test, testErr := loadMNIST("t10k")
-	if err := cmp.Or(trainErr, testErr); err != nil {
-		return err
+var (
+	logDensity     = column{"Log-density", "%.1f"}
+	windowWidth    = column{"σ", "%.2f"}
+	rarestClass    = column{"Rarest class", "%.1f%%"}
+	commonestClass = column{"Commonest class", "%.1f%%"}
+)
+
+func samples() table {
+	one := encoder{"contractive-1000", ae.Config{Kind: ae.Contractive, Hidden: []int{1000}, Epochs: 20}}
+	two := encoder{"contractive-1000-1000", ae.Config{Kind: ae.Contractive, Hidden: []int{1000, 1000}, Epochs: 20}}
+	walk := func(name, label, published string, s sampling) row {
+		return row{name, label, published, 3, on(mnist, s.measure)}
 	}
-	train, valid := all.slice(0, 50000), all.slice(50000, 52000)
-	model, err := ae.Fit(ctx, train.x, ae.Config{Kind: ae.Contractive, Hidden: []int{1000, 1000}, Epochs: 20})
+	return table{
+		name: "samples", title: "Samples of MNIST",
+		before: `[Samples](manifolds.md#sampling) from contractive layers of 1,000, trained for 20 passes each on 50,000 rows. As in
+Bengio et al. (2013), the score is the mean log-density of the test set under a Parzen window on 10,000 samples,
+with σ chosen on 2,000 validation rows. A sample's class is that of the nearest training row. The seeds vary the
+walks, through one model of each depth.`,
+		after: `The published figures are for long walks. The score rewards blur and a fair share of each class, so the default's
+lead comes from where its walks start as well as from the walks.`,
+		columns: []column{logDensity, windowWidth, rarestClass, commonestClass},
+		rows: []row{
+			walk("one-long", "One layer, 100 long walks from training rows", "67.7", sampling{encoder: one, walks: 100}),
+			walk("one-default", "One layer, defaults", "", sampling{encoder: one}),
+			walk("two-long", "Two layers, 100 long walks from training rows", "121.2", sampling{encoder: two, walks: 100}),
+			walk("two-default", "Two layers, defaults", "", sampling{encoder: two, picture: "samples-mnist.png"}),
+			walk("two-still", "Two layers, the default walks with no noise", "", sampling{encoder: two, step: 1e-9}),
+		},
+	}
+}
+
+// A sampling is a way to draw samples.
+type sampling struct {
+	encoder encoder
+	walks   int // from training rows; if 0, each sample has its own from a landmark
+	step    float64
+	picture string // if set, where to draw the first seed's samples
+}
+
+func (s sampling) measure(ctx context.Context, r *run, d split) (outcome, error) {
+	model, err := s.encoder.fit(ctx, r, d.train.x)
 	if err != nil {
-		return err
+		return outcome{}, err
 	}
+	x, starts := mat.New(10_000, d.train.x.Cols), mat.Matrix{}
+	if s.walks > 0 {
+		starts = d.train.x.Slice(0, s.walks)
+	}
+	if err := model.Sample(ctx, x, starts, ae.SampleConfig{Step: s.step, Seed: r.seed}); err != nil {
+		return outcome{}, err
+	}
+	if s.picture != "" && r.seed == 0 {
+		figure, err := plot.Samples(x.Slice(0, 120), mat.Matrix{}, d.test.features())
+		if err == nil {
+			err = savePicture(s.picture, inColumns(figure, 20))
+		}
+		if err != nil {
+			return outcome{}, err
+		}
+	}
+	shares, err := classShares(ctx, d.train, x)
+	if err != nil {
+		return outcome{}, err
+	}
+	sigma, score := parzenScore(x, d.valid.x.Slice(0, 2000), d.test.x)
+	return outcome{figures: figures{logDensity: score, windowWidth: sigma, rarestClass: slices.Min(shares), commonestClass: slices.Max(shares)}}, nil
+}
+
+// classShares returns the percentage of x that lies nearest to a row of each digit.
+func classShares(ctx context.Context, train images, x mat.Matrix) ([]float64, error) {
 	index, err := knn.Fit(ctx, train.x, knn.Config{Borrow: true})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	fmt.Println("| Samples | σ | Log-density | Rarest class | Commonest class |\n|---|---|---|---|---|")
-	for i, way := range []struct {
-		name   string
-		starts mat.Matrix
-		config ae.SampleConfig
-	}{
-		{"Default", mat.Matrix{}, ae.SampleConfig{}},
-		{"The same walks with no noise", mat.Matrix{}, ae.SampleConfig{Step: 1e-9}},
-		{"100 long walks from training rows", train.x.Slice(0, 100), ae.SampleConfig{}},
-	} {
-		x := mat.New(10000, train.x.Cols)
-		if err := model.Sample(ctx, x, way.starts, way.config); err != nil {
-			return err
-		}
-		nearest, err := index.SearchBatch(ctx, nil, x, 1)
-		if err != nil {
-			return err
-		}
-		var shares [10]float64
-		for _, n := range nearest {
-			shares[train.labels[n[0].ID]] += 100 / float64(x.Rows)
-		}
-		sigma, score := parzenScore(x, valid.x, test.x)
-		fmt.Printf("| %s | %.2f | %.1f | %.1f%% | %.1f%% |\n", way.name, sigma, score, slices.Min(shares[:]), slices.Max(shares[:]))
-		if i > 0 {
-			continue
-		}
-		figure, err := plot.Samples(x.Slice(0, 120), mat.Matrix{}, test.features())
-		if err != nil {
-			return err
-		}
-		if err := savePicture("samples-mnist.png", inColumns(figure, 20)); err != nil {
-			return err
-		}
+	lists, err := index.SearchBatch(ctx, nil, x, 1)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	shares := make([]float64, 10)
+	for _, list := range lists {
+		shares[train.labels[list[0].ID]] += 100 / float64(x.Rows)
+	}
+	return shares, nil
 }
 
 // parzenScore chooses the window's σ on valid, and returns it with the mean log-density of test.
@@ -89,7 +118,9 @@ func meanLogDensities(centres, x mat.Matrix, sigmas []float64) []float64 {
 		for s, sigma := range sigmas {
 			sum, width := 0.0, 2*sigma*sigma
 			for _, square := range squares {
-				sum += math.Exp((least - square) / width)
+				if exponent := (least - square) / width; exponent > -50 { // the rest fall below float64's last digit
+					sum += math.Exp(exponent)
+				}
 			}
 			means[s] += (math.Log(sum/float64(centres.Rows)) - least/width - float64(x.Cols)/2*math.Log(math.Pi*width)) / float64(x.Rows)
 		}
