@@ -3,9 +3,7 @@ package fuzz
 import (
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"io"
-	"math"
 	"reflect"
 	"slices"
 	"testing"
@@ -15,8 +13,9 @@ import (
 )
 
 // checkDataset holds a file in any format to what package dataset promises:
-// a named error or a consistent, finite result, however the bytes arrive.
+// a named error or a consistent, finite result, in bounded memory, however the bytes arrive.
 func checkDataset(t *testing.T, file []byte, opts dataset.Options) *dataset.Data {
+	defer boundMemory(t, len(file))()
 	opts.MaxValues = 1 << 16
 	if labels, err := dataset.ReadLabels(bytes.NewReader(file)); err != nil {
 		checkDatasetError(t, err)
@@ -41,7 +40,7 @@ func checkDataset(t *testing.T, file []byte, opts dataset.Options) *dataset.Data
 		t.Fatalf("inconsistent: %+v", d)
 	}
 	for _, v := range d.X.Data {
-		if !(math.Abs(float64(v)) <= math.MaxFloat32) {
+		if !finite(float64(v)) {
 			t.Fatalf("not finite: %v", d.X.Data)
 		}
 	}
@@ -53,7 +52,7 @@ func checkDatasetError(t *testing.T, err error) {
 		dataset.ErrFormat, dataset.ErrType, dataset.ErrLimit, dataset.ErrAmbiguous, dataset.ErrText,
 		dataset.ErrGap, dataset.ErrRange, dataset.ErrEmpty, dataset.ErrColumn, dataset.ErrShape,
 	}
-	if !slices.ContainsFunc(known, func(kind error) bool { return errors.Is(err, kind) }) {
+	if !isAny(err, known...) {
 		t.Fatalf("an error of no known kind: %v", err)
 	}
 }

@@ -1,5 +1,6 @@
-// Package fuzz holds the fuzz targets, one file for each format. Plain go test
-// runs their seeds; to search for new faults, name one:
+// Package fuzz holds the fuzz targets, the seeded property tests, and the
+// conformance suite that every kind of model passes. Plain go test runs the
+// targets' seeds. To search for new faults, run make fuzz, or name one target:
 //
-//	go test ./fuzz -run '^$' -fuzz '^FuzzCSV$' -fuzztime 5m
+//	go test ./fuzz -run '^$' -fuzz '^FuzzCSV$' -fuzztime 5m -fuzzminimizetime 100x
 package fuzz

@@ -1,9 +1,6 @@
 package fuzz
 
 import (
-	"encoding"
-	"encoding/binary"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -18,50 +15,6 @@ var densityConfigs = []parzen.Config{
 	{Estimator: parzen.NonLocal, Sigma: 0.5, K: 2, Dim: 1, Hidden: 2, Epochs: 1},
 	{Estimator: parzen.Mixture, Sigma: 0.5, Components: 2, Dim: 1, Epochs: 2},
 	{Estimator: parzen.Mixture, Sigma: 0.5, Components: 2, Dim: parzen.Full, Epochs: 2},
-}
-
-// A density is a parzen.Model or a parzen.Classifier.
-type density interface {
-	Cols() int
-	LogDensity(x []float32) (float64, error)
-}
-
-func wantFiniteDensity(t *testing.T, d density, x []float32) {
-	if v, err := d.LogDensity(x); err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
-		t.Fatalf("the log-density is %v, with error %v", v, err)
-	}
-}
-
-// FuzzDensityFile checks that whatever loads is a density that works.
-func FuzzDensityFile(f *testing.F) {
-	x := mat.Of(4, 3, []float32{0, 1, 0.5, 1, 0, 0.25, 0.5, 0.5, 1, 0.75, 0, 0})
-	for _, c := range densityConfigs {
-		model, modelErr := parzen.Fit(f.Context(), x, c)
-		classifier, err := parzen.FitClassifier(f.Context(), x, []int{0, 2, 0, 2}, parzen.ClassifierConfig{Config: c})
-		if err := errors.Join(modelErr, err); err != nil {
-			f.Fatal(err)
-		}
-		for _, m := range []encoding.BinaryMarshaler{model, classifier} {
-			file, err := m.MarshalBinary()
-			if err != nil {
-				f.Fatal(err)
-			}
-			end := 8 + binary.LittleEndian.Uint64(file)
-			f.Add(string(file[8:end]), file[end:])
-		}
-	}
-	f.Fuzz(func(t *testing.T, header string, body []byte) {
-		file := reseal(safetensorsFile(header, body))
-		use := func(d density, err error) {
-			if err == nil {
-				wantFiniteDensity(t, d, make([]float32, d.Cols()))
-			} else if !errors.Is(err, parzen.ErrDamaged) && !errors.Is(err, parzen.ErrNewer) && !errors.Is(err, parzen.ErrKind) {
-				t.Fatalf("an error of no known kind: %v", err)
-			}
-		}
-		use(parzen.Load(file))
-		use(parzen.LoadClassifier(file))
-	})
 }
 
 // FuzzDensityFit fits rows of any scale, offset and shape, with repeats. The model
@@ -93,8 +46,11 @@ func FuzzDensityFit(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if wantFiniteDensity(t, m, query); c.Estimator == parzen.Parzen {
-			got, _ := m.LogDensity(query)
+		got, err := m.LogDensity(query)
+		if err != nil || !finite(got) {
+			t.Fatalf("the log-density is %v, with error %v", got, err)
+		}
+		if c.Estimator == parzen.Parzen {
 			if want := plainParzen(rest, query, m.Config().Sigma); !(math.Abs(got-want) <= 1e-3+1e-5*math.Abs(want)) {
 				t.Fatalf("the log-density is %v, want %v", got, want)
 			}

@@ -2,7 +2,6 @@ package fuzz
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -86,19 +85,16 @@ func FuzzSearch(f *testing.F) {
 	f.Add([]byte("\x01\x00\x00\x00\xff\xff\x7f\x7f\xff\xff\x7f\xff\x00\x00\x80\x3f"), uint8(2), uint8(1), uint16(90), true)
 	f.Add([]byte("any bytes at all are float32 values, of every size"), uint8(20), uint8(200), uint16(700), false)
 	f.Fuzz(func(t *testing.T, data []byte, width, k uint8, extraRows uint16, cosine bool) {
-		var values []float32
-		for ; len(data) >= 4; data = data[4:] {
-			values = append(values, math.Float32frombits(binary.LittleEndian.Uint32(data)))
-		}
+		values := float32s(data)
 		if len(values) == 0 {
 			return
 		}
-		// The values open the matrix, and the rest is drawn from them, now and then a step off.
+		// The values open the matrix, and the rest is drawn from them.
 		const queries = 3
 		cols, rng := 1+int(width), rand.New(rand.NewPCG(uint64(extraRows), 0))
 		x := mat.New(queries+1+len(values)/cols+int(extraRows)%(1+1<<15/(cols+8)), cols)
 		for n := copy(x.Data, values); n < len(x.Data); n++ {
-			x.Data[n] = math.Float32frombits(math.Float32bits(values[rng.IntN(len(values))]) ^ rng.Uint32()>>(8+rng.IntN(48)))
+			x.Data[n] = nearOneOf(rng, values)
 		}
 		metric := map[bool]knn.Metric{false: knn.Euclidean, true: knn.Cosine}[cosine]
 		usable := true
@@ -111,31 +107,6 @@ func FuzzSearch(f *testing.F) {
 		}
 		if usable {
 			checkSearch(t, x.Slice(0, x.Rows-queries), x.Slice(x.Rows-queries, x.Rows), metric, 1+int(k))
-		}
-	})
-}
-
-func FuzzLoadClassifier(f *testing.F) {
-	rows := clouds["lattice"].draw(rand.New(rand.NewPCG(1, 1)), 4, 2)
-	c, err := knn.FitClassifier(f.Context(), rows, []int{0, 1, 2, 1}, knn.ClassifierConfig{Rule: knn.Rule{Vote: knn.Gaussian}})
-	if err != nil {
-		f.Fatal(err)
-	}
-	sound, err := c.MarshalBinary()
-	if err != nil {
-		f.Fatal(err)
-	}
-	f.Add(sound)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		c, err := knn.LoadClassifier(reseal(data))
-		if err != nil {
-			if !errors.Is(err, knn.ErrDamaged) && !errors.Is(err, knn.ErrNewer) && !errors.Is(err, knn.ErrKind) {
-				t.Fatalf("an error of no known kind: %v", err)
-			}
-			return
-		}
-		if class, err := c.Classify(nil, slices.Repeat([]float32{1}, c.Cols())); err != nil || class >= c.Classes() {
-			t.Fatalf("class %d of %d, error %v", class, c.Classes(), err)
 		}
 	})
 }
