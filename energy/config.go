@@ -1,10 +1,12 @@
 package energy
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/enum"
+	"github.com/pangolin-ml/pangolin/internal/nn"
 )
 
 // A Method is a way to train an energy. The package comment has the formulas.
@@ -27,6 +29,14 @@ var methodNames = enum.Names[Method]{Setting: "method", Values: []string{"auto",
 func (m Method) String() string                   { return methodNames.String(m) }
 func (m Method) MarshalText() ([]byte, error)     { return methodNames.Marshal(m) }
 func (m *Method) UnmarshalText(text []byte) error { return methodNames.Unmarshal(m, text) }
+
+// A Precision is that of the factors in training's products. Sums, weights and queries are always float32.
+type Precision = nn.Precision
+
+const (
+	Float32  = nn.Float32
+	BFloat16 = nn.BFloat16 // faster for wide layers, on CPUs with AVX512-BF16
+)
 
 // Off sets a term's weight to none, where 0 would leave the choice to the package.
 const Off = -1
@@ -55,6 +65,9 @@ type Config struct {
 	// held out, and training stops when their loss does.
 	Epochs int    `json:"epochs"`
 	Seed   uint64 `json:"seed"`
+	// Precision is that of training's products. Float32 is used where the CPU lacks it, and for
+	// the manifold bias and deep score matching, whose finite differences it would drown.
+	Precision Precision `json:"precision,omitempty"`
 
 	// Workers caps the threads; 0 means GOMAXPROCS. It never changes the result.
 	Workers int `json:"-"`
@@ -100,7 +113,7 @@ func (c *Config) checkRanges() error {
 			return check.BadConfig("Hidden has a layer of %d units, and each needs from 1 to %d", width, maxUnits)
 		}
 	}
-	return methodNames.Check(c.Method)
+	return cmp.Or(methodNames.Check(c.Method), nn.PrecisionNames.Check(c.Precision))
 }
 
 // checkFit checks that complete settings suit data of the given width and spread.

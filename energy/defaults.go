@@ -8,7 +8,6 @@ import (
 
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/training"
-	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -17,7 +16,7 @@ func (c Config) complete(ctx context.Context, p *training.Profile, sample mat.Ma
 	c.Hidden = slices.Clone(c.Hidden)
 	var gap float64
 	if c.Sigma == 0 || c.Method == Auto && c.Dim == 0 {
-		if gap, err = typicalGap(ctx, sample, c.Workers); err != nil {
+		if gap, err = atlas.Spacing(ctx, sample, c.Workers); err != nil {
 			return c, err
 		}
 	}
@@ -37,6 +36,9 @@ func (c Config) complete(ctx context.Context, p *training.Profile, sample mat.Ma
 	choose(&c.Method, Manifold)
 	c.chooseTerms(p.Spread, gap)
 	c.chooseNetwork(p)
+	if c.Precision = c.Precision.Available(); c.probed() {
+		c.Precision = Float32
+	}
 	return c, c.checkFit(p.Cols, p.Spread)
 }
 
@@ -75,30 +77,11 @@ func (c *Config) chooseNetwork(p *training.Profile) {
 	choose(&c.Rate, rate)
 }
 
-// typicalGap returns the median distance from a row of x to the nearest that differs, as a root mean square over the columns.
-func typicalGap(ctx context.Context, x mat.Matrix, workers int) (float64, error) {
-	const mostAnchors = 255
-	if x = atlas.DistinctRows(x); x.Rows < 2 {
-		return 0, nil
-	}
-	index, err := knn.Fit(ctx, x, knn.Config{Borrow: true, Workers: workers})
-	if err != nil {
-		return 0, err
-	}
-	anchors := make([]int, min(x.Rows, mostAnchors))
-	for i := range anchors {
-		anchors[i] = i
-	}
-	nearest, err := index.SearchSelf(ctx, nil, anchors, 1)
-	if err != nil {
-		return 0, err
-	}
-	slices.SortFunc(nearest, func(a, b []knn.Neighbor) int { return cmp.Compare(a[0].Distance, b[0].Distance) })
-	return nearest[len(nearest)/2][0].Distance / math.Sqrt(float64(x.Cols)), nil
-}
-
 // choose sets a setting that is still zero.
 func choose[T comparable](setting *T, value T) { *setting = cmp.Or(*setting, value) }
 
 // biased reports whether complete settings have a term of the manifold bias.
 func (c *Config) biased() bool { return c.Rank > 0 || c.Projection > 0 }
+
+// probed reports whether complete settings take finite differences of the gradient.
+func (c *Config) probed() bool { return c.biased() || c.Method == ScoreMatching && len(c.Hidden) > 1 }

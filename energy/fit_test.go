@@ -174,3 +174,17 @@ func TestProgressAndCancellation(t *testing.T) {
 		t.Errorf("it took %d steps, and was cancelled after the first", steps)
 	}
 }
+
+func TestBFloat16IsUsedUnlessDifferencesWouldDrown(t *testing.T) {
+	x := curve(seeded(), 32, 3)
+	for method, want := range map[Method]Precision{Denoising: BFloat16.Available(), Manifold: Float32, ScoreMatching: Float32} {
+		c := Config{Method: method, Hidden: []int{32, 32}, Dim: 1, Epochs: 1}
+		plain := fit(t, x, c).History()[0].Loss
+		c.Precision = BFloat16
+		m := fit(t, x, c)
+		if got, loss := m.Config().Precision, m.History()[0].Loss; got != want || (loss == plain) != (want == Float32) {
+			t.Errorf("%v trains in %v to the loss %v, and in float32 to %v", method, got, loss, plain)
+		}
+		wantNear(t, "the loss", m.History()[0].Loss, plain, 0.02*math.Abs(plain))
+	}
+}

@@ -42,6 +42,7 @@ type objective struct {
 
 func newObjective(c *Config, net nn.Network, spread float64, seed uint64) *objective {
 	g, cols := nn.NewGraph(c.Batch, c.Workers, seed), net.Inputs()
+	g.Precision = c.Precision
 	o := &objective{
 		graph: g, u: g.Matrix(cols), errors: make([]float32, c.Batch), sigma: float32(c.Sigma / spread),
 		dim: float32(c.Dim), rank: float32(max(0, c.Rank)), projection: float32(max(0, c.Projection)),
@@ -55,7 +56,7 @@ func newObjective(c *Config, net nn.Network, spread float64, seed uint64) *objec
 	}
 	// The step is short beside the valley's width, and long enough for float32 to take the difference.
 	step := min(0.01, o.sigma/20)
-	if o.probedTrace || c.biased() {
+	if c.probed() {
 		o.probes = append(o.probes, newProbe(g, net, o.potential, step))
 	}
 	if o.rank > 0 {

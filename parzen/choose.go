@@ -51,7 +51,8 @@ func choose(ctx context.Context, data table, c Config, priors []float64) (Config
 		return c, err
 	}
 	s := &chooser{asked: c, splits: splits, priors: priors}
-	if s.spacing, err = spacing(ctx, distinct, c.Workers); err != nil {
+	// The spacing is the likeliest σ if only the nearest row counts.
+	if s.spacing, err = atlas.Spacing(ctx, distinct, c.Workers); err != nil {
 		return c, err
 	}
 	dim := c.Dim

@@ -1,11 +1,13 @@
 package parzen
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/enum"
+	"github.com/pangolin-ml/pangolin/internal/nn"
 )
 
 // An Estimator is a way to place and shape the Gaussians.
@@ -31,6 +33,14 @@ func (e Estimator) MarshalText() ([]byte, error) { return estimators.Marshal(e) 
 
 // UnmarshalText sets the estimator by name.
 func (e *Estimator) UnmarshalText(text []byte) error { return estimators.Unmarshal(e, text) }
+
+// A Precision is that of the factors in training's products. Sums, weights and queries are always float32.
+type Precision = nn.Precision
+
+const (
+	Float32  = nn.Float32
+	BFloat16 = nn.BFloat16 // faster for wide layers, on CPUs with AVX512-BF16
+)
 
 // Full, as a Mixture's Dim, gives each Gaussian a full covariance.
 const Full = -1
@@ -58,6 +68,8 @@ type Config struct {
 	Hidden int     `json:"hidden,omitempty"`
 	Batch  int     `json:"batch,omitempty"`
 	Rate   float64 `json:"rate,omitempty"`
+	// Precision is that of the network's products in training. Where the CPU lacks it, Float32 is used.
+	Precision Precision `json:"precision,omitempty"`
 
 	// Weights, unless nil, has a positive weight for each row. A Parzen or Mixture row of
 	// weight 2 counts as two. The others weigh its Gaussian so, but not its use as a neighbour.
@@ -88,7 +100,7 @@ const (
 )
 
 func (c *Config) check() error {
-	if err := estimators.Check(c.Estimator); err != nil {
+	if err := cmp.Or(estimators.Check(c.Estimator), nn.PrecisionNames.Check(c.Precision)); err != nil {
 		return err
 	}
 	if c.Sigma != 0 && !(c.Sigma >= MinSigma && c.Sigma <= MaxSigma) {
@@ -111,6 +123,7 @@ func (c *Config) check() error {
 		{"Hidden", float64(c.Hidden), []Estimator{NonLocal}},
 		{"Batch", float64(c.Batch), []Estimator{NonLocal}},
 		{"Rate", c.Rate, []Estimator{NonLocal}},
+		{"Precision", float64(c.Precision), []Estimator{NonLocal}},
 		{"Workers", float64(c.Workers), []Estimator{c.Estimator}},
 	} {
 		switch {

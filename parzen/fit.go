@@ -9,6 +9,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -89,9 +90,8 @@ func (c *Config) values(rows, cols int) float64 {
 
 // pick copies some rows.
 func (t table) pick(ids []int) table {
-	some := table{rows: mat.New(len(ids), t.rows.Cols), weights: make([]float64, len(ids))}
+	some := table{rows: pick.Rows(t.rows, ids), weights: make([]float64, len(ids))}
 	for i, id := range ids {
-		copy(some.rows.Row(i), t.rows.Row(id))
 		if some.weights[i] = t.weights[id]; t.labels != nil {
 			some.labels = append(some.labels, t.labels[id])
 		}

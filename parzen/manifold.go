@@ -45,7 +45,7 @@ func fitManifold(ctx context.Context, data table, c Config, report reporter) (ga
 				for m, n := range lists[i-lo] {
 					ids[m] = int32(n.ID)
 				}
-				if err := pcas[worker].Fit(at.Directions, at.Spreads, at.Mean, index, lists[i-lo]); err != nil {
+				if err := pcas[worker].Fit(at.Directions, at.Spreads, at.Mean, x, ids); err != nil {
 					return err
 				}
 			}
@@ -74,15 +74,20 @@ func (m *Model) reshape(ctx context.Context, sums []float64, omit omissions) err
 		gauge      atlas.Gauge
 		directions mat.Matrix
 		spreads    []float32
-		others     []knn.Neighbor
+		others     []int32
 	}
 	all, values := make([]buffers, min(t.len()*k, par.Workers(workers))), make([]float64, t.len()*k)
 	err = par.Each(ctx, workers, len(values), func(pair, worker int) error {
 		b, g, list, rank := &all[worker], t.at(pair/k), lists[pair/k], pair%k
 		b.directions.Resize(t.dim(), t.cols())
-		b.spreads, b.others = scratch.Resize(b.spreads, t.dim()), append(append(b.others[:0], list[:rank]...), list[rank+1:]...)
+		b.spreads, b.others = scratch.Resize(b.spreads, t.dim()), b.others[:0]
+		for other, n := range list {
+			if other != rank {
+				b.others = append(b.others, int32(n.ID))
+			}
+		}
 		g.Directions, g.Spreads = b.directions, b.spreads
-		err := b.pca.Fit(g.Directions, g.Spreads, g.Mean, index, b.others)
+		err := b.pca.Fit(g.Directions, g.Spreads, g.Mean, m.rows, b.others)
 		values[pair] = g.peak() - math.Log(t.total) - g.fall(&b.gauge, m.rows.Row(list[rank].ID))
 		return err
 	})

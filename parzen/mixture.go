@@ -14,6 +14,7 @@ import (
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/kmeans"
 	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -85,7 +86,7 @@ func (m *mixing) start(ctx context.Context, k int, rng *rand.Rand) error {
 	if err != nil {
 		return err
 	}
-	clusters, err := kmeans.Fit(ctx, table{rows: m.rows, weights: m.weights}.pick(ids).rows, k, rounds, len(m.workers))
+	clusters, err := kmeans.Fit(ctx, pick.Rows(m.rows, ids), k, rounds, len(m.workers))
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,7 @@ func (c Config) withNetwork(rows int) Config {
 	if c.Estimator != NonLocal {
 		return c
 	}
+	c.Precision = c.Precision.Available()
 	c.Hidden = cmp.Or(c.Hidden, 32*min(max(rows/512, 1), 8))
 	c.Batch = cmp.Or(c.Batch, 32*min(max(rows/1024, 1), 4))
 	c.Rate = cmp.Or(c.Rate, 0.032/math.Sqrt(float64(c.Hidden)))
@@ -164,6 +165,7 @@ func newShaper(x mat.Matrix, neighbors [][]knn.Neighbor, c Config, rng *rand.Ran
 		s.net[0].Bias[j] = 2*rng.Float32() - 1 // so that the units do not all turn at the mean
 	}
 	s.graph = nn.NewGraph(min(c.Batch, x.Rows), c.Workers, rng.Uint64())
+	s.graph.Precision = c.Precision
 	s.batch = s.graph.Matrix(x.Cols)
 	s.noise = s.graph.Noise(s.batch.Rows)
 	s.trace = s.graph.Trace(s.net, s.batch)

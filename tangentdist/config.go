@@ -43,6 +43,9 @@ type Config struct {
 	// Rule turns neighbours into a class. What it leaves open is chosen by leave-one-out.
 	knn.Rule `json:"rule"`
 
+	// Borrow makes Fit refer to the caller's rows, which must then never change, and
+	// not copy them. Images that are blurred are copied all the same.
+	Borrow bool `json:"-"`
 	// Workers caps the threads of fitting and of a batch; 0 means GOMAXPROCS.
 	// A source that takes whole batches keeps its own cap.
 	Workers int `json:"-"`

@@ -50,7 +50,7 @@ const (
 	dimensionRows = 10_000
 )
 
-// Fit returns a model of the rows, which it copies. Their classes are numbered from 0,
+// Fit returns a model of the rows, which it copies unless told to Borrow. Their classes are numbered from 0,
 // and the labels may be nil for a model that only searches.
 //
 // Unless the source is an Image or the Sides are Query, the model holds Dim tangents
@@ -67,9 +67,12 @@ func Fit(ctx context.Context, rows mat.Matrix, labels []int, c Config) (*Model, 
 	if err := c.complete(ctx, rows); err != nil {
 		return nil, err
 	}
-	m := newModel(mat.New(rows.Rows, rows.Cols), slices.Clone(labels), c)
-	if err := m.prepareAll(ctx, m.rows, rows, 0); err != nil {
-		return nil, err
+	m := newModel(rows, slices.Clone(labels), c)
+	if !c.Borrow || m.blurs() {
+		m.rows = mat.New(rows.Rows, rows.Cols)
+		if err := m.prepareAll(ctx, m.rows, rows, 0); err != nil {
+			return nil, err
+		}
 	}
 	if err := m.build(ctx); err != nil {
 		return nil, err
@@ -139,9 +142,11 @@ func newModel(rows mat.Matrix, labels []int, c Config) *Model {
 	return m
 }
 
+func (m *Model) blurs() bool { return m.image != nil && m.image.blur != nil }
+
 // prepare sets dst to x, the row of the given number, as it is compared.
 func (m *Model) prepare(dst, x []float32, number int) error {
-	if m.image == nil || m.image.blur == nil {
+	if !m.blurs() {
 		copy(dst, x)
 		return nil
 	}
@@ -184,7 +189,7 @@ func (m *Model) build(ctx context.Context) (err error) {
 
 func (m *Model) attachPCA() {
 	if c := &m.config; c.Neighbors > 0 {
-		m.source = &atlas.LocalPCA{Index: m.index, Neighbors: c.Neighbors, Workers: c.Workers}
+		m.source = &localPCA{rows: m.rows, index: m.index, neighbors: c.Neighbors, workers: c.Workers}
 	}
 }
 

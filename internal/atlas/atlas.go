@@ -15,18 +15,6 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// An Atlas holds n charts with K directions each.
-type Atlas struct {
-	Centres    mat.Matrix // n×D
-	Directions mat.Matrix // (n·K)×D, with each chart's together
-	Weights    mat.Matrix // n×K
-}
-
-// Chart views chart i.
-func (a *Atlas) Chart(i int) Chart {
-	return Chart{a.Centres.Row(i), Part(a.Directions, a.Weights.Cols, i), a.Weights.Row(i)}
-}
-
 // Part views the k directions of point i, in a matrix that has k for each point.
 func Part(directions mat.Matrix, k, i int) mat.Matrix { return directions.Slice(i*k, (i+1)*k) }
 

@@ -2,11 +2,8 @@ package atlas
 
 import (
 	"math"
-	"math/rand/v2"
-	"slices"
 	"testing"
 
-	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -29,71 +26,6 @@ func TestMeasureKeepsItsDigits(t *testing.T) {
 			x := []float32{float32(1003 * unit), float32(4 * unit), float32(c.height * unit)}
 			if got := g.Measure(Chart{centre, directions, c.weights}, x) / unit / unit; !(math.Abs(got/c.want-1) < 1e-5) {
 				t.Errorf("unit %g, weights %v: got %g, want %g", unit, c.weights, got, c.want)
-			}
-		}
-	}
-}
-
-func localPCA(t *testing.T, x mat.Matrix, neighbors int) *LocalPCA {
-	t.Helper()
-	index, err := knn.Fit(t.Context(), x, knn.Config{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return &LocalPCA{Index: index, Neighbors: neighbors, Workers: 3}
-}
-
-func TestLocalPCAOfACross(t *testing.T) {
-	x := mat.Of(5, 3, []float32{7, 7, 7, 7, 10, 7, 7, 3, 7, 8, 7, 7, 7, 7, 100})
-	directions, spreads := mat.New(4, 3), make([]float32, 4)
-	if err := localPCA(t, x, 3).Tangents(directions, spreads, x.Row(0)); err != nil {
-		t.Fatal(err)
-	}
-	want := []float64{0, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 5 / math.Sqrt(3), 1 / math.Sqrt(3), 0, 0}
-	for i, got := range slices.Concat(directions.Data, spreads) {
-		if !(math.Abs(float64(got)-want[i]) < 1e-6) {
-			t.Fatalf("directions %v, spreads %v", directions.Data, spreads)
-		}
-	}
-}
-
-func TestLocalPCAFindsEigenvectorsInEveryForm(t *testing.T) {
-	const n, width, neighbors, k = 40, 9, 6, 3
-	rng, x := rand.New(rand.NewPCG(1, 2)), mat.New(n, width)
-	for i := range x.Data {
-		x.Data[i] = 100 + rng.Float32()
-	}
-	l, a := localPCA(t, x, neighbors), Atlas{x, mat.New(n*k, width), mat.New(n, k)}
-	if err := l.TangentsBatch(t.Context(), a.Directions, a.Weights, x); err != nil {
-		t.Fatal(err)
-	}
-	lists, err := l.Index.SearchSelf(t.Context(), nil, nil, neighbors)
-	if err != nil {
-		t.Fatal(err)
-	}
-	directions, spreads := mat.New(k, width), make([]float32, k)
-	for i, list := range lists {
-		c := a.Chart(i)
-		allocations := testing.AllocsPerRun(1, func() { err = l.Tangents(directions, spreads, c.Centre) })
-		if err != nil || allocations != 0 || !slices.Equal(directions.Data, c.Directions.Data) || !slices.Equal(spreads, c.Weights) {
-			t.Fatalf("row %d alone differs, or makes %v allocations (%v)", i, allocations, err)
-		}
-		for j, spread := range spreads {
-			// The mean of z(z·v) must be spread²·v.
-			v, image := directions.Row(j), make([]float64, width)
-			for _, neighbor := range list {
-				z, along := x.Row(neighbor.ID), 0.0
-				for e := range v {
-					along += float64(z[e]-c.Centre[e]) * float64(v[e])
-				}
-				for e := range v {
-					image[e] += float64(z[e]-c.Centre[e]) * along / neighbors
-				}
-			}
-			for e := range v {
-				if !(math.Abs(image[e]-float64(spread*spread*v[e])) < 1e-5) || spread == 0 {
-					t.Fatalf("row %d: direction %d is no eigenvector", i, j)
-				}
 			}
 		}
 	}

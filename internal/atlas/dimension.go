@@ -11,17 +11,16 @@ package atlas
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/brute"
 	"github.com/pangolin-ml/pangolin/internal/par"
-	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
 const (
-	// Balls are centred on mostAnchors rows, and hold from leastBall rows up to mostBall.
-	mostAnchors, leastBall, mostBall = 128, 16, 2048
+	// Balls are centred on the anchors, and hold from leastBall rows up to mostBall.
+	leastBall, mostBall = 16, 2048
 	// A ball's spectrum is taken from at most ballSample of its rows, and has
 	// one value steady enough to compare for every rowsPerValue of those.
 	ballSample, rowsPerValue = 96, 4
@@ -36,24 +35,19 @@ const (
 
 // Dimension estimates the dimension of the manifold that the rows of x, which must be finite, lie near.
 func Dimension(ctx context.Context, x mat.Matrix, workers int) (int, error) {
-	x = DistinctRows(x)
+	x = distinctRows(x)
 	if x.Rows < 3 || x.Cols == 1 {
 		return 1, ctx.Err()
 	}
-	index, err := knn.Fit(ctx, x, knn.Config{Borrow: true, Workers: workers})
-	if err != nil {
-		return 0, err
-	}
-	anchors := rand.New(rand.NewPCG(1, 2)).Perm(x.Rows)[:min(x.Rows, mostAnchors)]
 	largest := min(x.Rows-1, max(leastBall, min(mostBall, x.Rows/2)))
-	lists, err := index.SearchSelf(ctx, nil, anchors, largest)
+	lists, err := anchorNeighbors(ctx, x, largest, workers)
 	if err != nil {
 		return 0, err
 	}
 	growth := growthDimension(lists)
 	var spectra [][]float64
 	for size := min(leastBall, largest); size <= largest; size *= 2 {
-		spectrum, err := typicalSpectrum(ctx, index, lists, size, workers)
+		spectrum, err := typicalSpectrum(ctx, x, lists, size, workers)
 		if err != nil {
 			return 0, err
 		}
@@ -88,31 +82,11 @@ func gapDimension(spectra [][]float64, most float64) (best int) {
 	return best
 }
 
-// DistinctRows returns x, or a copy without its repeats. They say nothing of the
-// manifold's shape, and would make it seem a point.
-func DistinctRows(x mat.Matrix) mat.Matrix {
-	order := make([]int, x.Rows)
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return slices.Compare(x.Row(a), x.Row(b)) })
-	order = slices.CompactFunc(order, func(a, b int) bool { return slices.Equal(x.Row(a), x.Row(b)) })
-	if len(order) == x.Rows {
-		return x
-	}
-	slices.Sort(order)
-	distinct := mat.New(len(order), x.Cols)
-	for i, row := range order {
-		copy(distinct.Row(i), x.Row(row))
-	}
-	return distinct
-}
-
-func growthDimension(lists [][]knn.Neighbor) float64 {
+func growthDimension(lists [][]brute.Neighbor) float64 {
 	k, sum := min(growthNeighbors, len(lists[0])), 0.0
 	for _, list := range lists {
 		for _, n := range list[:k-1] {
-			sum += math.Log(list[k-1].Distance / n.Distance)
+			sum += math.Log(list[k-1].Square/n.Square) / 2
 		}
 	}
 	return float64(len(lists)*(k-1)) / sum
@@ -120,23 +94,23 @@ func growthDimension(lists [][]knn.Neighbor) float64 {
 
 // typicalSpectrum returns the leading variances of balls of the given size, each
 // as a share of its ball's greatest, and as the median over the balls.
-func typicalSpectrum(ctx context.Context, index *knn.Index, lists [][]knn.Neighbor, size, workers int) ([]float64, error) {
+func typicalSpectrum(ctx context.Context, x mat.Matrix, lists [][]brute.Neighbor, size, workers int) ([]float64, error) {
 	type buffers struct {
 		pca        PCA
 		directions mat.Matrix
-		sample     []knn.Neighbor
+		sample     []int32
 	}
 	rows := min(size, ballSample)
-	count := min(rows/rowsPerValue+1, index.Cols())
+	count := min(rows/rowsPerValue+1, x.Cols)
 	spreads, all := mat.New(len(lists), count), make([]buffers, min(len(lists), par.Workers(workers)))
 	err := par.Each(ctx, workers, len(lists), func(i, worker int) error {
 		b := &all[worker]
-		b.directions.Resize(count, index.Cols())
+		b.directions.Resize(count, x.Cols)
 		b.sample = b.sample[:0]
 		for j := range rows {
-			b.sample = append(b.sample, lists[i][j*size/rows])
+			b.sample = append(b.sample, int32(lists[i][j*size/rows].Row))
 		}
-		return b.pca.Fit(b.directions, spreads.Row(i), nil, index, b.sample)
+		return b.pca.Fit(b.directions, spreads.Row(i), nil, x, b.sample)
 	})
 	if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/pangolin-ml/pangolin/asm"
-	"github.com/pangolin-ml/pangolin/knn"
+	"github.com/pangolin-ml/pangolin/internal/brute"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -22,24 +22,17 @@ type Clusters struct {
 // from the first k rows, so the rows should be in random order.
 func Fit(ctx context.Context, x mat.Matrix, k, rounds, workers int) (Clusters, error) {
 	c := Clusters{x.Slice(0, k).Clone(), make([]int, k), make([]float64, k)}
-	var nearest [][]knn.Neighbor
+	var nearest [][]brute.Neighbor
 	for range rounds {
-		index, err := knn.Fit(ctx, c.Means, knn.Config{Workers: workers})
-		if err != nil {
-			return Clusters{}, err
-		}
-		if nearest, err = index.SearchBatch(ctx, nearest, x, 1); err != nil {
+		var err error
+		if nearest, err = brute.Nearest(ctx, c.Means, x, 1, workers); err != nil {
 			return Clusters{}, err
 		}
 		c.recentre(x, nearest)
 	}
 	for i, n := range nearest {
-		group, square := n[0].ID, 0.0
-		for j, mean := range c.Means.Row(group) {
-			d := float64(x.At(i, j)) - float64(mean)
-			square += d * d
-		}
-		c.Radii[group] += square / float64(c.Sizes[group])
+		group := n[0].Row
+		c.Radii[group] += asm.SquaredDistance(x.Row(i), 1, c.Means.Row(group), 1, nil) / float64(c.Sizes[group])
 	}
 	for group, square := range c.Radii {
 		c.Radii[group] = math.Sqrt(square)
@@ -48,10 +41,10 @@ func Fit(ctx context.Context, x mat.Matrix, k, rounds, workers int) (Clusters, e
 }
 
 // recentre keeps running means, since sums could overflow.
-func (c Clusters) recentre(x mat.Matrix, nearest [][]knn.Neighbor) {
+func (c Clusters) recentre(x mat.Matrix, nearest [][]brute.Neighbor) {
 	clear(c.Sizes)
 	for i, n := range nearest {
-		group := n[0].ID
+		group := n[0].Row
 		c.Sizes[group]++
 		mean, share := asm.Row(c.Means.Row(group)), 1/float32(c.Sizes[group])
 		asm.Combine(mean, 1-share, mean, share, asm.Row(x.Row(i)))

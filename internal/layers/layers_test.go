@@ -28,10 +28,10 @@ var layers = [][]string{
 	{"ae", "parzen", "tangentdist", "energy"},
 	{"internal/landmark"},
 	{"internal/atlas", "internal/kmeans"},
-	{"knn", "internal/nn", "internal/training"},
+	{"knn", "internal/brute", "internal/nn", "internal/training"},
 	{"internal/enum", "internal/modelfile"},
-	{"io", "internal/check", "internal/surface"},
-	{"mat", "internal/pick"},
+	{"io", "internal/check", "internal/pick", "internal/surface"},
+	{"mat"},
 	{"asm", "internal/atomicfile", "internal/hugepage", "internal/ints", "internal/par", "internal/scratch", "internal/sharedtest"},
 }
 
