@@ -3,7 +3,7 @@
 PEERS    ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pangolin/peers
 FUZZTIME ?= 10s
 
-.PHONY: test lint generate fuzz ci bench reproduce
+.PHONY: test lint generate fuzz ci dist bench reproduce
 
 test:
 	go test ./...
@@ -27,12 +27,16 @@ fuzz:
 ci:
 	.ci/run
 
+dist:
+	rm -rf dist
+	go run ./internal/_dist dist
+
 # "value" keeps make from expanding the dollar signs of a regular expression.
 bench: $(PEERS)/environment.yml
 	@go -C bench run . -python '$(PEERS)/bin/python' -run '$(value RUN)' $(if $(QUICK),-quick)
 
 reproduce:
-	go -C bench run ./reproduce
+	go -C bench run ./reproduce $(RUN)
 
 # The copy records which list of packages is installed.
 $(PEERS)/environment.yml: bench/peers/environment.yml
