@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"math"
 	"unicode/utf8"
 )
 
@@ -9,32 +10,40 @@ import (
 // each is less likely than the next to appear within a cell.
 const separators = "\t;,| "
 
-// split appends text's cells to cells, without their padding and quotes. A
-// space as sep stands for any run of spaces and tabs. It stops early once it
-// is past MaxColumns.
+// split returns text's cells, without their padding and quotes. A space as sep
+// stands for any run of spaces and tabs. It stops early once it is past MaxColumns.
 //
 // Package encoding/csv knows neither runs of spaces nor padding after a
 // quote, and copies every row.
-func split(cells [][]byte, text []byte, sep byte) [][]byte {
+func split(text []byte, sep byte) [][]byte {
+	var c cellList
+	c.cut(text, sep, 0)
+	return c.cells
+}
+
+// A cellList is a row, cut up.
+type cellList struct {
+	cells [][]byte
+	plain []float64 // for each cell, its value if scanPlain took all of it, and otherwise NaN
+}
+
+// cut is split, into storage that it reuses.
+func (c *cellList) cut(text []byte, sep, decimal byte) {
 	if sep == ' ' {
 		text = bytes.Trim(text, " \t")
 	}
+	if decimal == sep { // then only a quoted number has one
+		decimal = 0
+	}
+	cells, plain := c.cells[:0], c.plain[:0]
 	for len(cells) <= MaxColumns {
-		var cell []byte
-		end := 0
-		if len(text) > 0 && text[0] <= '"' { // a quote, or padding that may hide one
-			cell, end = unquote(text, sep)
+		v, end := scanPlain(text, decimal)
+		cell := text[:end]
+		if end == 0 || end < len(text) && text[end] != sep {
+			v = math.NaN()
+			cell, end = firstCell(text, sep)
 		}
-		if end == 0 {
-			for end < len(text) && !separates(text[end], sep) {
-				end++
-			}
-			cell = text[:end]
-		}
-		if n := len(cell); n > 0 && (mayPad(cell[0]) || mayPad(cell[n-1])) {
-			cell = bytes.TrimSpace(cell)
-		}
-		cells = append(cells, cell)
+		cells, plain = append(cells, cell), append(plain, v)
 		if end == len(text) {
 			break
 		}
@@ -42,7 +51,24 @@ func split(cells [][]byte, text []byte, sep byte) [][]byte {
 			text = text[skipPadding(text, 0, 0):]
 		}
 	}
-	return cells
+	c.cells, c.plain = cells, plain
+}
+
+// firstCell returns the first cell of text, and the index of the separator after it.
+func firstCell(text []byte, sep byte) (cell []byte, end int) {
+	if len(text) > 0 && text[0] <= '"' { // a quote, or padding that may hide one
+		cell, end = unquote(text, sep)
+	}
+	if end == 0 {
+		for end < len(text) && !separates(text[end], sep) {
+			end++
+		}
+		cell = text[:end]
+	}
+	if n := len(cell); n > 0 && (mayPad(cell[0]) || mayPad(cell[n-1])) {
+		cell = bytes.TrimSpace(cell)
+	}
+	return cell, end
 }
 
 func separates(c, sep byte) bool { return c == sep || c == '\t' && sep == ' ' }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -19,14 +18,34 @@ import (
 // Unless the dialect sets it, the first cell that shows the decimal mark
 // fixes it for the table. Digits may be grouped in threes.
 func (r *Reader) Number(j int) (float64, error) {
-	cell := r.cells[j]
-	if v, ok := parsePlain(cell, r.decimal); ok {
+	if v := r.plain[j]; !math.IsNaN(v) {
 		return v, nil
 	}
-	if r.decimal == 0 && kindOf(cell) == number && bytes.ContainsAny(cell, ".,") {
-		if err := r.learnDecimal(cell); err != nil {
+	return r.anyNumber(j)
+}
+
+// Numbers sets dst[k] to [Reader.Number] of columns[k]. An error comes with the k at fault.
+func (r *Reader) Numbers(dst []float64, columns []int) (k int, err error) {
+	dst = dst[:len(columns)]
+	for k, j := range columns {
+		if dst[k] = r.plain[j]; math.IsNaN(dst[k]) {
+			if dst[k], err = r.anyNumber(j); err != nil {
+				return k, err
+			}
+		}
+	}
+	return 0, nil
+}
+
+func (r *Reader) anyNumber(j int) (float64, error) {
+	if r.decimal == 0 && bytes.ContainsAny(r.cells[j], ".,") && kindOf(r.cells[j]) == number {
+		if err := r.learnDecimal(j); err != nil {
 			return 0, err
 		}
+	}
+	cell := r.cells[j]
+	if v, n := scanPlain(cell, r.decimal); n == len(cell) && n > 0 { // within quotes or padding
+		return v, nil
 	}
 	if v, ok := parse(cell, cmp.Or(r.decimal, '.')); ok {
 		return v, nil
@@ -37,76 +56,10 @@ func (r *Reader) Number(j int) (float64, error) {
 	case number:
 		return 0, fmt.Errorf("%w: %.40q does not use this table's decimal mark, %q; correct it or set the decimal option", ErrAmbiguous, cell, r.decimal)
 	}
+	if !isText(cell) {
+		return 0, errEncoding(fmt.Sprintf("%.40q", cell))
+	}
 	return 0, fmt.Errorf("%.40q is %w", cell, ErrText)
-}
-
-// learnDecimal fixes the decimal mark from cell or, if that reads both ways
-// like 1,234, from the rest of its row or from the separator.
-func (r *Reader) learnDecimal(cell []byte) error {
-	for _, witness := range append([][]byte{cell}, r.cells...) {
-		_, point := parse(witness, '.')
-		_, comma := parse(witness, ',')
-		if point && !comma {
-			r.decimal = '.'
-			return nil
-		} else if comma && !point {
-			r.decimal = ','
-			return nil
-		}
-	}
-	switch {
-	case bytes.Contains(cell, []byte(".")):
-		r.decimal = '.'
-	case r.separator == ';': // the very reason for semicolons
-		r.decimal = ','
-	default:
-		return fmt.Errorf("%w: the comma in %.40q may mark decimals or thousands; set the decimal option", ErrAmbiguous, cell)
-	}
-	return nil
-}
-
-// parsePlain is the fast path, for cells like -12.5 with up to 19 digits. It
-// gives the same bits as strconv.ParseFloat.
-func parsePlain(cell []byte, decimal byte) (v float64, ok bool) {
-	negative := len(cell) > 0 && cell[0] == '-'
-	if negative {
-		cell = cell[1:]
-	}
-	var digits uint64
-	places := 0
-	for i, c := range cell {
-		switch {
-		case c-'0' <= 9 && digits < 1e18:
-			digits = 10*digits + uint64(c-'0')
-		case c == decimal && c != 0 && places == 0 && i < len(cell)-1:
-			places = len(cell) - 1 - i
-		default:
-			return 0, false
-		}
-	}
-	switch {
-	case len(cell) == 0 || places > 19:
-		return 0, false
-	case places == 0:
-		v = float64(digits)
-	case digits <= 1<<53: // both operands are exact, so there is one rounding
-		v = float64(digits) / math.Pow10(places)
-	default:
-		v = divide(digits, uint64(math.Pow10(places)))
-	}
-	if negative {
-		v = -v
-	}
-	return v, true
-}
-
-// divide returns a/b, correctly rounded. Neither may be 0.
-func divide(a, b uint64) float64 {
-	aShift, bShift := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
-	a, b = a<<aShift, b<<bShift
-	quotient, remainder := bits.Div64(a>>1, a<<63, b)
-	// The quotient has 63 bits or more; its last can stand for the remainder.
-	return math.Ldexp(float64(quotient|min(remainder, 1)), bShift-aShift-63)
 }
 
 // parse reads any spelling of a number that has the given decimal mark.
@@ -186,7 +139,8 @@ const (
 
 func kindOf(cell []byte) cellKind {
 	switch string(cell) { // by exact case, since Na is sodium
-	case "", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "null", "NULL", "None", "?":
+	case "", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "null", "NULL", "None", "?",
+		"#DIV/0!", "#NUM!", "#VALUE!", "#REF!", "#NULL!", "#NAME?":
 		return gap
 	}
 	for _, decimal := range [...]byte{'.', ','} {

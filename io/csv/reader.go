@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/pangolin-ml/pangolin/io/internal/fault"
 )
@@ -35,6 +34,8 @@ var (
 	ErrAmbiguous = fault.ErrAmbiguous
 	// ErrText reports a cell that should hold a number and does not.
 	ErrText = errors.New("not a number")
+	// ErrGap reports a first row that turns out to lack its last values.
+	ErrGap = fault.ErrGap
 	// ErrDialect reports an invalid Dialect.
 	ErrDialect = errors.New("invalid CSV dialect")
 )
@@ -42,18 +43,21 @@ var (
 // A Reader steps through the rows of a table, in constant memory.
 type Reader struct {
 	src       *recordScanner
-	pending   []record // read by the survey, and not yet delivered
+	pending   []record // read ahead, and not yet delivered
 	separator byte
 	decimal   byte // 0 until it is known
 	names     []string
 	width     int
+	spare     int // empty cells that end the first row of a table without names
 	firstLine int // of the table, with its header
 
-	cells [][]byte
-	line  int
+	row record
+	cellList
 
-	notes     []string
-	emptyRows int
+	notes      []string
+	assumption string // a note on the decimal mark, while nothing bears it out
+	longQuote  string // a note on the first quoted cell that seems to hold rows
+	emptyRows  int
 }
 
 // NewReader reads src as far as the table's first row of data.
@@ -76,33 +80,82 @@ func NewReader(src io.Reader, d Dialect) (*Reader, error) {
 	if len(s.rows) == 0 {
 		return r, nil
 	}
+	if err := r.start(s); err != nil {
+		return nil, err
+	}
+	if s.Header == HeaderNo && d.Header == HeaderAuto && countsColumns(s.cells(s.start, s.Separator)) {
+		r.notes = append(r.notes, fmt.Sprintf("read line %d as data; if it numbers the columns, set the header option", r.firstLine))
+	}
+	return r, nil
+}
+
+// start takes up the table that a survey found, and passes its header.
+func (r *Reader) start(s *survey) error {
 	r.separator, r.pending, r.firstLine = s.Separator, s.rows[s.start:], s.rows[s.start].line
 	if s.start > 0 {
 		r.notes = append(r.notes, fmt.Sprintf("skipped the text above line %d, where the table starts", r.firstLine))
 	}
-
 	first := s.cells(s.start, r.separator)
 	if len(first) > MaxColumns {
-		return nil, fmt.Errorf("%w: line %d has more than %d cells", ErrLimit, r.firstLine, MaxColumns)
+		return fmt.Errorf("%w: line %d has more than %d cells", ErrLimit, r.firstLine, MaxColumns)
 	}
 	// Separators at the end of every row do not make a column.
 	r.width = max(usedWidth(first), min(len(first), usedWidth(s.cells(len(s.rows)-1, r.separator))))
 	if s.Header == HeaderNo {
-		if d.Header == HeaderAuto && countsColumns(first) {
-			r.notes = append(r.notes, fmt.Sprintf("read line %d as data; if it numbers the columns, set the header option", r.firstLine))
-		}
-		return r, nil
+		r.spare = len(first) - r.width
+		return nil
+	}
+	if !isText(r.pending[0].text) {
+		return errEncoding(fmt.Sprint("line ", r.firstLine))
 	}
 	for _, cell := range first[:r.width] {
-		r.names = append(r.names, strings.ToValidUTF8(unguard(cell), "\ufffd"))
+		r.names = append(r.names, unguard(cell))
 	}
 	r.pending = r.pending[1:]
-	if d.Units {
-		if _, err := r.nextRecord(); err != nil && err != io.EOF {
-			return nil, err
+	if s.Units {
+		if _, err := r.nextRecord(); err != io.EOF {
+			return err
 		}
 	}
-	return r, nil
+	return nil
+}
+
+// ExpectGaps is for a table that may have gaps, before the first call of Next.
+// If it has no header and its first row ends in separators, which are otherwise
+// ignored, ExpectGaps reads ahead to see whether other rows have values there.
+func (r *Reader) ExpectGaps() error {
+	if r.spare == 0 {
+		return nil
+	}
+	most := r.width + r.spare
+	defer func() { r.spare = 0 }()
+	return r.lookAhead(func(row [][]byte) bool {
+		r.width = max(r.width, min(usedWidth(row), most))
+		return r.width == most
+	})
+}
+
+// lookAhead shows the coming rows to settles, until it reports true or has seen
+// as many as a survey would. They are still to be delivered.
+func (r *Reader) lookAhead(settles func(row [][]byte) bool) error {
+	r.row.text = bytes.Clone(r.row.text) // the scanner is about to reuse its bytes
+	r.cut(r.row.text, r.separator, r.decimal)
+	for i, size := 0, 0; i < maxSurveyRows && size < maxSurveyBytes; i++ {
+		if i == len(r.pending) {
+			rec, err := r.src.next()
+			if err == io.EOF {
+				break
+			} else if err != nil {
+				return err
+			}
+			rec.text = bytes.Clone(rec.text)
+			r.pending = append(r.pending, rec)
+		}
+		if size += len(r.pending[i].text); settles(split(r.pending[i].text, r.separator)) {
+			break
+		}
+	}
+	return nil
 }
 
 // Names returns the columns' names, or nil if the table has no header.
@@ -118,7 +171,8 @@ func (r *Reader) Next() error {
 		if err != nil {
 			return err
 		}
-		r.cells, r.line = split(r.cells[:0], rec.text, r.separator), rec.line
+		r.row = rec
+		r.cut(rec.text, r.separator, r.decimal)
 		used := usedWidth(r.cells)
 		if used == 0 && len(r.cells) <= MaxColumns {
 			continue
@@ -127,10 +181,27 @@ func (r *Reader) Next() error {
 			r.emptyRows += empty + rec.emptyAbove
 		}
 		if used > r.width || len(r.cells) < r.width || len(r.cells) > MaxColumns {
-			return fmt.Errorf("%w: line %d has %d cells separated by %q, but line %d has %d; correct it, or set the skip, separator or decimal option",
-				ErrFormat, r.line, len(r.cells), r.separator, r.firstLine, r.width)
+			return r.errWidth(used)
 		}
+		r.confirmDecimal()
+		r.noteLongQuote()
 		return nil
+	}
+}
+
+func (r *Reader) errWidth(used int) error {
+	if used > r.width && used <= r.width+r.spare {
+		return fmt.Errorf("line %d, column %d: %w, where line %d has one; fill gaps with the fill option", r.firstLine, used-1, ErrGap, r.row.line)
+	}
+	return fmt.Errorf("%w: line %d has %d cells separated by %q, but line %d has %d; correct it, or set the skip, separator or decimal option",
+		ErrFormat, r.row.line, len(r.cells), r.separator, r.firstLine, r.width)
+}
+
+// noteLongQuote points out a cell whose lines each have a row's worth of
+// separators, since two stray quotes would swallow the rows between them.
+func (r *Reader) noteLongQuote() {
+	if row := r.row; row.more > 0 && r.longQuote == "" && bytes.Count(row.text, []byte{r.separator}) >= (row.more+1)*(r.width-1) {
+		r.longQuote = fmt.Sprintf("read lines %d to %d as one row, because of the quotes on them", row.line, row.line+row.more)
 	}
 }
 
@@ -154,10 +225,12 @@ func (r *Reader) nextRecord() (record, error) {
 
 // Ready reports whether another row has already arrived, so that Next need
 // not wait for it.
-func (r *Reader) Ready() bool { return len(r.pending) > 0 || r.src.ready() }
+func (r *Reader) Ready() bool {
+	return slices.ContainsFunc(r.pending, func(rec record) bool { return len(trimEmpty(rec.text)) > 0 }) || r.src.ready()
+}
 
 // Line returns the line, from 1, on which the current row starts.
-func (r *Reader) Line() int { return r.line }
+func (r *Reader) Line() int { return r.row.line }
 
 // Text returns cell j of the current row.
 func (r *Reader) Text(j int) string { return unguard(r.cells[j]) }
@@ -165,6 +238,11 @@ func (r *Reader) Text(j int) string { return unguard(r.cells[j]) }
 // Notes tells, in sentences for the user, what has been skipped or assumed so far.
 func (r *Reader) Notes() []string {
 	notes := slices.Clip(r.notes)
+	for _, note := range [...]string{r.assumption, r.longQuote} {
+		if note != "" {
+			notes = append(notes, note)
+		}
+	}
 	if r.emptyRows > 0 {
 		notes = append(notes, fmt.Sprintf("skipped empty rows within the table: %d", r.emptyRows))
 	}

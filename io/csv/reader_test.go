@@ -83,7 +83,14 @@ func TestReader(t *testing.T) {
 		{name: "quotes", text: "\"a\r\nb\",\"c \"\"d\"\"\"\n1,5\" disk\n", want: "a\nb/c \"d\": 1 [5\" disk]"},
 		{name: "thousands", text: "a,b\n\"1,200\",\"1,234.5\"\n", want: "a/b: 1200 1234.5"},
 		{name: "thousands points", text: "a;b\n1.200;1.234,5\n1\u00a0000;7\n", want: "a/b: 1200 1234.5; 1000 7"},
-		{name: "three decimals", text: "a;b\n1,234;2\n", want: "a/b: 1.234 2"},
+		{name: "three decimals", text: "a;b\n1,234;2\n", want: "a/b: 1.234 2", noted: true},
+		{name: "three decimals after a point", text: "a;b\n1.234;2\n", want: "a/b: 1.234 2", noted: true},
+		{name: "three decimals, borne out", text: "a;b\n1,234;2\n0,500;3\n", want: "a/b: 1.234 2; 0.5 3"},
+		{name: "decimals shown below", text: "a\tb\n1,234\t5\n\n6\t7\n2,5\t8\n", want: "a/b: 1.234 5; 6 7; 2.5 8", noted: true},
+		{name: "thousands shown below", text: "a,b\n1,2\n\"1,234\",5\n2.5,6\n", want: "a/b: 1 2; 1234 5; 2.5 6"},
+		{name: "spreadsheet errors", text: "#DIV/0!,1\n2,#VALUE!\n", want: ": NaN 1; 2 NaN"},
+		{name: "stray quotes", text: "a,b\n\"x,1\ny,2\nz\",3\n", want: "a/b: [x,1\ny,2\nz] 3", noted: true},
+		{name: "other encodings where unread", text: "Caf\xe9\na,b,c\n1,2,3\n", want: "a/b/c: 1 2 3", noted: true},
 		{name: "not numbers", text: "a,b\n1,0x1p4\n1_0,1.2.3\nTrue,1e999\n", want: "a/b: 1 [0x1p4]; [1_0] [1.2.3]; 1 +Inf"},
 		{name: "pandas index", text: ",0,1\n0,5,6\n", want: "/0/1: 0 5 6"},
 		{name: "pandas numbers", text: "0,1,y\n5,6,7\n", want: "0/1/y: 5 6 7"},
@@ -120,6 +127,10 @@ func TestReaderRefuses(t *testing.T) {
 		{"line after a quoted break", "a,b\n1,\"x\ny\"\n2\n", csv.ErrFormat, "line 4"},
 		{"open quote", "a,b\n1,\"x\n2,y\n", csv.ErrFormat, "line 2"},
 		{"UTF-16", "\xff\xfea\x00,\x00b\x00\n\x00", csv.ErrFormat, "UTF-8"},
+		{"UTF-16 with no zero on line 1", "\xff\xfe\x29\x6e\n\x001\x00", csv.ErrFormat, "UTF-8"},
+		{"Latin-1 names", "a,\xb0C\n1,2\n", csv.ErrFormat, "line 1 is not UTF-8"},
+		{"Latin-1 thousands", "a,b\n1,2\xa0000\n", csv.ErrFormat, "UTF-8"},
+		{"gap that ends the first row", "1,2,\n3,4,5\n", csv.ErrGap, "line 1, column 2"},
 		{"names or a bad cell", "1.5,oops\n1,2\n", csv.ErrAmbiguous, "header option"},
 		{"names or a count", "0,1,2,3\n5,6,7,8\n", csv.ErrAmbiguous, "header option"},
 		{"decimals or thousands", "a\tb\n1,234\t5\n", csv.ErrAmbiguous, "decimal option"},
@@ -172,11 +183,11 @@ func TestReadErrorIsNotARow(t *testing.T) {
 
 func TestNumbersMatchStrconv(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	cells := []string{"9007199254740993.0", "4503599627370496.5", "4503599627370497.5", "18446744073709551616", "-0", "-.5", "5."}
+	cells := []string{"9007199254740993.0", "4503599627370496.5", "4503599627370497.5", "18446744073709551616", "-0", "-.5", "5.", "0e-25", "1e5", "1e-005", "1E+100", "9999999999999999999e-27"}
 	for range 20000 {
 		digits := strings.Repeat("0", rng.IntN(4)) + strconv.FormatUint(rng.Uint64()>>rng.IntN(30), 10)
 		point := rng.IntN(len(digits) + 1)
-		cells = append(cells, digits[:point]+"."+digits[point:], "-"+digits)
+		cells = append(cells, digits[:point]+"."+digits[point:], "-"+digits, fmt.Sprintf("%s.%se%+03d", digits[:point], digits[point:], rng.IntN(60)-35))
 	}
 	r, err := csv.NewReader(strings.NewReader(strings.Join(cells, "\n")), csv.Dialect{Decimal: '.'})
 	if err != nil {

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 )
 
 // A record is one row's text: a line, or several if a quoted cell spans them.
 type record struct {
 	text []byte
 	line int // where it starts, from 1
+	more int // the further lines that it takes
 
 	emptyAbove int // the empty rows just above it that the survey consumed
 }
@@ -95,7 +97,7 @@ func (s *recordScanner) next() (record, error) {
 		}
 		s.joined = append(append(s.joined, '\n'), text...)
 	}
-	rec.text = s.joined
+	rec.text, rec.more = s.joined, s.line-rec.line
 	return rec, nil
 }
 
@@ -129,3 +131,10 @@ func (s *recordScanner) ready() bool {
 
 // trimEmpty drops leading bytes that cannot be the content of a cell.
 func trimEmpty(text []byte) []byte { return bytes.TrimLeft(text, separators+"\"\r\n") }
+
+// isText reports whether b is UTF-8. Zeros are, but come only of UTF-16 or of a binary file.
+func isText(b []byte) bool { return utf8.Valid(b) && bytes.IndexByte(b, 0) < 0 }
+
+func errEncoding(what string) error {
+	return fmt.Errorf("%w: %s is not UTF-8 text; save the table as CSV in UTF-8", ErrFormat, what)
+}

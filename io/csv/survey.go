@@ -34,8 +34,8 @@ func runSurvey(src *recordScanner, d Dialect) (*survey, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if bytes.IndexByte(rec.text, 0) >= 0 && len(s.rows) == 0 {
-			return nil, fmt.Errorf("%w: line %d is not UTF-8 text; save the table as CSV in UTF-8", ErrFormat, rec.line)
+		if bytes.IndexByte(rec.text, 0) >= 0 {
+			return nil, errEncoding(fmt.Sprint("line ", rec.line))
 		}
 		if len(trimEmpty(rec.text)) == 0 || s.takeSeparatorLine(rec) {
 			empty++
@@ -205,7 +205,7 @@ func (s *survey) guess() {
 
 // cells splits row i. The names may be a comment, as numpy.savetxt writes them.
 func (s *survey) cells(i int, sep byte) [][]byte {
-	return split(nil, bytes.TrimPrefix(s.rows[i].text, []byte("# ")), sep)
+	return split(bytes.TrimPrefix(s.rows[i].text, []byte("# ")), sep)
 }
 
 func isComment(rec record) bool { return bytes.HasPrefix(rec.text, []byte("# ")) }

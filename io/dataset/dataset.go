@@ -40,7 +40,7 @@ var (
 	// ErrText reports text where a number should be.
 	ErrText = csv.ErrText
 	// ErrGap reports an empty cell or a NaN.
-	ErrGap = errors.New("missing value")
+	ErrGap = fault.ErrGap
 	// ErrRange reports an infinity, or a number too large for float32.
 	ErrRange = errors.New("out of range")
 	// ErrEmpty reports input with no rows, or no columns left to read.

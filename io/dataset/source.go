@@ -3,7 +3,6 @@ package dataset
 import (
 	"fmt"
 
-	"github.com/pangolin-ml/pangolin/io/csv"
 	"github.com/pangolin-ml/pangolin/io/idx"
 	"github.com/pangolin-ml/pangolin/io/internal/array"
 	"github.com/pangolin-ml/pangolin/io/npy"
@@ -50,11 +49,7 @@ func openTable(in *input, opts Options) (*table, error) {
 	case formatImage:
 		return imageTable(in, opts)
 	}
-	r, err := csv.NewReader(in, opts.CSV)
-	if err != nil {
-		return nil, err
-	}
-	return &table{source: &textSource{Reader: r}, names: r.Names(), width: r.Width()}, nil
+	return textTable(in, opts)
 }
 
 type arraySource struct {

@@ -19,6 +19,17 @@ type textSource struct {
 	leftOut, doubted int
 }
 
+func textTable(in *input, opts Options) (*table, error) {
+	r, err := csv.NewReader(in, opts.CSV)
+	if err == nil && opts.Fill != FillNone {
+		err = r.ExpectGaps()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &table{source: &textSource{Reader: r}, names: r.Names(), width: r.Width()}, nil
+}
+
 func (s *textSource) Next() error {
 	for {
 		if err := s.Reader.Next(); err != nil || !s.IsTotal() {
@@ -65,12 +76,11 @@ func (s *textSource) numbers(dst []float64, columns []int) (int, error) {
 	if s.sums == nil {
 		s.columns, s.sums = columns, make([]float64, len(columns))
 	}
-	for j, column := range columns {
-		v, err := s.Number(column)
-		if err != nil {
-			return j, s.advise(err)
-		}
-		if dst[j] = v; !math.IsNaN(v) {
+	if j, err := s.Numbers(dst, columns); err != nil {
+		return j, s.advise(err)
+	}
+	for j, v := range dst[:len(s.sums)] {
+		if !math.IsNaN(v) {
 			s.sums[j] += v
 		}
 	}

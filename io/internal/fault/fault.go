@@ -9,5 +9,6 @@ var (
 	ErrFormat    = errors.New("malformed data")
 	ErrType      = errors.New("not a dense array of real numbers")
 	ErrLimit     = errors.New("too large")
+	ErrGap       = errors.New("missing value")
 	ErrAmbiguous = errors.New("ambiguous")
 )
