@@ -126,13 +126,12 @@ func (f *dataFlags) open(ctx context.Context, c *console, path string, opts data
 func (s *source) read(ctx context.Context, next func() (*dataset.Data, error)) (*dataset.Data, error) {
 	data, err := await(ctx, next)
 	if err == io.EOF {
+		s.tell(s.reader.Notes())
 		return nil, err
 	} else if err != nil {
 		return nil, s.blame(err)
 	}
-	for _, note := range data.Notes {
-		s.console.notef("%s: %s", s.name, withFlags(note))
-	}
+	s.tell(data.Notes)
 	first := s.rows
 	if s.rows += data.X.Rows; s.labels == nil {
 		return data, nil
@@ -142,6 +141,12 @@ func (s *source) read(ctx context.Context, next func() (*dataset.Data, error)) (
 	}
 	data.Labels = s.labels[first:s.rows]
 	return data, nil
+}
+
+func (s *source) tell(notes []string) {
+	for _, note := range notes {
+		s.console.notef("%s: %s", s.name, withFlags(note))
+	}
 }
 
 // checkEnd checks that the labels ended with the rows.

@@ -23,6 +23,8 @@ func TestCarriedColumnsStayText(t *testing.T) {
 		{"01,2\n", options{Carry: list("0"), Width: 1}, `[2] ["0"] [["01"]]`},
 		{"01,2\n", options{Carry: list("0"), Width: 2}, `[1 2] ["0"] [["01"]]`},
 		{array([]int64{7, 8}, 1, 2), options{Carry: list("-1")}, `[7] ["1"] [["8"]]`},
+		{array([]int64{1<<62 + 1, 8}, 1, 2), options{Carry: list("0")}, `[8] ["0"] [["4611686018427387905"]]`},
+		{archive("ID", array([]int64{7, 9}, 2), "v", array([]uint8{1, 2}, 2)), options{Carry: list("id")}, `[1 2] ["ID"] [["7"] ["9"]]`},
 	} {
 		d, err := dataset.Read(strings.NewReader(tt.file), tt.opts)
 		if err != nil {

@@ -1,7 +1,7 @@
 // Package dataset loads a data file as a matrix with one row for each example.
 //
-// It tells CSV, NPY, NPZ, IDX, PNG and JPEG apart by their contents, gzipped or
-// not, and reads a folder of images as one data set.
+// It tells CSV, NPY, NPZ, IDX, fvecs, PNG and JPEG apart by their contents,
+// gzipped or not, and reads a folder of images as one data set.
 // Every value that it returns is finite. An error names the line or row and
 // the column at fault, and the option that settles the matter, in lower case:
 // "the drop option" is [Options.Drop].
@@ -96,7 +96,7 @@ type Options struct {
 	Drop     []string // columns to leave out
 	Optional []string // columns to leave out if they are there
 
-	// Carry lists columns, such as ids and times, to return as text in
+	// Carry lists columns or arrays, such as ids and times, to return as text in
 	// Data.Carried. They are left out of X, unless Keep or Width needs them.
 	Carry []string
 
@@ -118,7 +118,7 @@ type Options struct {
 
 	CSV       csv.Dialect
 	MaxValues int // 0 means DefaultMaxValues
-	Workers   int // caps the threads that decode a folder's images; 0 means GOMAXPROCS
+	Workers   int // caps the threads that read an array or a folder; 0 means GOMAXPROCS
 }
 
 // Open loads the file at path, or the folder, as [NewFolderReader] reads it.

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -42,6 +43,15 @@ func archive(members ...string) string {
 	}
 	z.Close()
 	return b.String()
+}
+
+// vectors returns an fvecs file.
+func vectors(width int, values ...float32) string {
+	var file []byte
+	for row := range slices.Chunk(values, width) {
+		file, _ = binary.Append(binary.LittleEndian.AppendUint32(file, uint32(width)), binary.LittleEndian, row)
+	}
+	return string(file)
 }
 
 func gzipped(file string) string {
@@ -90,6 +100,10 @@ func TestRead(t *testing.T) {
 		{"fill mean", "a,b\n1,\n2,4\nNA,8\n", options{Fill: dataset.FillMean}, "[a b] 3 [1 6 2 4 1.5 8]"},
 		{"fill previous", "a,b\n1,\n2,4\nNA,8\n", options{Fill: dataset.FillPrevious}, "[a b] 3 [1 4 2 4 2 8]"},
 		{"fill zero", "a,b\n1,\n", options{Fill: dataset.FillZero}, "[a b] 1 [1 0]"},
+		{"gap that ends the first row", "1,2,\n3,4,\n5,6,7\n", options{Fill: dataset.FillZero}, "[] 3 [1 2 0 3 4 0 5 6 7]"},
+		{"separator that ends every row", "1,2,\n3,,\n", options{Fill: dataset.FillZero}, "[] 2 [1 2 3 0]"},
+		{"fvecs", vectors(2, 1, 2, 3, 4), options{}, "[] 2 [1 2 3 4]"},
+		{"fvecs with labels", vectors(2, 1, 2, 3, 4), options{Label: "0"}, "[] 2 [2 4] 0=[1 3]"},
 		{"times", "1800000001,0.1\n1800000002,0.1\n", options{}, "[] 2 [0 0.1 1 0.1] from [1800000001 0]"},
 		{"times with a gap", "t,a\n,1\n1800000001,2\n1800000003,3\n", options{Fill: dataset.FillMean}, "[t a] 3 [1 1 0 2 2 3] from [1800000001 0]"},
 		{"times as int64", array([]int64{1800000001, 1800000002}, 2), options{}, "[] 2 [0 1] from [1800000001]"},
@@ -143,6 +157,12 @@ func TestReadRefuses(t *testing.T) {
 		{"absent number", "1,2\n", options{Drop: list("2")}, dataset.ErrColumn, "0 to 1"},
 		{"name without names", "1,2\n", options{Label: "y"}, dataset.ErrColumn, "header"},
 		{"two label columns", "y,y,a\n1,2,3\n", options{Label: "y"}, dataset.ErrAmbiguous, "number"},
+		{"two columns of the name", "a,A,a\n1,2,3\n", options{Keep: list("a")}, dataset.ErrAmbiguous, "[0 2]"},
+		{"carried Latin-1", "a,id\n1,caf\xe9\n", options{Carry: list("id")}, dataset.ErrFormat, `line 2, column "id"`},
+		{"fvecs cut", vectors(2, 1, 2, 3, 4)[:23], options{}, dataset.ErrFormat, "within row 1"},
+		{"fvecs ragged", vectors(1, 1) + vectors(3, 1, 2, 3), options{}, dataset.ErrFormat, "row 1 has 3 values"},
+		{"fvecs NaN", vectors(1, 1, float32(math.NaN())), options{}, dataset.ErrGap, "row 1, column 0"},
+		{"ivecs", "\x01\x00\x00\x00\x07\x00\x00\x00", options{}, dataset.ErrType, "ivecs"},
 		{"too wide", "1,2,3\n", options{Keep: list("a,b")}, dataset.ErrShape, "drop"},
 		{"wrong image", "1,2,3\n", options{Shape: dataset.Shape{Height: 2, Width: 2}}, dataset.ErrShape, "2x2"},
 		{"empty", "", options{}, dataset.ErrEmpty, "empty"},
@@ -154,8 +174,8 @@ func TestReadRefuses(t *testing.T) {
 		{"gzip cut", gzipped("1,2\n3,456\n")[:22], options{}, dataset.ErrFormat, "decompress"},
 		{"which array", archive("a", square, "b", square), options{}, dataset.ErrAmbiguous, "array option"},
 		{"absent array", archive("X", square), options{Label: "y"}, dataset.ErrColumn, `["X"]`},
-		{"too few labels", archive("X", square, "y", array([]uint8{1}, 1)), options{Label: "y"}, dataset.ErrShape, "1 labels"},
-		{"one-hot labels", archive("X", square, "y", square), options{Label: "y"}, dataset.ErrFormat, "one value a row"},
+		{"too few labels", archive("X", square, "y", array([]uint8{1}, 1)), options{Label: "y"}, dataset.ErrShape, "shape [1]"},
+		{"one-hot labels", archive("X", square, "y", square), options{Label: "y"}, dataset.ErrShape, "one value a row"},
 		{"too much text", "1,2\n3,4\n", options{MaxValues: 3}, dataset.ErrLimit, "batches"},
 		{"too large an array", square, options{MaxValues: 3}, dataset.ErrLimit, "batches"},
 		{"bad option", "1\n", options{Origin: []float64{math.NaN()}}, dataset.ErrOption, "Origin"},
@@ -210,6 +230,14 @@ func TestLyingHeaderCostsLittle(t *testing.T) {
 				t.Errorf("shape %v: %d bytes allocated, %v", shape, n, err)
 			}
 		}
+	}
+}
+
+func TestExplodingLabelsAreNotRead(t *testing.T) {
+	file := archive("X", array([]uint8{1}, 1), "y", array(make([]uint8, 1<<19), 1<<19))
+	var err error
+	if n := allocated(func() { _, err = dataset.Read(strings.NewReader(file), options{Label: "y"}) }); n > 1<<20 || !errors.Is(err, dataset.ErrShape) {
+		t.Errorf("%d bytes allocated, %v", n, err)
 	}
 }
 

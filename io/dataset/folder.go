@@ -58,7 +58,7 @@ func folderTable(fsys fs.FS, opts Options) (*table, error) {
 	if len(l.files) == 0 {
 		return nil, fmt.Errorf("%w: the folder has no .png, .jpg or .jpeg files", ErrEmpty)
 	}
-	s := &imageSource{count: len(l.files), workers: opts.Workers}
+	s := &imageSource{count: len(l.files)}
 	s.name = func(i int) string { return l.files[i] }
 	s.with = func(i int, use func(*images.Image) error) error {
 		if err := withImage(fsys, l.files[i], use); err != nil {
@@ -69,7 +69,7 @@ func folderTable(fsys fs.FS, opts Options) (*table, error) {
 	if l.others > 0 {
 		s.notes = append(s.notes, fmt.Sprintf("skipped files that are not .png, .jpg or .jpeg: %d", l.others))
 	}
-	t, err := s.table(opts.Shape)
+	t, err := s.table(opts)
 	if err != nil {
 		return nil, err
 	}

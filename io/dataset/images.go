@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/io/images"
@@ -12,19 +13,16 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// An imageSource has a row for each of some images. It decodes a few at a time, on several threads.
+// An imageSource has a row for each of some images.
 type imageSource struct {
-	count   int
-	name    func(i int) string
-	with    func(i int, use func(*images.Image) error) error // opens an image for a while
-	workers int
-	notes   []string
+	count int
+	name  func(i int) string
+	with  func(i int, use func(*images.Image) error) error // opens an image for a while
+	notes []string
 
-	shape   Shape
-	next    int        // the number of the next image
-	decoded mat.Matrix // the current row, and those ready after it
-	faults  []error    // one for each of those
-	buffer  mat.Matrix
+	shape Shape
+	next  int // the number of the next image
+	floatRow
 }
 
 // imageTable has the one image in src as its one row.
@@ -38,16 +36,16 @@ func imageTable(src io.Reader, opts Options) (*table, error) {
 		name:  func(int) string { return "the image" },
 		with:  func(_ int, use func(*images.Image) error) error { return use(im) },
 	}
-	return s.table(opts.Shape)
+	return s.table(opts)
 }
 
 // table settles the rows' shape: the one wanted, or else that of all the images.
-func (s *imageSource) table(want Shape) (*table, error) {
-	shapes := make([]Shape, s.count)
-	for i := range shapes {
-		if err := s.with(i, func(im *images.Image) error { shapes[i] = Shape(im.Shape); return nil }); err != nil {
-			return nil, err
-		}
+func (s *imageSource) table(opts Options) (*table, error) {
+	want, shapes := opts.Shape, make([]Shape, s.count)
+	if err := par.Each(context.Background(), opts.Workers, s.count, func(i, _ int) error {
+		return s.with(i, func(im *images.Image) error { shapes[i] = Shape(im.Shape); return nil })
+	}); err != nil {
+		return nil, err
 	}
 	s.shape = cmp.Or(want, shapes[0])
 	s.shape.Channels = cmp.Or(s.shape.Channels, 1)
@@ -78,42 +76,38 @@ func (s *imageSource) table(want Shape) (*table, error) {
 	case s.shape.Channels != 1 && s.shape.Channels != 3:
 		return nil, fmt.Errorf("%w: PNG and JPEG give 1 or 3 channels, not %d", ErrShape, s.shape.Channels)
 	}
-	return &table{source: s, width: width, rows: s.count, shape: s.shape}, nil
+	return &table{source: s, width: width, rows: s.count, exact: true, shape: s.shape}, nil
 }
 
 func (s *imageSource) Next() error {
-	switch {
-	case s.next == s.count:
+	if s.next == s.count {
 		return io.EOF
-	case s.decoded.Rows > 1:
-		s.decoded, s.faults = s.decoded.Slice(1, s.decoded.Rows), s.faults[1:]
-	default:
-		s.decodeAhead()
+	}
+	if s.floatRow == nil {
+		s.floatRow = make(floatRow, s.shape.Size())
 	}
 	s.next++
-	return s.faults[0]
+	return s.decode(s.floatRow, s.next-1)
 }
 
-func (s *imageSource) decodeAhead() {
-	s.buffer.Resize(min(s.count-s.next, MaxColumns/s.shape.Size(), 256), s.shape.Size())
-	s.decoded, s.faults = s.buffer, make([]error, s.buffer.Rows)
+func (s *imageSource) readBlock(dst mat.Matrix, workers int) (rows int, finite bool, err error) {
 	// A fault waits for its turn, so that the rows above it are delivered first.
-	_ = par.Each(context.Background(), s.workers, s.decoded.Rows, func(i, _ int) error {
-		s.faults[i] = s.with(s.next+i, func(im *images.Image) error { return im.Read(s.decoded.Row(i), images.Shape(s.shape)) })
-		return nil
+	faults := make([]error, dst.Rows)
+	err = par.Each(context.Background(), workers, dst.Rows, func(i, _ int) error {
+		faults[i] = s.decode(dst.Row(i), s.next+i)
+		return faults[i]
 	})
-}
-
-func (s *imageSource) Ready() bool     { return s.next < s.count }
-func (s *imageSource) Notes() []string { return s.notes }
-func (s *imageSource) place() string   { return s.name(s.next - 1) }
-
-func (s *imageSource) Text(column int) string { return fmt.Sprint(s.decoded.At(0, column)) }
-
-func (s *imageSource) numbers(dst []float64, columns []int) (int, error) {
-	row := s.decoded.Row(0)
-	for j, column := range columns {
-		dst[j] = float64(row[column])
+	if rows = dst.Rows; err != nil {
+		rows = slices.Index(faults, err)
 	}
-	return 0, nil
+	s.next += rows
+	return rows, true, err
 }
+
+func (s *imageSource) decode(dst []float32, i int) error {
+	return s.with(i, func(im *images.Image) error { return im.Read(dst, images.Shape(s.shape)) })
+}
+
+func (s *imageSource) Ready() bool          { return s.next < s.count }
+func (s *imageSource) Notes() []string      { return s.notes }
+func (s *imageSource) place(row int) string { return s.name(row) }

@@ -30,6 +30,7 @@ const (
 	formatNPY
 	formatNPZ
 	formatIDX
+	formatFvecs
 	formatImage
 )
 
@@ -65,6 +66,8 @@ func newInput(src io.Reader) (*input, error) {
 		in.format = formatIDX
 	case in.startsWith(images.PNGMagic), in.startsWith(images.JPEGMagic):
 		in.format = formatImage
+	case in.startsWithWidth():
+		in.format = formatFvecs
 	}
 	return in, nil
 }
@@ -104,6 +107,36 @@ func (in *input) startsWith(magic string) bool {
 	return true
 }
 
+// startsWithWidth reports whether the input starts as fvecs does, with a number below 2¹⁶.
+func (in *input) startsWithWidth() bool {
+	head, _ := in.Peek(2)
+	if len(head) == 2 && in.whole == nil && head[0]-'0' <= 9 && (head[1] == '\n' || head[1] == '\r') {
+		return false // a row of text, which must not wait for the next
+	}
+	for n := 3; n <= 4; n++ {
+		if head, _ = in.Peek(n); len(head) < n || head[n-1] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// plainFile returns the input if it can be read at will, and otherwise nil.
+func (in *input) plainFile() *io.SectionReader {
+	if in.gzipped {
+		return nil
+	}
+	return in.whole
+}
+
+// fromStart returns the plain file if there is one, and otherwise the stream.
+func (in *input) fromStart() io.Reader {
+	if file := in.plainFile(); file != nil {
+		return file
+	}
+	return in.Reader
+}
+
 // progress returns the share of the input read so far, or 0 if that is unknown.
 func (in *input) progress() float64 {
 	if in.whole == nil {
@@ -113,8 +146,8 @@ func (in *input) progress() float64 {
 }
 
 func (in *input) archive() (*npz.Archive, error) {
-	if in.whole != nil && !in.gzipped {
-		return npz.NewReader(in.whole, in.whole.Size())
+	if file := in.plainFile(); file != nil {
+		return npz.NewReader(file, file.Size())
 	}
 	data, err := io.ReadAll(io.LimitReader(in, maxHeldArchive+1))
 	if err != nil {

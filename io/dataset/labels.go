@@ -37,8 +37,10 @@ func ReadLabels(src io.Reader) ([]string, error) {
 		return cleanLabels(r.ReadStrings())
 	case formatNPZ:
 		return archiveLabels(in)
+	case formatText:
+		return textLabels(in)
 	}
-	return textLabels(in)
+	return nil, fmt.Errorf("%w: labels must be text, NPY, NPZ or IDX", ErrFormat)
 }
 
 func isUsualLabelName(name string) bool {
@@ -57,7 +59,7 @@ func archiveLabels(in *input) ([]string, error) {
 	if len(names) != 1 {
 		return nil, fmt.Errorf("%w: the archive holds %s; save the labels alone, or as y", ErrAmbiguous, newDirectory(a.Names()))
 	}
-	return arrayLabels(a, names[0])
+	return cleanLabels(withArray(a, names[0], npy.ReadStrings))
 }
 
 func textLabels(in *input) ([]string, error) {
@@ -116,11 +118,15 @@ func cleanLabel(label string) (string, error) {
 	case label == "" || label == "NaN" || label == "nan":
 		return "", fmt.Errorf("%w; every row needs a label", ErrGap)
 	case !utf8.ValidString(label):
-		return "", fmt.Errorf("%w: the label %.40q is not UTF-8; save the file in UTF-8", ErrFormat, label)
+		return "", errEncoding(label)
 	case strings.Contains(label, "."):
 		if v, err := strconv.ParseFloat(label, 64); err == nil && v == math.Trunc(v) && math.Abs(v) < 1e15 {
 			return strconv.FormatInt(int64(v), 10), nil
 		}
 	}
 	return label, nil
+}
+
+func errEncoding(cell string) error {
+	return fmt.Errorf("%w: %.40q is not UTF-8 text; save the file in UTF-8", ErrFormat, cell)
 }

@@ -30,9 +30,12 @@ type candidate struct {
 const wholeLimit = 1 << 24
 
 // newNarrower returns a narrower that uses fixed as the origin, unless it is nil.
-func newNarrower(width int, fixed []float64) *narrower {
-	if fixed != nil {
-		return &narrower{origin: slices.Clone(fixed)}
+// Values that float32 holds exactly need none chosen.
+func newNarrower(width int, fixed []float64, exact bool) *narrower {
+	if fixed != nil || exact {
+		n := &narrower{origin: make([]float64, width)}
+		copy(n.origin, fixed)
+		return n
 	}
 	n := &narrower{origin: make([]float64, width), candidates: make([]candidate, width)}
 	for j := range n.candidates {
@@ -76,6 +79,9 @@ func (n *narrower) setLastRow(x mat.Matrix, values []float64) {
 		row[j] = float32(v - origin[j])
 	}
 }
+
+// isIdle reports whether every row to come can be stored as it is.
+func (n *narrower) isIdle() bool { return len(n.candidates) == 0 && !needsOrigin(n.origin) }
 
 // finish returns the origin of x, or nil if it needs none.
 func (n *narrower) finish(x mat.Matrix) []float64 {

@@ -27,6 +27,7 @@ func TestRowsAreAnsweredAsTheyArrive(t *testing.T) {
 	for _, bursts := range [][]string{
 		{"1\n", "2\n3\n4", "\n"},
 		{"a,id\r\n1,x\r", "\n2,y\r\n3,z\r\n\r\n,\r\n", "4,z\r\n"},
+		{vectors(1, 1), vectors(1, 2, 3) + "\x01\x00", vectors(1, 4)[2:]},
 		{"2031-05-04 12:00:00,1\n", "12:01,2\n12:02,3\n\"two\n", "lines\",4\n"},
 	} {
 		f := &feed{t: t}
@@ -73,5 +74,19 @@ func TestBatches(t *testing.T) {
 		if _, again := r.Next(2); !slices.Equal(got, tt.want) || !errors.Is(err, tt.end) || again != err {
 			t.Errorf("%q: got %q, then %v, then %v", tt.file, got, err, again)
 		}
+	}
+}
+
+func TestNoteBelowTheLastBatch(t *testing.T) {
+	r, err := dataset.NewReader(strings.NewReader("k,a\nx,1\ny,2\nTotal,3\n"), options{Drop: list("k")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := r.Next(2)
+	if _, end := r.Next(2); err != nil || len(d.Notes) > 0 || end != io.EOF {
+		t.Fatal(d, err, end)
+	}
+	if notes := r.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "line 4") || len(r.Notes()) > 0 {
+		t.Errorf("got %q", notes)
 	}
 }

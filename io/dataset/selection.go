@@ -13,8 +13,14 @@ type selection struct {
 	taken     []bool // by column: it is the labels, dropped, or already kept
 	columns   []int  // those of X, in order
 	label     int    // -1 if no column holds labels
-	carried   []int  // those returned as text
+	carried   []carriedColumn
 	notes     []string
+}
+
+// A carriedColumn is returned as text. It is one of the table's own, unless it has cells.
+type carriedColumn struct {
+	textColumn
+	column int
 }
 
 func selectColumns(t *table, opts Options) (*selection, error) {
@@ -37,12 +43,9 @@ func selectColumns(t *table, opts Options) (*selection, error) {
 		}
 		s.taken[s.label] = true
 	}
-	for _, ref := range opts.Carry {
-		column, err := s.resolveOne(ref, "carry")
-		if err != nil {
-			return nil, err
-		}
-		s.carried = append(s.carried, column)
+	carried, err := s.carry(t, opts.Carry)
+	if err != nil {
+		return nil, err
 	}
 	for _, ref := range opts.Drop {
 		found, err := s.resolve(ref)
@@ -56,7 +59,7 @@ func selectColumns(t *table, opts Options) (*selection, error) {
 	}
 	if hasIndex && !s.taken[0] {
 		s.taken[0] = true
-		if !slices.Contains(s.carried, 0) {
+		if !slices.Contains(carried, 0) {
 			s.notes = append(s.notes, "left out the first column, which has no name, as a row index")
 		}
 	}
@@ -67,10 +70,25 @@ func selectColumns(t *table, opts Options) (*selection, error) {
 		}
 	}
 	if len(s.rest()) > want {
-		s.take(s.carried)
+		s.take(carried)
 	}
 	s.columns = s.rest()
 	return s, nil
+}
+
+// carry notes what is to be returned as text, and returns the table's own columns among it.
+func (s *selection) carry(t *table, refs []string) (columns []int, err error) {
+	for _, ref := range refs {
+		c := carriedColumn{textColumn: t.lists[ref]}
+		if c.cells == nil {
+			if c.column, err = s.resolveOne(ref, "carry"); err != nil {
+				return nil, err
+			}
+			c.name, columns = s.ref(c.column), append(columns, c.column)
+		}
+		s.carried = append(s.carried, c)
+	}
+	return columns, nil
 }
 
 // resolve returns the columns that a name or number stands for.
@@ -121,6 +139,11 @@ func (s *selection) keep(names []string) error {
 		}
 		s.taken[found[i]] = true
 		s.columns = append(s.columns, found[i])
+	}
+	for _, name := range names {
+		if found := s.find(name); slices.ContainsFunc(found, func(j int) bool { return !s.taken[j] }) {
+			return fmt.Errorf("%w: columns %v are all named %q; give the drop option the numbers of those not meant", ErrAmbiguous, found, name)
+		}
 	}
 	return nil
 }

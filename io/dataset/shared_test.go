@@ -1,9 +1,14 @@
 package dataset_test
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pangolin-ml/pangolin/internal/sharedtest"
@@ -82,6 +87,35 @@ func TestOtherProjectsArchives(t *testing.T) {
 	} {
 		if _, err := dataset.Open(sharedtest.Path(t, "../formats/"+path), options{}); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", path, err, want)
+		}
+	}
+}
+
+// Each file is read in place and as a stream, which take different paths.
+func TestOtherProjectsArrays(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(sharedtest.Path(t, "../formats"), "npyio", "data_*.npy"))
+	if len(paths) == 0 {
+		t.Fatal("no files")
+	}
+	for _, path := range paths {
+		_, form, _ := strings.Cut(strings.TrimPrefix(filepath.Base(path), "data_"), "_")
+		want := map[string]string{"2x3_corder.npy": "[] 2 [0 1 2 3 4 5]", "2x3_forder.npy": "[] 2 [0 2 4 1 3 5]"}[form]
+		switch size, _, _ := strings.Cut(form, "_"); size {
+		case "1x1", "scalar":
+			want = "[] 1 [42]"
+		case "6x1":
+			want = "[] 6 [0 1 2 3 4 5]"
+		case "2x3x4":
+			want = "[] 2 [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23] 3x4"
+		}
+		file, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, src := range []io.Reader{bytes.NewReader(file), stream(string(file))} {
+			if d, err := dataset.Read(src, options{}); err != nil || describe(d) != want {
+				t.Errorf("%s: got %v, %v; want %s", path, d, err, want)
+			}
 		}
 	}
 }

@@ -1,11 +1,11 @@
 package dataset
 
 import (
-	"fmt"
+	"strconv"
 
 	"github.com/pangolin-ml/pangolin/io/idx"
-	"github.com/pangolin-ml/pangolin/io/internal/array"
 	"github.com/pangolin-ml/pangolin/io/npy"
+	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // A source steps through the rows of a file in one of the formats.
@@ -21,104 +21,69 @@ type source interface {
 
 	// numbers sets dst[j] from columns[j]. An error comes with the j at fault.
 	numbers(dst []float64, columns []int) (int, error)
-	// place names the current row.
-	place() string
+	// place names a row that is the current one, or of the last block.
+	place(row int) string
+}
+
+// A blockSource can also store many whole rows at once, straight where they belong.
+type blockSource interface {
+	// readBlock fills the first rows of dst, which is contiguous: all, unless there is an error.
+	readBlock(dst mat.Matrix, workers int) (rows int, finite bool, err error)
 }
 
 // A table is a source and what is known of it before its rows are read.
 type table struct {
 	source
-	names []string // nil if the columns have none
-	width int
-	rows  int // 0 if unknown
-	shape Shape
+	names    []string // nil if the columns have none
+	width    int
+	rows     int  // 0 if unknown
+	verified bool // the rows are surely there, and not just promised
+	exact    bool // float32 holds every value, so no column needs an origin
+	shape    Shape
 
-	labels    []string // from another array of an archive, or a folder's subfolders
+	// These have a text for each row: other arrays of an archive, or the paths in a folder.
+	labels    []string
 	labelName string
+	lists     map[string]textColumn // by the name in Options
 	files     []string
+}
+
+type textColumn struct {
+	name  string
+	cells []string
 }
 
 func openTable(in *input, opts Options) (*table, error) {
 	switch in.format {
 	case formatNPY:
-		return arrayTable(npy.NewReader(in))
+		return arrayTable(npy.NewReader(in.fromStart()))
 	case formatIDX:
-		return arrayTable(idx.NewReader(in))
+		return arrayTable(idx.NewReader(in.fromStart()))
 	case formatNPZ:
 		return archiveTable(in, opts)
+	case formatFvecs:
+		return vectorTable(in)
 	case formatImage:
 		return imageTable(in, opts)
 	}
 	return textTable(in, opts)
 }
 
-type arraySource struct {
-	r *array.Reader
-	// The current row is in narrow if float32 holds every value of its type, and otherwise in wide.
-	narrow []float32
-	wide   []float64
-	index  int
-	notes  []string
+// A floatRow is the current row of a source whose values are float32.
+type floatRow []float32
+
+func (r floatRow) Text(column int) string {
+	return strconv.FormatFloat(float64(r[column]), 'f', -1, 32)
 }
 
-// arrayTable takes the first dimension as the rows, and flattens the others.
-func arrayTable(r *array.Reader, err error) (*table, error) {
-	if err != nil {
-		return nil, err
-	}
-	dims := r.Shape()
-	if r.Len() == 0 {
-		return nil, fmt.Errorf("%w: the array has shape %v", ErrEmpty, dims)
-	}
-	if len(dims) == 0 {
-		dims = []int{1}
-	}
-	width := r.Len() / dims[0]
-	if width > MaxColumns {
-		return nil, fmt.Errorf("%w: a row has %d values, and the limit is %d", ErrLimit, width, MaxColumns)
-	}
-	if err := r.Prefetch(width); err != nil {
-		return nil, err
-	}
-	s := &arraySource{r: r, index: -1}
-	if r.FitsFloat32() {
-		s.narrow = make([]float32, width)
-	} else {
-		s.wide = make([]float64, width)
-	}
-	shape, note := imageShape(dims[1:])
-	if note != "" {
-		s.notes = []string{note}
-	}
-	return &table{source: s, width: width, rows: dims[0], shape: shape}, nil
+func (r floatRow) numbers(dst []float64, columns []int) (int, error) {
+	selectValues(dst, r, columns)
+	return 0, nil
 }
 
-func (s *arraySource) Next() (err error) {
-	if s.index++; s.narrow != nil {
-		_, err = s.r.ReadFloat32s(s.narrow)
-	} else {
-		_, err = s.r.ReadFloat64s(s.wide)
-	}
-	return err
-}
-
-func (s *arraySource) at(column int) float64 {
-	if s.narrow != nil {
-		return float64(s.narrow[column])
-	}
-	return s.wide[column]
-}
-
-func (s *arraySource) Ready() bool     { return s.r.Len() > 0 }
-func (s *arraySource) Notes() []string { return s.notes }
-func (s *arraySource) place() string   { return fmt.Sprintf("row %d", s.index) }
-
-func (s *arraySource) Text(column int) string { return s.r.Format(s.at(column)) }
-
-func (s *arraySource) numbers(dst []float64, columns []int) (int, error) {
+func selectValues[F float32 | float64](dst []float64, row []F, columns []int) {
 	dst = dst[:len(columns)]
 	for j, column := range columns {
-		dst[j] = s.at(column)
+		dst[j] = float64(row[column])
 	}
-	return 0, nil
 }

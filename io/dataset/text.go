@@ -70,7 +70,7 @@ func (s *textSource) Notes() []string {
 	return notes
 }
 
-func (s *textSource) place() string { return fmt.Sprintf("line %d", s.Line()) }
+func (s *textSource) place(int) string { return fmt.Sprintf("line %d", s.Line()) }
 
 func (s *textSource) numbers(dst []float64, columns []int) (int, error) {
 	if s.sums == nil {

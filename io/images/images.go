@@ -89,6 +89,8 @@ func (im *Image) Read(dst []float32, shape Shape) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrFormat, err)
 	}
-	resample(dst, shape, decoded.(image.RGBA64Image)) // as every result of the two decoders is
+	if !copyPixels(dst, shape, decoded) {
+		resample(dst, shape, decoded.(image.RGBA64Image)) // as every result of the two decoders is
+	}
 	return nil
 }

@@ -1,6 +1,10 @@
 package images
 
-import "image"
+import (
+	"image"
+
+	"github.com/pangolin-ml/pangolin/io/internal/array"
+)
 
 // resample sets each pixel of dst to the mean of the area of src that it covers.
 // It sums whole numbers, so an image of the same size comes through exactly.
@@ -28,6 +32,29 @@ func resample(dst []float32, shape Shape, src image.RGBA64Image) {
 			}
 		}
 	}
+}
+
+// copyPixels is resample for the usual case: 8 opaque bits, and nothing to convert.
+// It reports false if that is not the case.
+func copyPixels(dst []float32, shape Shape, src image.Image) bool {
+	if src.Bounds() != image.Rect(0, 0, shape.Width, shape.Height) {
+		return false
+	}
+	switch src := src.(type) {
+	case *image.Gray:
+		for i := 0; i < shape.Height && shape.Channels == 1; i++ {
+			array.Decode(dst[i*shape.Width:][:shape.Width], src.Pix[i*src.Stride:], array.Uint8)
+		}
+		return shape.Channels == 1
+	case *image.RGBA: // the decoders give transparent images another type
+		for i := 0; i < shape.Height && shape.Channels == 3; i++ {
+			for line := src.Pix[i*src.Stride:][:4*shape.Width]; len(line) >= 4; line, dst = line[4:], dst[3:] {
+				dst[0], dst[1], dst[2] = float32(line[0]), float32(line[1]), float32(line[2])
+			}
+		}
+		return shape.Channels == 3
+	}
+	return false
 }
 
 // cover yields the cells, of a line cut into m, that cell i overlaps when it is

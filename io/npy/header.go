@@ -74,7 +74,8 @@ func parseHeader(text string) (header, error) {
 		return header{}, malformed
 	}
 	h.order, h.kind = descr[0], descr[1]
-	h.width, _ = strconv.Atoi(descr[2:]) // types without a plain width are refused later
+	width, _, _ := strings.Cut(descr[2:], "[") // a time has its unit, as in <M8[ns]
+	h.width, _ = strconv.Atoi(width)           // types without a plain width are refused later
 
 	for dim := range strings.FieldsFuncSeq(dims, func(r rune) bool { return r == ',' }) {
 		length, err := strconv.Atoi(strings.TrimSuffix(dim, "L")) // Python 2 wrote 2L
@@ -102,6 +103,7 @@ func (h header) elementType() (array.Type, error) {
 		"i1": array.Int8, "i2": array.Int16, "i4": array.Int32, "i8": array.Int64,
 		"u1": array.Uint8, "u2": array.Uint16, "u4": array.Uint32, "u8": array.Uint64,
 		"f2": array.Float16, "f4": array.Float32, "f8": array.Float64,
+		"M8": array.Ticks, "m8": array.Ticks,
 	}
 	if t, ok := numeric[code]; ok {
 		return t, nil
@@ -111,11 +113,11 @@ func (h header) elementType() (array.Type, error) {
 	case 'O':
 		holds = "pickled Python objects; convert them with astype(float), or labels with astype(str)"
 	case 'U', 'S':
-		holds = "text"
+		holds = "text; convert it with astype(float), or give it as the labels"
 	case 'c':
 		holds = "complex numbers; save the real and imaginary parts as columns"
-	case 'M', 'm':
-		holds = "dates or durations; convert them with astype('int64')"
+	case 'f':
+		holds = "long doubles, whose layout differs between machines and is not recorded; convert them with astype(float)"
 	}
 	return 0, fmt.Errorf("%w: it holds %s", ErrType, holds)
 }

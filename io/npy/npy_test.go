@@ -88,12 +88,21 @@ func TestUnusualTypes(t *testing.T) {
 	if _, got, err := decode(files["halves"]); !slices.Equal(got, []float64{0x1p-24, -0x1p-14, 65504, math.Inf(1), 0.333251953125}) {
 		t.Errorf("halves: got %v, %v", got, err)
 	}
+	if _, got, err := decode(files["durations"]); len(got) != 2 || got[0] != -90 || !math.IsNaN(got[1]) {
+		t.Errorf("durations: got %v, %v", got, err)
+	}
+	// A float64 would round these.
+	for name, want := range map[string]string{"dates": "1577836800000000001", "greatest": "18446744073709551615"} {
+		if got, err := npy.ReadStrings(bytes.NewReader(files[name])); !slices.Equal(got, []string{want}) {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
 	for _, name := range []string{"unicode", "unicode_big", "bytes"} {
 		if got, err := npy.ReadStrings(bytes.NewReader(files[name])); !slices.Equal(got, []string{"cat", "été", "猫"}) {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
-	for _, name := range []string{"unicode", "complex", "dates"} {
+	for _, name := range []string{"unicode", "complex", "long"} {
 		if _, _, err := decode(files[name]); !errors.Is(err, npy.ErrType) {
 			t.Errorf("%s: got %v, want ErrType", name, err)
 		}

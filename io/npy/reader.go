@@ -1,7 +1,8 @@
 // Package npy reads and writes NumPy's format for one array.
 //
 // It reads versions 1 to 3, with booleans, integers and floats of up to 64
-// bits, in either byte order and in C or Fortran order. It never unpickles.
+// bits, in either byte order and in C or Fortran order. A date or duration is
+// its count of units, and NaT is NaN. It never unpickles.
 package npy
 
 import (
@@ -36,8 +37,8 @@ var (
 //	ReadFloat64s(dst []float64) (int, error)
 //
 // It streams in constant memory, but holds the whole of an array in Fortran
-// order. Shape and Len are the header's word: do not allocate by them if the
-// file may be hostile.
+// order, and Shape and Len are only the header's word: do not allocate by them
+// if the file may be hostile. Neither is so if the source is an [io.SectionReader].
 type Reader = array.Reader
 
 // NewReader reads the header from src.
@@ -55,6 +56,12 @@ func (h header) reader(src io.Reader) (*Reader, error) {
 		return nil, err
 	}
 	return array.NewReader(src, array.Layout{Type: t, Shape: h.shape, BigEndian: h.order == '>', ColumnMajor: h.fortran})
+}
+
+// ReadShape reads just the header of an array of any plain type, and returns its shape.
+func ReadShape(src io.Reader) ([]int, error) {
+	h, err := readHeader(src)
+	return h.shape, err
 }
 
 // ReadStrings reads an array of text or numbers, such as labels, as text. The

@@ -28,6 +28,7 @@ const (
 	BFloat16
 	Float32
 	Float64
+	Ticks // an Int64 that counts units of time, and whose least value is a gap
 )
 
 // Size returns the bytes in one element.
@@ -37,7 +38,7 @@ func (t Type) Size() int {
 		return 2
 	case Int32, Uint32, Float32:
 		return 4
-	case Int64, Uint64, Float64:
+	case Int64, Uint64, Float64, Ticks:
 		return 8
 	}
 	return 1
@@ -74,10 +75,16 @@ func Decode[F Float](dst []F, src []byte, t Type) {
 		for i := range dst {
 			dst[i] = F(int64(le.Uint64(src[8*i:])))
 		}
-	case Uint8:
+	case Ticks:
 		for i := range dst {
-			dst[i] = F(src[i])
+			if v := int64(le.Uint64(src[8*i:])); v == math.MinInt64 {
+				dst[i] = F(math.NaN())
+			} else {
+				dst[i] = F(v)
+			}
 		}
+	case Uint8:
+		decodeBytes(dst, src)
 	case Uint16:
 		for i := range dst {
 			dst[i] = F(le.Uint16(src[2*i:]))
@@ -107,11 +114,30 @@ func Decode[F Float](dst []F, src []byte, t Type) {
 			dst[i] = F(math.Float32frombits(le.Uint32(src[4*i:])))
 		}
 	case Float64:
-		for i := range dst {
-			dst[i] = F(math.Float64frombits(le.Uint64(src[8*i:])))
-		}
+		decodeDoubles(dst, src)
 	default:
 		panic(fmt.Sprintf("array: unknown type %d", t))
+	}
+}
+
+// Pixels and doubles are the commonest conversions, so their loops are unrolled.
+
+func decodeBytes[F Float](dst []F, src []byte) {
+	for ; len(dst) >= 4 && len(src) >= 4; dst, src = dst[4:], src[4:] {
+		dst[0], dst[1], dst[2], dst[3] = F(src[0]), F(src[1]), F(src[2]), F(src[3])
+	}
+	for i := range dst {
+		dst[i] = F(src[i])
+	}
+}
+
+func decodeDoubles[F Float](dst []F, src []byte) {
+	at := func(b []byte) F { return F(math.Float64frombits(binary.LittleEndian.Uint64(b))) }
+	for ; len(dst) >= 4 && len(src) > 32; dst, src = dst[4:], src[32:] {
+		dst[0], dst[1], dst[2], dst[3] = at(src[:8]), at(src[8:16]), at(src[16:24]), at(src[24:32])
+	}
+	for i := range dst {
+		dst[i] = at(src[8*i:])
 	}
 }
 

@@ -16,7 +16,10 @@ arrays["unicode"] = np.array(["cat", "été", "猫"])
 arrays["unicode_big"] = arrays["unicode"].astype(">U3")
 arrays["bytes"] = np.char.encode(arrays["unicode"], "utf-8")
 arrays["complex"] = np.array([1j])
-arrays["dates"] = np.array(["2020-01-01"], "datetime64[ns]")
+arrays["long"] = np.array([1], np.longdouble)
+arrays["dates"] = np.array(["2020-01-01T00:00:00.000000001"], "datetime64[ns]")
+arrays["durations"] = np.array([-90, "NaT"], ">m8[s]")
+arrays["greatest"] = np.array([2**64 - 1], "u8")
 
 with zipfile.ZipFile("numpy.npz", "w", zipfile.ZIP_DEFLATED) as archive:
     for name, array in arrays.items():
