@@ -14,14 +14,13 @@ lint:
 generate:
 	go generate ./asm
 
-# "go test" fuzzes one target at a time. Its list names a package after that package's targets.
-# By default it would spend up to a minute shrinking each new input, and fuzz nothing meanwhile.
+# "go test" fuzzes one target at a time. By default it would spend up to
+# a minute shrinking each new input, and fuzz nothing meanwhile.
 fuzz:
-	@list=$$(go test -list '^Fuzz' ./...) || { echo "$$list"; exit 1; }; \
-	echo "$$list" | awk '/^Fuzz/ { t[n++] = $$1 } /^ok/ { while (n) print $$2, t[--n] }' | \
-	while read -r package target; do \
-		echo "$$package $$target"; \
-		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x "$$package" || exit; \
+	go test ./fuzz
+	@for target in $$(go test -list '^Fuzz' ./fuzz | grep '^Fuzz' | grep -E '$(value RUN)'); do \
+		echo "$$target"; \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x ./fuzz || exit; \
 	done
 
 ci:
