@@ -1,6 +1,8 @@
 package pangolin
 
 import (
+	"errors"
+
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/modelfile"
 	"github.com/pangolin-ml/pangolin/io/dataset"
@@ -16,6 +18,8 @@ var (
 	ErrValue = check.ErrValue
 	// ErrColumn reports data that lacks one of the model's columns.
 	ErrColumn = dataset.ErrColumn
+	// ErrLabel reports a label that does not say whether its row is an anomaly.
+	ErrLabel = errors.New("unclear label")
 	// ErrDiverged reports training whose loss ran away.
 	ErrDiverged = check.ErrDiverged
 

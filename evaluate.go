@@ -19,6 +19,10 @@ type Evaluation struct {
 	*Classification
 	*Likelihood
 	*Elevation
+	*Detection
+
+	// NormalLabel says how to read the labels for a detector, as in [Anomalies].
+	NormalLabel string `json:"-"`
 }
 
 // Reconstruction is the part of an [Evaluation] for an auto-encoder or an energy.
@@ -60,7 +64,7 @@ type ClassCounts struct {
 
 // Evaluate adds the rows of data to those that e covers, so that a stream can
 // be measured a batch at a time. A model that classifies needs data.Labels,
-// but a density may do without them in every batch. An error leaves e as it was.
+// but a density or a detector may do without them in every batch. An error leaves e as it was.
 func (m *Model) Evaluate(ctx context.Context, e *Evaluation, data *dataset.Data) error {
 	if e == nil {
 		return fmt.Errorf("%w: the evaluation is nil", ErrShape)
@@ -69,7 +73,7 @@ func (m *Model) Evaluate(ctx context.Context, e *Evaluation, data *dataset.Data)
 	if err != nil || data.X.Rows == 0 {
 		return err
 	}
-	next := Evaluation{Rows: e.Rows + data.X.Rows}
+	next := Evaluation{Rows: e.Rows + data.X.Rows, NormalLabel: e.NormalLabel}
 	if r, ok := m.estimator.(reconstructor); ok {
 		if next.Reconstruction, err = m.reconstruction(ctx, r, *e, in); err != nil {
 			return err
@@ -79,6 +83,8 @@ func (m *Model) Evaluate(ctx context.Context, e *Evaluation, data *dataset.Data)
 	case gaussians:
 		next.Likelihood = new(Likelihood)
 		next.MeanLogDensity, err = meanWith(ctx, cmp.Or(e.Likelihood, next.Likelihood).MeanLogDensity, e.Rows, data, m.LogDensityBatch)
+	case detector:
+		next.Detection, err = m.detection(ctx, *e, data)
 	case potential:
 		next.Elevation = new(Elevation)
 		next.MeanEnergy, err = meanWith(ctx, cmp.Or(e.Elevation, next.Elevation).MeanEnergy, e.Rows, data, m.EnergyBatch)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 
+	"github.com/pangolin-ml/pangolin/anomaly"
 	"github.com/pangolin-ml/pangolin/energy"
 	"github.com/pangolin-ml/pangolin/internal/atomicfile"
 	"github.com/pangolin-ml/pangolin/internal/hugepage"
@@ -134,6 +135,8 @@ func fromFile(f *modelfile.File, loadEstimator loader) (*Model, error) {
 
 func loadEstimator(m *Model, f *modelfile.File) (estimator, error) {
 	switch f.Kind() {
+	case anomaly.Kind:
+		return loadDetector(m, f)
 	case knn.IndexKind:
 		return loadIndex(m, f)
 	case knn.ClassifierKind:

@@ -19,8 +19,9 @@ import (
 // never copied whole.
 type input struct {
 	x       mat.Matrix
-	names   []string // the model's
-	columns []int    // where x has each of the model's columns; nil if in place
+	names   []string  // the model's
+	columns []int     // where x has each of the model's columns; nil if in place
+	origin  []float64 // x's, in the model's order
 	scaler  *scaler
 	centre  centre
 	chunks  *scratch.Pool[mat.Matrix]
@@ -41,13 +42,13 @@ func (m *Model) input(data *dataset.Data) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	origin := make([]float64, m.Width())
+	in.origin = make([]float64, m.Width())
 	if data.Origin != nil {
-		for j := range origin {
-			origin[j] = data.Origin[in.column(j)]
+		for j := range in.origin {
+			in.origin[j] = data.Origin[in.column(j)]
 		}
 	}
-	in.centre = m.scaler.centreFrom(origin)
+	in.centre = m.scaler.centreFrom(in.origin)
 	return in, nil
 }
 
@@ -72,6 +73,19 @@ func matchColumns(have, want []string) ([]int, error) {
 		columns[j], taken[found[i]] = found[i], true
 	}
 	return columns, nil
+}
+
+// checkSameColumns checks that m's rows are also those of a model that it leans on, in the named role.
+func (m *Model) checkSameColumns(other *Model, role string) error {
+	if other.Width() != m.Width() {
+		return fmt.Errorf("%w: the data has %d columns, and %s needs %d", ErrShape, m.Width(), role, other.Width())
+	}
+	if have, want := m.schema.Columns, other.schema.Columns; have != nil && want != nil {
+		if columns, err := matchColumns(have, want); err != nil || !slices.IsSorted(columns) {
+			return fmt.Errorf("%w: the data must have the same columns, in the same order, as %s", ErrColumn, role)
+		}
+	}
+	return nil
 }
 
 // checkData checks that data's fields agree with each other.
@@ -118,17 +132,23 @@ func (in *input) Gather(z mat.Matrix, rows []int) {
 
 // read fills z with the scaled rows from first on.
 func (in *input) read(z mat.Matrix, first int) {
-	x := in.x.Slice(first, first+z.Rows)
-	if in.columns != nil {
-		for i := range z.Rows {
-			dst, src := z.Row(i), x.Row(i)
-			for j, column := range in.columns {
-				dst[j] = src[column]
-			}
-		}
-		x = z
+	in.scaler.apply(z, in.ordered(z, first), in.centre)
+}
+
+// ordered returns as many rows as buffer has, from first on, with the columns in the
+// model's order. It writes to buffer only if they are in another.
+func (in *input) ordered(buffer mat.Matrix, first int) mat.Matrix {
+	x := in.x.Slice(first, first+buffer.Rows)
+	if in.columns == nil {
+		return x
 	}
-	in.scaler.apply(z, x, in.centre)
+	for i := range buffer.Rows {
+		dst, src := buffer.Row(i), x.Row(i)
+		for j, column := range in.columns {
+			dst[j] = src[column]
+		}
+	}
+	return buffer
 }
 
 // each calls query on all the scaled rows, a chunk at a time: z holds those from lo up to hi.

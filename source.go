@@ -92,16 +92,11 @@ func newLearnedTangents(source, user *Model, workers int) (tangentdist.Source, e
 	if source == nil || source.AutoEncoder() == nil && source.EnergyModel() == nil {
 		return nil, fmt.Errorf("%w: a model that gives Tangents must be an auto-encoder or an energy", ErrConfig)
 	}
-	width := user.Width()
-	if source.Width() != width {
-		return nil, fmt.Errorf("%w: the data has %d columns, and the model of its tangents needs %d", ErrShape, width, source.Width())
-	}
-	if have, want := user.schema.Columns, source.schema.Columns; have != nil && want != nil {
-		if columns, err := matchColumns(have, want); err != nil || !slices.IsSorted(columns) {
-			return nil, fmt.Errorf("%w: the data must have the same columns, in the same order, as the model of its tangents", ErrColumn)
-		}
+	if err := user.checkSameColumns(source, "the model of its tangents"); err != nil {
+		return nil, err
 	}
 
+	width := user.Width()
 	l := &learnedTangents{
 		model: source, finder: source.estimator.withWorkers(workers).(tangentFinder), workers: workers,
 		gain: make([]float32, width), offset: make([]float32, width), back: make([]float32, width),

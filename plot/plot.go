@@ -4,7 +4,7 @@
 // [WriteSVG] draw. There are four: a [Chart] of lines and points, [Panels] of
 // several charts, a [Heatmap] of a matrix, and a [Grid] of small images.
 // [Filters], [Reconstructions], [Tangents], [Samples], [Embedding], [Density],
-// [Spectrum], [Curvatures] and [Loss] describe the usual ones, and the caller may
+// [Spectrum], [Curvatures], [Scores] and [Loss] describe the usual ones, and the caller may
 // change what they return before drawing it. A figure may be up to 4,096 units
 // a side.
 //

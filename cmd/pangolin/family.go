@@ -25,6 +25,7 @@ var families = []family{
 	densityFamily(parzen.NonLocal),
 	densityFamily(parzen.Mixture),
 	{[]string{"energy"}, func() settings { return new(energySettings) }},
+	{[]string{"detector"}, func() settings { return new(detectorSettings) }},
 }
 
 // The settings of a family are the values of its flags.
@@ -42,6 +43,9 @@ type settings interface {
 func (f family) includes(kind string) bool { return slices.Contains(f.kinds, strings.ToLower(kind)) }
 
 func findFamily(kind string) (family, error) {
+	if importedFamily.includes(kind) {
+		return importedFamily, nil
+	}
 	var kinds []string
 	for _, f := range families {
 		if f.includes(kind) {
@@ -67,7 +71,10 @@ type heldSettings []struct{ name, text string }
 type heldSetting struct {
 	name string
 	all  *heldSettings
+	bare bool // it needs no value
 }
+
+func (h heldSetting) IsBoolFlag() bool { return h.bare }
 
 func (heldSetting) String() string { return "" }
 
@@ -81,7 +88,8 @@ func (held *heldSettings) define(flags *flag.FlagSet) {
 		own, _ := f.flagSet()
 		own.VisitAll(func(f *flag.Flag) {
 			if flags.Lookup(f.Name) == nil {
-				flags.Var(heldSetting{f.Name, held}, f.Name, "")
+				_, bare := f.Value.(interface{ IsBoolFlag() bool })
+				flags.Var(heldSetting{f.Name, held, bare}, f.Name, "")
 			}
 		})
 	}
@@ -104,6 +112,11 @@ func (held heldSettings) resolve(kind string) (settings, error) {
 		return nil, err
 	}
 	flags, s := f.flagSet()
+	if d, ok := s.(*detectorSettings); ok {
+		if held, err = d.divert(held, flags); err != nil {
+			return nil, err
+		}
+	}
 	for _, h := range held {
 		if flags.Lookup(h.name) == nil {
 			return nil, usagef("-%s does not apply to %s", h.name, kind)

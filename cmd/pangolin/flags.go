@@ -47,6 +47,20 @@ func (n *count) Set(text string) error {
 	return nil
 }
 
+// A countOrNone is a count that may be 0.
+type countOrNone int
+
+func (n *countOrNone) String() string { return (*count)(n).String() }
+
+func (n *countOrNone) Set(text string) error {
+	if text == "0" {
+		*n = 0
+	} else if (*count)(n).Set(text) != nil {
+		return errors.New("want a whole number from 0 to 2147483647")
+	}
+	return nil
+}
+
 // counts is a flag that lists counts, with commas between them.
 type counts []int
 
@@ -136,11 +150,5 @@ type runFlags struct {
 
 func (f *runFlags) define(flags *flag.FlagSet) {
 	flags.Uint64Var(&f.seed, "seed", 0, "the `number` that fixes every random choice")
-	flags.Func("workers", "use at most `n` threads (default 0: one for each core)", func(text string) error {
-		if text == "0" {
-			f.workers = 0
-			return nil
-		}
-		return (*count)(&f.workers).Set(text)
-	})
+	flags.Var((*countOrNone)(&f.workers), "workers", "use at most `n` threads (default 0: one for each core)")
 }

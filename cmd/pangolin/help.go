@@ -94,11 +94,13 @@ KIND is one of:
   nlparzen   non-local Manifold Parzen, in which a network predicts their shapes
   gmm        a mixture of a few Gaussians
   energy     a network that gives a density up to an unknown factor
+  detector   an anomaly detector, from rows that are nearly all normal
 
 With labels, parzen, mparzen, nlparzen and gmm are Bayes classifiers too.
 
 It prints the settings that it used. "pangolin train KIND -h" lists only that kind's.
 
+  pangolin train detector normal.csv -drop id,time -o detector.model
   pangolin train cae images.idx.gz -hidden 1000,500 -o cae.model
   pangolin train knn table.csv -label class -o knn.model
   pangolin train mparzen table.csv -drop id -o density.model
@@ -151,13 +153,32 @@ MODEL is knn or a density, trained with labels. The columns are label,probabilit
 
   pangolin classify knn.model new.csv -o labels.csv`
 
+	scoreDetails = `
+MODEL is a detector. The columns are:
+  score        higher is stranger
+  anomaly      1 if the score is above the threshold, and otherwise 0
+  percentile   the share of normal rows that score lower, from 0 to 100
+and then those of -carry, and for each blamed column, the worst first:
+  blame1       its name
+  value1       what it holds
+  expected1    what normal rows hold there, when they are like this one elsewhere
+  share1       how much of the row's strangeness goes with it, from 0 to 1
+  lag1         with a -window, how many rows ago it was most wrong
+
+Rows before the first full window score NaN. With - as DATA, each line is answered
+as it arrives.
+
+  pangolin score detector.model new.csv -carry id,time
+  tail -n +1 -f sensors.csv | pangolin score detector.model - -false-alarms 0.1%`
+
 	evalDetails = `
 An auto-encoder gives its mean squared error, in the input's units and scaled.
 A density gives its mean log-density, and an energy its mean energy and the
 squared error of its denoising. A classifier gives its errors, and for each class
-its rows, its errors and how often it was predicted. The labels come from the
-column that held them in training, from a folder's subfolders, or from -label
-or -labels.
+its rows, its errors and how often it was predicted. A detector gives the rows that
+it flags and, with labels, its AUROC, false-alarm rate, recall and precision.
+The labels come from the column that held them in training, from a folder's
+subfolders, or from -label or -labels.
 
   pangolin eval knn.model test.csv`
 
@@ -170,6 +191,7 @@ WHAT is one of:
   spectrum          the Jacobian's singular values, or an energy's curvatures, at rows of DATA
   samples           new rows; for a table, over DATA if it is given
   density           a density or an energy, about the rows of DATA or its own samples
+  scores            a detector's scores of DATA against its threshold, coloured by any labels
   loss              the course of training
 
   pangolin plot tangents cae.model images.idx.gz -compare pca -o tangents.png

@@ -71,24 +71,26 @@ func describe(w io.Writer, m *pangolin.Model) error {
 		r.addf("classes", "%s", abridge(classes))
 	}
 
+	for _, f := range settingsOf(m) {
+		r.addf(f.name, "%s", f.value)
+	}
+	return r.print(w)
+}
+
+// settingsOf lists the settings in use under the names of their flags, and then other facts about m's training.
+func settingsOf(m *pangolin.Model) (list []fact) {
 	f, err := findFamily(m.Kind())
 	if err != nil {
-		return err
+		return nil
 	}
-	// Settings are listed under the names of their flags, but for those not in use.
 	flags, settings := f.flagSet()
 	facts := settings.recall(m)
 	flags.VisitAll(func(f *flag.Flag) {
 		if value := f.Value.String(); isSet(value) && !slices.Contains(facts, fact{name: f.Name}) {
-			r.addf(f.Name, "%s", value)
+			list = append(list, fact{f.Name, value})
 		}
 	})
-	for _, f := range facts {
-		if f.value != "" {
-			r.addf(f.name, "%s", f.value)
-		}
-	}
-	return r.print(w)
+	return append(list, slices.DeleteFunc(facts, func(f fact) bool { return f.value == "" })...)
 }
 
 // A fact is a line of a model's description.

@@ -42,6 +42,7 @@ type action func(ctx context.Context, c *console, args []string) error
 var commands = []command{
 	{"demo", "", "Train on the built-in digits, print what was measured and write pictures.", demoDetails, defineDemo},
 	{"train", "KIND DATA", "Train an auto-encoder, nearest neighbours, a density or an energy.", trainDetails, defineTrain},
+	{"import", "WEIGHTS", "Make a model of a PyTorch stack of Linear layers.", importDetails, defineImport},
 	{"encode", "MODEL DATA", "Write each row's code.", encodeDetails, defineEncode},
 	{"reconstruct", "MODEL DATA", "Write each row denoised.", reconstructDetails, defineReconstruct},
 	{"tangents", "MODEL DATA", "Write the directions in which the data varies at each row.", tangentsDetails, defineTangents},
@@ -49,6 +50,7 @@ var commands = []command{
 	{"neighbors", "MODEL [DATA]", "Write each row's nearest training rows.", neighborsDetails, defineNeighbors},
 	{"density", "MODEL DATA", "Write each row's log-density, or its energy.", densityDetails, defineDensity},
 	{"classify", "MODEL DATA", "Write each row's most probable label.", classifyDetails, defineClassify},
+	{"score", "MODEL DATA", "Write how strange each row is, and which columns are to blame.", scoreDetails, defineScore},
 	{"eval", "MODEL DATA", "Measure a model on data, as one JSON object.", evalDetails, defineEval},
 	{"plot", "WHAT MODEL [DATA]", "Draw a picture of what a model has learned.", plotDetails, definePlot},
 	{"info", "[MODEL]", "Describe a model, or this program.", infoDetails, defineInfo},

@@ -17,11 +17,13 @@ var (
 	needsNetwork  = need{"an auto-encoder or an energy", func(m *pangolin.Model) bool { return isEncoder(m) || isEnergy(m) }}
 	needsDensity  = need{"a density or an energy", func(m *pangolin.Model) bool { return isDensity(m) || isEnergy(m) }}
 	needsSampler  = need{"an auto-encoder, a density or an energy", func(m *pangolin.Model) bool { return isEncoder(m) || needsDensity.met(m) }}
+	needsDetector = need{"a detector", isDetector}
 	needsTangents = need{"an auto-encoder, an energy, or knn with -tangents", func(m *pangolin.Model) bool { return isEncoder(m) || m.Dim() > 0 }}
 )
 
-func isEncoder(m *pangolin.Model) bool { return m.AutoEncoder() != nil }
-func isEnergy(m *pangolin.Model) bool  { return m.EnergyModel() != nil }
+func isEncoder(m *pangolin.Model) bool  { return m.AutoEncoder() != nil }
+func isDetector(m *pangolin.Model) bool { return m.Detector() != nil }
+func isEnergy(m *pangolin.Model) bool   { return m.EnergyModel() != nil }
 
 func isDensity(m *pangolin.Model) bool {
 	_, ok := m.Density()

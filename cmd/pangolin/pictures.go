@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pangolin-ml/pangolin"
+	"github.com/pangolin-ml/pangolin/anomaly"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 	"github.com/pangolin-ml/pangolin/plot"
@@ -39,6 +40,7 @@ var pictures = []picture{
 	{"spectrum", needsNetwork, needsData, subject.spectrum},
 	{"samples", needsSampler, takesData, subject.samples},
 	{"density", needsDensity, takesData, subject.density},
+	{"scores", needsDetector, needsData, subject.scores},
 	{"loss", needsNetwork, ignoresData, subject.loss},
 }
 
@@ -56,6 +58,7 @@ type subject struct {
 	n, dim       int           // 0 leaves the choice to the picture
 	pcaNeighbors int           // likewise
 	walk         pangolin.SampleConfig
+	normalLabel  string
 	workers      int
 }
 
@@ -265,6 +268,22 @@ func (s subject) samples(ctx context.Context) (plot.Figure, error) {
 		background = pick(s.data, 3000, s.data.X.Rows).X
 	}
 	return plot.Samples(samples.X, background, features(s.model(), samples.Origin))
+}
+
+func (s subject) scores(ctx context.Context) (plot.Figure, error) {
+	results := make([]anomaly.Result, s.data.X.Rows)
+	if err := s.model().ScoreBatch(ctx, results, s.data); err != nil {
+		return nil, err
+	}
+	scores := make([]float64, len(results))
+	for i, r := range results {
+		scores[i] = r.Score
+	}
+	anomalous, err := pangolin.Anomalies(s.data.Labels, s.normalLabel)
+	if err != nil {
+		return nil, withNormalHint(err)
+	}
+	return plot.Scores(scores, s.model().Detector().Threshold(), anomalous)
 }
 
 // loss charts each stage of training on its own, since their losses measure different things.

@@ -22,9 +22,12 @@ func definePlot(flags *flag.FlagSet) action {
 	var (
 		f       queryFlags
 		s       subject
+		rate    rateFlag
 		compare []string
 	)
 	f.define(flags)
+	rate.define(flags)
+	defineNormal(flags, &s.normalLabel)
 	defineWalk(flags, &s.walk)
 	flags.Var((*count)(&s.n), "n", "the number of `rows`, filters or samples to show (default: what suits the picture)")
 	flags.Var((*count)(&s.dim), "dim", "the number of `tangents` or singular values to show")
@@ -66,10 +69,13 @@ func definePlot(flags *flag.FlagSet) action {
 			if err := p.need.check(path, m); err != nil {
 				return err
 			}
+			if m, err = rate.apply(c, m); err != nil {
+				return err
+			}
 			s.models = append(s.models, namedModel{m, filepath.Base(path) + " (" + m.Kind() + ")"})
 		}
 		if len(args) == 3 && p.data != ignoresData {
-			if s.data, err = f.loadForPlot(ctx, c, s.model(), args[2], p.name == "embedding"); err != nil {
+			if s.data, err = f.loadForPlot(ctx, c, s.model(), args[2], p.name == "embedding" || p.name == "scores"); err != nil {
 				return err
 			}
 			noteOddPixels(c, s.model(), s.data)

@@ -46,6 +46,18 @@ func (c *console) meterBeside(o output) *meter {
 	return c.newMeter()
 }
 
+// stageProgress returns a callback for work in stages, each of which counts its rows from 0.
+func (c *console) stageProgress() func(done, total int) {
+	bar, last := c.newMeter(), 0
+	return func(done, total int) {
+		if done < last {
+			bar = c.newMeter()
+		}
+		last = done
+		bar.update(progress{rows: int64(done), total: int64(total)})
+	}
+}
+
 // isDue reports whether update would show anything.
 func (m *meter) isDue() bool { return m != nil && !m.console.now().Before(m.due) }
 

@@ -31,7 +31,7 @@ func defineTrain(flags *flag.FlagSet) action {
 		if *path == "" || *path == "-" {
 			return usagef("-o must name a file for the model")
 		}
-		if err := cmp.Or(checkOverwrite(*path, args[1], data.labels, held.text("tangents"), held.text("weights")), checkWritable(*path)); err != nil {
+		if err := cmp.Or(checkOverwrite(*path, args[1], data.labels, held.text("tangents"), held.text("weights"), held.text("on")), checkWritable(*path)); err != nil {
 			return err
 		}
 		data.options.Workers = run.workers

@@ -116,17 +116,11 @@ func (s *knnSettings) train(ctx context.Context, c *console, data *dataset.Data,
 	if s.source == imageSource && data.Shape.IsZero() {
 		return nil, usagef("-tangents image needs the images' size: give -shape")
 	}
-	start, bar, last := c.now(), c.newMeter(), 0
-	s.Progress = func(done, total int) {
-		if done < last {
-			bar = c.newMeter() // for the next stage
-		}
-		last = done
-		bar.update(progress{rows: int64(done), total: int64(total)})
-	}
+	start := c.now()
+	s.Progress = c.stageProgress()
 	config.Method = s.KNN
 	m, err := pangolin.Train(ctx, data, config)
-	bar.clear()
+	c.showBar("")
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ const (
 var layers = [][]string{
 	{"cmd", "examples", "fuzz"},
 	{".", "plot"},
-	{"mtc"},
+	{"mtc", "anomaly"},
 	{"ae", "parzen", "tangentdist", "energy"},
 	{"internal/landmark"},
 	{"internal/atlas", "internal/kmeans"},

@@ -1,0 +1,185 @@
+package anomaly
+
+// A fault in one column drags a row towards the wrong neighbours, and so spreads over
+// the other columns. Each suspect is therefore hidden in turn, and the row matched
+// again without it. The culprit is the one whose absence leaves the row least strange,
+// and the patch that is found without it says what it should have been.
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/pick"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
+	"github.com/pangolin-ml/pangolin/mat"
+)
+
+// A Blame says what is wrong with one column of a row.
+type Blame struct {
+	Column int
+	Name   string // "" if the columns have none
+	Lag    int    // in a window, how many rows ago the column was most wrong
+
+	Value    float64
+	Expected float64 // what normal rows have there, when they are like this one elsewhere
+	// Share is the part of the row's squared distance from normal rows that goes away
+	// when the column is ignored, from 0 to 1.
+	Share float64
+}
+
+const (
+	// mostWitnesses bounds the training rows that blame consults, since it scans them all.
+	mostWitnesses = 4096
+	// leastSuspects are tried, however few are wanted.
+	leastSuspects = 4
+)
+
+// witnesses are scaled training windows, held both ways round.
+type witnesses struct {
+	rows       [][]float32
+	transposed mat.Matrix
+}
+
+func newWitnesses(rows mat.Matrix) witnesses {
+	picks := pick.Spread(rows.Rows, mostWitnesses)
+	w := witnesses{transposed: mat.New(rows.Cols, len(picks))}
+	for k, i := range picks {
+		w.rows = append(w.rows, rows.Row(i))
+		for j, v := range rows.Row(i) {
+			w.transposed.Set(j, k, v)
+		}
+	}
+	return w
+}
+
+// A window is the rows to be judged, end to end: as given, and scaled.
+type window struct {
+	x      []float32
+	origin []float64
+	z      []float32
+}
+
+// An inquiry is the memory that blaming takes.
+type inquiry struct {
+	shown    []float32 // 1 for each value that counts, and 0 for a hidden one
+	squares  []float32 // the distance to each witness
+	list     shortlist
+	copies   mat.Matrix // of the nearest witnesses, agreeing with the row where it is hidden
+	patch    patch
+	gaps     []float64 // between the row and its patch, with nothing hidden
+	suspects []suspect
+}
+
+type suspect struct {
+	Blame
+	cell    int     // the column's worst value in the window
+	squares float64 // of the column's gaps
+}
+
+// blame fills dst, which has no more places than there are columns.
+func (d *Detector) blame(dst []Blame, q *inquiry, w window) {
+	q.shown, q.gaps = scratch.Resize(q.shown, len(w.z)), scratch.Resize(q.gaps, len(w.z))
+	q.showAll()
+	whole := q.match(d, w.z)
+	for cell, v := range w.z {
+		q.gaps[cell] = float64(v) - q.expected(d, cell)
+	}
+
+	suspects := q.rankByGaps(d.Width())
+	suspects = suspects[:min(max(len(dst), leastSuspects), len(suspects))]
+	for i := range suspects {
+		s := &suspects[i]
+		expected, left := float64(w.z[s.cell])-q.gaps[s.cell], 0.0
+		if whole > 0 && q.hide(s, d.Width()) < len(w.z) {
+			left = q.match(d, w.z) / whole
+			expected = q.expected(d, s.cell)
+		}
+		if whole > 0 {
+			s.Share = max(1-left*left, 0)
+		}
+		s.Lag, s.Value, s.Expected = (len(w.z)-1-s.cell)/d.Width(), float64(w.x[s.cell]), d.scaling.invert(s.Column, expected)
+		if w.origin != nil {
+			s.Value += w.origin[s.Column]
+		}
+		if d.config.Columns != nil {
+			s.Name = d.config.Columns[s.Column]
+		}
+	}
+	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(b.Share, a.Share) })
+	for i := range dst {
+		dst[i] = suspects[i].Blame
+	}
+}
+
+// rankByGaps returns every column, those with the largest gaps first.
+func (q *inquiry) rankByGaps(width int) []suspect {
+	q.suspects = scratch.Resize(q.suspects, width)
+	for j := range q.suspects {
+		s := suspect{Blame: Blame{Column: j}, cell: j}
+		for cell := j; cell < len(q.gaps); cell += width {
+			if s.squares += q.gaps[cell] * q.gaps[cell]; math.Abs(q.gaps[cell]) >= math.Abs(q.gaps[s.cell]) {
+				s.cell = cell
+			}
+		}
+		q.suspects[j] = s
+	}
+	slices.SortFunc(q.suspects, func(a, b suspect) int { return cmp.Or(cmp.Compare(b.squares, a.squares), a.Column-b.Column) })
+	return q.suspects
+}
+
+func (q *inquiry) showAll() {
+	for cell := range q.shown {
+		q.shown[cell] = 1
+	}
+}
+
+// hide hides just the suspect's values that are at least half as wrong as its worst, and
+// returns their number. That is one for a spike, and most of the window for a drift.
+func (q *inquiry) hide(s *suspect, width int) (hidden int) {
+	q.showAll()
+	for cell := s.Column; cell < len(q.gaps); cell += width {
+		if 2*math.Abs(q.gaps[cell]) >= math.Abs(q.gaps[s.cell]) {
+			q.shown[cell] = 0
+			hidden++
+		}
+	}
+	return hidden
+}
+
+// match finds the patch of witnesses for the shown values of z, and returns its distance.
+func (q *inquiry) match(d *Detector, z []float32) float64 {
+	q.squares = scratch.Resize(q.squares, len(d.witnesses.rows))
+	clear(q.squares)
+	asm.AddSquaredGaps(q.squares, d.witnesses.transposed.Block(), z, q.shown)
+	q.list.reset(DefaultK, 0, 0)
+	limit := float32(math.Inf(1))
+	for id, square := range q.squares {
+		if square < limit || len(q.list.rows) == 0 {
+			limit = float32(q.list.Take(id, float64(square)))
+		}
+	}
+
+	q.copies.Resize(DefaultK, len(z))
+	q.patch.rows = q.patch.rows[:0]
+	for i, n := range q.list.rows {
+		row := q.copies.Row(i)
+		copy(row, d.witnesses.rows[n.ID])
+		for cell, shown := range q.shown {
+			if shown == 0 {
+				row[cell] = z[cell]
+			}
+		}
+		q.patch.rows = append(q.patch.rows, row)
+	}
+	return q.patch.distance(z)
+}
+
+// expected returns the last patch's scaled value in a cell.
+func (q *inquiry) expected(d *Detector, cell int) (z float64) {
+	for i, n := range q.list.rows {
+		z += q.patch.weights[i] * float64(d.witnesses.rows[n.ID][cell])
+	}
+	return z
+}
