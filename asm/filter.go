@@ -47,7 +47,7 @@ func activeFilter() *filterForm {
 
 const (
 	// FilterRows is the most rows that one call of Filter takes.
-	FilterRows = 512
+	FilterRows = 4096
 	// FilterStep divides the number of the first, and is the rows in a word of flags.
 	FilterStep = 64
 	// MaxFilterQueries is the most that FilterQueries returns.
@@ -64,6 +64,7 @@ type Codes struct {
 	form        *filterForm
 	rows, words int
 	data        []uint32
+	firstSlacks []float32 // those of the first FilterRows rows again, side by side
 }
 
 // The terms that follow a row's words.
@@ -81,7 +82,9 @@ func NewCodes(rows, width int) *Codes {
 	}
 	const line = 64 / 4
 	c := &Codes{form: activeFilter(), rows: rows, words: (width + 3) / 4}
-	size := (rows + FilterStep - 1) &^ (FilterStep - 1) * (c.words + terms)
+	padded := (rows + FilterStep - 1) &^ (FilterStep - 1)
+	size := padded * (c.words + terms)
+	c.firstSlacks = make([]float32, min(padded, FilterRows))
 	data := make([]uint32, size+line-1)
 	c.data = data[-uintptr(unsafe.Pointer(&data[0]))/4%line:][:size]
 	return c
@@ -106,7 +109,10 @@ func (c *Codes) Set(row int, code *Code) {
 	}
 	data[at+scaleTerm*step] = math.Float32bits(code.scale)
 	data[at+normTerm*step] = math.Float32bits(code.norm)
-	data[at+slackTerm*step] = math.Float32bits(code.Slack * (1 + margin))
+	slack := code.Slack * (1 + margin)
+	if data[at+slackTerm*step] = math.Float32bits(slack); row < FilterRows {
+		c.firstSlacks[row] = slack
+	}
 }
 
 // Slack returns at least the slack of a row's code.
@@ -119,6 +125,8 @@ type FilterQuery struct {
 	Code   *Code
 	Radius float32
 }
+
+func (q FilterQuery) reach() float32 { return (q.Radius + q.Code.Slack) * (1 + margin) }
 
 // Hits holds Filter's result for query i and row lo+j.
 type Hits struct {
@@ -161,12 +169,45 @@ func (c *Codes) Filter(hits *Hits, queries []FilterQuery, lo, hi int) {
 			panic(wrongShape)
 		}
 		to.code, to.start = unsafe.Pointer(&code.bytes[0]), -c.form.rowBias*code.sum
-		to.factor, to.norm, to.reach = -2*code.scale, code.norm, (from.Radius+code.Slack)*(1+margin)
+		to.factor, to.norm, to.reach = -2*code.scale, code.norm, from.reach()
 	}
 	call.dispatch(c.form)
-	if ragged := (hi - lo) % FilterStep; ragged > 0 {
-		for i := range queries {
-			hits.Flags[i][(hi-lo)/FilterStep] &= 1<<ragged - 1
+	for i := range queries {
+		hits.trimFlags(i, hi-lo)
+	}
+}
+
+func (h *Hits) trimFlags(i, rows int) {
+	if ragged := rows % FilterStep; ragged > 0 {
+		h.Flags[i][rows/FilterStep] &= 1<<ragged - 1
+	}
+}
+
+type flagCall struct {
+	squares, slacks, flags unsafe.Pointer
+	blocks                 int
+	reach                  float32
+}
+
+// Reflag sets query i's flags for another radius, after a call of Filter from row 0 up to hi.
+func (c *Codes) Reflag(hits *Hits, i int, query FilterQuery, hi int) {
+	if hi < 1 || hi > min(c.rows, FilterRows) {
+		panic(outOfBounds)
+	}
+	var call flagCall
+	call.squares, call.slacks, call.flags = unsafe.Pointer(&hits.Squares[i]), unsafe.Pointer(&c.firstSlacks[0]), unsafe.Pointer(&hits.Flags[i])
+	call.blocks, call.reach = (hi+BlockRows-1)/BlockRows, query.reach()
+	call.dispatch()
+	hits.trimFlags(i, hi)
+}
+
+func flagGo(c *flagCall) {
+	rows := c.blocks * BlockRows
+	slacks, flags := unsafe.Slice((*float32)(c.slacks), rows), unsafe.Slice((*uint64)(c.flags), (c.blocks+1)/2)
+	clear(flags)
+	for j, square := range unsafe.Slice((*float32)(c.squares), rows) {
+		if bound := slacks[j] + c.reach; square <= bound*bound {
+			flags[j/FilterStep] |= 1 << (j % FilterStep)
 		}
 	}
 }
@@ -177,7 +218,7 @@ func filterGo(c *filterCall) {
 	flags := (*[MaxFilterQueries][FilterRows / FilterStep]uint64)(c.flags)
 	all := unsafe.Slice((*[panelRows]uint32)(c.panel), c.panels*(c.words+terms))
 	for i, q := range c.queries[:c.count] {
-		clear(flags[i][:])
+		clear(flags[i][:(c.panels*panelRows+FilterStep-1)/FilterStep])
 		code := unsafe.Slice((*[4]int8)(q.code), c.words)
 		for p := range c.panels {
 			panel := all[p*(c.words+terms):]

@@ -8,3 +8,5 @@ func (c *filterCall) dispatch(*filterForm) { filterGo(c) }
 func (c *distanceCall) dispatch()          { distanceGo(c) }
 func (c *blockCall) points()               { blockGo(c, 1) }
 func (c *blockCall) boxes()                { blockGo(c, 2) }
+func (c *flagCall) dispatch()              { flagGo(c) }
+func (c *gaussiansCall) dispatch()         { gaussiansGo(c) }

@@ -1,8 +1,10 @@
 package asm
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"unsafe"
 )
@@ -142,10 +144,10 @@ func TestSlackBoundsTheRounding(t *testing.T) {
 }
 
 func TestFilter(t *testing.T) {
-	arenas := newArenas(t, 2+MaxFilterQueries, 1<<15)
+	arenas := newArenas(t, 2+MaxFilterQueries, 1<<16)
 	onEveryFilter(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 4))
-		for trial, shape := range [][2]int{{1, 1}, {15, 3}, {17, 4}, {64, 5}, {65, 130}, {200, 33}, {FilterStep + FilterRows, 16}} {
+		for trial, shape := range [][2]int{{1, 1}, {15, 3}, {17, 4}, {64, 5}, {65, 130}, {200, 33}, {FilterStep + FilterRows, 2}} {
 			rows, width, p := shape[0], shape[1], placements[trial%2]
 			vector := func(i int) []float32 {
 				y := make([]float32, width)
@@ -197,4 +199,40 @@ func checkHits(t *testing.T, hits *Hits, i int, q FilterQuery, rows []Code) {
 	if last := len(rows) - 1; hits.Flags[i][last/64]>>(last%64) > 1 {
 		t.Fatalf("query %d has flags past the last of %d rows", i, len(rows))
 	}
+}
+
+func TestReflagGivesTheFiltersFlags(t *testing.T) {
+	onEveryFilter(t, func(t *testing.T) {
+		rng, hits := rand.New(rand.NewPCG(1, 5)), new(Hits)
+		var code Code
+		for _, rows := range []int{1, 31, 33, 64, 200} {
+			codes := NewCodes(rows, 2)
+			for i := range rows {
+				code.RoundRow([]float32{rng.Float32(), rng.Float32()})
+				codes.Set(i, &code)
+			}
+			code.RoundQuery([]float32{0.5, 0.5})
+			codes.Filter(hits, []FilterQuery{{&code, 0.4}, {&code, 0}}, 0, rows)
+			codes.Reflag(hits, 1, FilterQuery{&code, 0.4}, rows)
+			if words := (rows + FilterStep - 1) / FilterStep; !slices.Equal(hits.Flags[1][:words], hits.Flags[0][:words]) {
+				t.Errorf("%d rows have the flags %x, want %x", rows, hits.Flags[1][:words], hits.Flags[0][:words])
+			}
+		}
+	})
+}
+
+func TestOrder(t *testing.T) {
+	onEveryTier(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(1, 6))
+		for n := range BlockRows + 1 {
+			keys, want := make([]float32, n), make([]uint8, n)
+			for i := range keys {
+				keys[i], want[i] = [...]float32{-3, 0, 1e-30, 1, 1.001, 5, float32(math.Inf(1))}[rng.IntN(7)], uint8(i)
+			}
+			slices.SortStableFunc(want, func(a, b uint8) int { return cmp.Compare(max(keys[a], 0), max(keys[b], 0)) })
+			if got := Order(keys); !slices.Equal(got[:n], want) {
+				t.Fatalf("%v have the order %v, want %v", keys, got[:n], want)
+			}
+		}
+	})
 }

@@ -1702,6 +1702,300 @@ done6:
 	VZEROUPPER
 	RET
 
+TEXT ·gaussiansAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (gaussiansCall_blocks)(AX), BX
+	MOVQ (gaussiansCall_count)(AX), CX
+	MOVQ (gaussiansCall_terms)(AX), DX
+block1:
+	VMOVUPS 0(BX), Y0
+	VMOVUPS 32(BX), Y1
+	ADDQ $128, BX
+	MOVQ (gaussiansCall_query)(AX), SI
+	MOVQ (gaussiansCall_gaps)(AX), DI
+	MOVQ (gaussiansCall_cols)(AX), R8
+gap2:
+	VBROADCASTSS (SI), Y4
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VSUBPS Y2, Y4, Y2
+	VSUBPS Y3, Y4, Y3
+	VMOVUPS Y2, 0(DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ $4, SI
+	ADDQ $128, BX
+	ADDQ $128, DI
+	DECQ R8
+	JNE gap2
+	MOVQ (gaussiansCall_dim)(AX), R9
+group3:
+	CMPQ R9, $4
+	JLT done4
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	VXORPS Y13, Y13, Y13
+	VXORPS Y14, Y14, Y14
+	VXORPS Y15, Y15, Y15
+	MOVQ BX, R10
+	MOVQ R10, R11
+	ADDQ (gaussiansCall_directionBytes)(AX), R11
+	MOVQ R11, R12
+	ADDQ (gaussiansCall_directionBytes)(AX), R12
+	MOVQ R12, R13
+	ADDQ (gaussiansCall_directionBytes)(AX), R13
+	MOVQ (gaussiansCall_gaps)(AX), DI
+	MOVQ (gaussiansCall_cols)(AX), R8
+gap5:
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	VMOVUPS 0(R10), Y4
+	VMOVUPS 32(R10), Y5
+	VFMADD231PS Y2, Y4, Y8
+	VFMADD231PS Y3, Y5, Y9
+	ADDQ $128, R10
+	VMOVUPS 0(R11), Y6
+	VMOVUPS 32(R11), Y7
+	VFMADD231PS Y2, Y6, Y10
+	VFMADD231PS Y3, Y7, Y11
+	ADDQ $128, R11
+	VMOVUPS 0(R12), Y4
+	VMOVUPS 32(R12), Y5
+	VFMADD231PS Y2, Y4, Y12
+	VFMADD231PS Y3, Y5, Y13
+	ADDQ $128, R12
+	VMOVUPS 0(R13), Y6
+	VMOVUPS 32(R13), Y7
+	VFMADD231PS Y2, Y6, Y14
+	VFMADD231PS Y3, Y7, Y15
+	ADDQ $128, R13
+	ADDQ $128, DI
+	DECQ R8
+	JNE gap5
+	VXORPS Y2, Y2, Y2
+	VMOVUPS 0(R10), Y4
+	VMOVUPS 32(R10), Y5
+	VMULPS Y8, Y4, Y4
+	VFMADD231PS Y8, Y4, Y0
+	VSUBPS Y8, Y2, Y8
+	VMULPS Y9, Y5, Y5
+	VFMADD231PS Y9, Y5, Y1
+	VSUBPS Y9, Y2, Y9
+	VMOVUPS 0(R11), Y6
+	VMOVUPS 32(R11), Y7
+	VMULPS Y10, Y6, Y6
+	VFMADD231PS Y10, Y6, Y0
+	VSUBPS Y10, Y2, Y10
+	VMULPS Y11, Y7, Y7
+	VFMADD231PS Y11, Y7, Y1
+	VSUBPS Y11, Y2, Y11
+	VMOVUPS 0(R12), Y4
+	VMOVUPS 32(R12), Y5
+	VMULPS Y12, Y4, Y4
+	VFMADD231PS Y12, Y4, Y0
+	VSUBPS Y12, Y2, Y12
+	VMULPS Y13, Y5, Y5
+	VFMADD231PS Y13, Y5, Y1
+	VSUBPS Y13, Y2, Y13
+	VMOVUPS 0(R13), Y6
+	VMOVUPS 32(R13), Y7
+	VMULPS Y14, Y6, Y6
+	VFMADD231PS Y14, Y6, Y0
+	VSUBPS Y14, Y2, Y14
+	VMULPS Y15, Y7, Y7
+	VFMADD231PS Y15, Y7, Y1
+	VSUBPS Y15, Y2, Y15
+	MOVQ BX, R10
+	MOVQ R10, R11
+	ADDQ (gaussiansCall_directionBytes)(AX), R11
+	MOVQ R11, R12
+	ADDQ (gaussiansCall_directionBytes)(AX), R12
+	MOVQ R12, R13
+	ADDQ (gaussiansCall_directionBytes)(AX), R13
+	MOVQ (gaussiansCall_gaps)(AX), DI
+	MOVQ (gaussiansCall_cols)(AX), R8
+gap6:
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	VMOVUPS 0(R10), Y4
+	VMOVUPS 32(R10), Y5
+	VFMADD231PS Y8, Y4, Y2
+	VFMADD231PS Y9, Y5, Y3
+	ADDQ $128, R10
+	VMOVUPS 0(R11), Y6
+	VMOVUPS 32(R11), Y7
+	VFMADD231PS Y10, Y6, Y2
+	VFMADD231PS Y11, Y7, Y3
+	ADDQ $128, R11
+	VMOVUPS 0(R12), Y4
+	VMOVUPS 32(R12), Y5
+	VFMADD231PS Y12, Y4, Y2
+	VFMADD231PS Y13, Y5, Y3
+	ADDQ $128, R12
+	VMOVUPS 0(R13), Y6
+	VMOVUPS 32(R13), Y7
+	VFMADD231PS Y14, Y6, Y2
+	VFMADD231PS Y15, Y7, Y3
+	ADDQ $128, R13
+	VMOVUPS Y2, 0(DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ $128, DI
+	DECQ R8
+	JNE gap6
+	MOVQ R13, BX
+	ADDQ $128, BX
+	ADDQ $-4, R9
+	JMP group3
+done4:
+group7:
+	CMPQ R9, $2
+	JLT done8
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ BX, R10
+	MOVQ R10, R11
+	ADDQ (gaussiansCall_directionBytes)(AX), R11
+	MOVQ (gaussiansCall_gaps)(AX), DI
+	MOVQ (gaussiansCall_cols)(AX), R8
+gap9:
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	VMOVUPS 0(R10), Y4
+	VMOVUPS 32(R10), Y5
+	VFMADD231PS Y2, Y4, Y8
+	VFMADD231PS Y3, Y5, Y9
+	ADDQ $128, R10
+	VMOVUPS 0(R11), Y6
+	VMOVUPS 32(R11), Y7
+	VFMADD231PS Y2, Y6, Y10
+	VFMADD231PS Y3, Y7, Y11
+	ADDQ $128, R11
+	ADDQ $128, DI
+	DECQ R8
+	JNE gap9
+	VXORPS Y2, Y2, Y2
+	VMOVUPS 0(R10), Y4
+	VMOVUPS 32(R10), Y5
+	VMULPS Y8, Y4, Y4
+	VFMADD231PS Y8, Y4, Y0
+	VSUBPS Y8, Y2, Y8
+	VMULPS Y9, Y5, Y5
+	VFMADD231PS Y9, Y5, Y1
+	VSUBPS Y9, Y2, Y9
+	VMOVUPS 0(R11), Y6
+	VMOVUPS 32(R11), Y7
+	VMULPS Y10, Y6, Y6
+	VFMADD231PS Y10, Y6, Y0
+	VSUBPS Y10, Y2, Y10
+	VMULPS Y11, Y7, Y7
+	VFMADD231PS Y11, Y7, Y1
+	VSUBPS Y11, Y2, Y11
+	MOVQ BX, R10
+	MOVQ R10, R11
+	ADDQ (gaussiansCall_directionBytes)(AX), R11
+	MOVQ (gaussiansCall_gaps)(AX), DI
+	MOVQ (gaussiansCall_cols)(AX), R8
+gap10:
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	VMOVUPS 0(R10), Y4
+	VMOVUPS 32(R10), Y5
+	VFMADD231PS Y8, Y4, Y2
+	VFMADD231PS Y9, Y5, Y3
+	ADDQ $128, R10
+	VMOVUPS 0(R11), Y6
+	VMOVUPS 32(R11), Y7
+	VFMADD231PS Y10, Y6, Y2
+	VFMADD231PS Y11, Y7, Y3
+	ADDQ $128, R11
+	VMOVUPS Y2, 0(DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ $128, DI
+	DECQ R8
+	JNE gap10
+	MOVQ R11, BX
+	ADDQ $128, BX
+	ADDQ $-2, R9
+	JMP group7
+done8:
+group11:
+	CMPQ R9, $1
+	JLT done12
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ BX, R10
+	MOVQ (gaussiansCall_gaps)(AX), DI
+	MOVQ (gaussiansCall_cols)(AX), R8
+gap13:
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	VMOVUPS 0(R10), Y4
+	VMOVUPS 32(R10), Y5
+	VFMADD231PS Y2, Y4, Y8
+	VFMADD231PS Y3, Y5, Y9
+	ADDQ $128, R10
+	ADDQ $128, DI
+	DECQ R8
+	JNE gap13
+	VXORPS Y2, Y2, Y2
+	VMOVUPS 0(R10), Y4
+	VMOVUPS 32(R10), Y5
+	VMULPS Y8, Y4, Y4
+	VFMADD231PS Y8, Y4, Y0
+	VSUBPS Y8, Y2, Y8
+	VMULPS Y9, Y5, Y5
+	VFMADD231PS Y9, Y5, Y1
+	VSUBPS Y9, Y2, Y9
+	MOVQ BX, R10
+	MOVQ (gaussiansCall_gaps)(AX), DI
+	MOVQ (gaussiansCall_cols)(AX), R8
+gap14:
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	VMOVUPS 0(R10), Y4
+	VMOVUPS 32(R10), Y5
+	VFMADD231PS Y8, Y4, Y2
+	VFMADD231PS Y9, Y5, Y3
+	ADDQ $128, R10
+	VMOVUPS Y2, 0(DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ $128, DI
+	DECQ R8
+	JNE gap14
+	MOVQ R10, BX
+	ADDQ $128, BX
+	ADDQ $-1, R9
+	JMP group11
+done12:
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ (gaussiansCall_gaps)(AX), DI
+	MOVQ (gaussiansCall_cols)(AX), R8
+gap15:
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	VFMADD231PS Y2, Y2, Y8
+	VFMADD231PS Y3, Y3, Y9
+	ADDQ $128, DI
+	DECQ R8
+	JNE gap15
+	VMOVUPS 0(BX), Y4
+	VMOVUPS 32(BX), Y5
+	VFMADD231PS Y8, Y4, Y0
+	VFMADD231PS Y9, Y5, Y1
+	ADDQ $128, BX
+	VMOVUPS Y0, 0(DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ $128, DX
+	DECQ CX
+	JNE block1
+	VZEROUPPER
+	RET
+
 TEXT ·peakAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
 	VXORPS Y0, Y0, Y0
@@ -1935,6 +2229,51 @@ column1:
 	VZEROUPPER
 	RET
 
+TEXT ·flagAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (flagCall_squares)(AX), BX
+	MOVQ (flagCall_slacks)(AX), CX
+	MOVQ (flagCall_flags)(AX), DX
+	MOVQ (flagCall_blocks)(AX), SI
+	VBROADCASTSS (flagCall_reach)(AX), Y8
+	PCALIGN $32
+block1:
+	VMOVUPS 0(BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS 64(BX), Y2
+	VMOVUPS 96(BX), Y3
+	VMOVUPS 0(CX), Y4
+	VMOVUPS 32(CX), Y5
+	VMOVUPS 64(CX), Y6
+	VMOVUPS 96(CX), Y7
+	VADDPS Y8, Y4, Y4
+	VMULPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y0, Y0
+	VADDPS Y8, Y5, Y5
+	VMULPS Y5, Y5, Y5
+	VCMPPS $0x12, Y5, Y1, Y1
+	VADDPS Y8, Y6, Y6
+	VMULPS Y6, Y6, Y6
+	VCMPPS $0x12, Y6, Y2, Y2
+	VADDPS Y8, Y7, Y7
+	VMULPS Y7, Y7, Y7
+	VCMPPS $0x12, Y7, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPERMQ $0xd8, Y0, Y0
+	VPACKSSDW Y3, Y2, Y2
+	VPERMQ $0xd8, Y2, Y2
+	VPACKSSWB Y2, Y0, Y0
+	VPERMQ $0xd8, Y0, Y0
+	VPMOVMSKB Y0, R15
+	MOVL R15, 0(DX)
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $4, DX
+	DECQ SI
+	JNE block1
+	VZEROUPPER
+	RET
+
 TEXT ·filterAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), AX
 	MOVQ (filterCall_panel)(AX), BX
@@ -2031,26 +2370,26 @@ word3:
 	VBROADCASTSS (filterCall_queries+1*filterQuery__size+filterQuery_norm)(AX), Y11
 	VADDPS Y11, Y0, Y3
 	VFMADD231PS Y10, Y4, Y3
-	VMOVUPS Y3, 2048(DI)
+	VMOVUPS Y3, 16384(DI)
 	VADDPS Y11, Y1, Y4
 	VFMADD231PS Y10, Y5, Y4
-	VMOVUPS Y4, 2080(DI)
+	VMOVUPS Y4, 16416(DI)
 	VBROADCASTSS (filterCall_queries+2*filterQuery__size+filterQuery_factor)(AX), Y10
 	VBROADCASTSS (filterCall_queries+2*filterQuery__size+filterQuery_norm)(AX), Y11
 	VADDPS Y11, Y0, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS Y5, 4096(DI)
+	VMOVUPS Y5, 32768(DI)
 	VADDPS Y11, Y1, Y6
 	VFMADD231PS Y10, Y7, Y6
-	VMOVUPS Y6, 4128(DI)
+	VMOVUPS Y6, 32800(DI)
 	VBROADCASTSS (filterCall_queries+3*filterQuery__size+filterQuery_factor)(AX), Y10
 	VBROADCASTSS (filterCall_queries+3*filterQuery__size+filterQuery_norm)(AX), Y11
 	VADDPS Y11, Y0, Y7
 	VFMADD231PS Y10, Y8, Y7
-	VMOVUPS Y7, 6144(DI)
+	VMOVUPS Y7, 49152(DI)
 	VADDPS Y11, Y1, Y8
 	VFMADD231PS Y10, Y9, Y8
-	VMOVUPS Y8, 6176(DI)
+	VMOVUPS Y8, 49184(DI)
 	VMOVUPS 0(BX), Y0
 	VMOVUPS 32(BX), Y1
 	ADDQ $64, BX
@@ -2079,7 +2418,7 @@ word3:
 	VPACKSSWB Y3, Y3, Y3
 	VPERMQ $0xd8, Y3, Y3
 	VPMOVMSKB Y3, R15
-	MOVW R15, 64(R8)
+	MOVW R15, 512(R8)
 	VBROADCASTSS (filterCall_queries+2*filterQuery__size+filterQuery_reach)(AX), Y10
 	VADDPS Y10, Y0, Y11
 	VMULPS Y11, Y11, Y11
@@ -2092,7 +2431,7 @@ word3:
 	VPACKSSWB Y5, Y5, Y5
 	VPERMQ $0xd8, Y5, Y5
 	VPMOVMSKB Y5, R15
-	MOVW R15, 128(R8)
+	MOVW R15, 1024(R8)
 	VBROADCASTSS (filterCall_queries+3*filterQuery__size+filterQuery_reach)(AX), Y10
 	VADDPS Y10, Y0, Y11
 	VMULPS Y11, Y11, Y11
@@ -2105,7 +2444,7 @@ word3:
 	VPACKSSWB Y7, Y7, Y7
 	VPERMQ $0xd8, Y7, Y7
 	VPMOVMSKB Y7, R15
-	MOVW R15, 192(R8)
+	MOVW R15, 1536(R8)
 	ADDQ $64, DI
 	ADDQ $2, R8
 	DECQ CX
@@ -2172,10 +2511,10 @@ word6:
 	VBROADCASTSS (filterCall_queries+1*filterQuery__size+filterQuery_norm)(AX), Y7
 	VADDPS Y7, Y0, Y3
 	VFMADD231PS Y6, Y4, Y3
-	VMOVUPS Y3, 2048(DI)
+	VMOVUPS Y3, 16384(DI)
 	VADDPS Y7, Y1, Y4
 	VFMADD231PS Y6, Y5, Y4
-	VMOVUPS Y4, 2080(DI)
+	VMOVUPS Y4, 16416(DI)
 	VMOVUPS 0(BX), Y0
 	VMOVUPS 32(BX), Y1
 	ADDQ $64, BX
@@ -2204,7 +2543,7 @@ word6:
 	VPACKSSWB Y3, Y3, Y3
 	VPERMQ $0xd8, Y3, Y3
 	VPMOVMSKB Y3, R15
-	MOVW R15, 64(R8)
+	MOVW R15, 512(R8)
 	ADDQ $64, DI
 	ADDQ $2, R8
 	DECQ CX
@@ -7942,5 +8281,269 @@ row8:
 	JNE row8
 	VMASKMOVPS Y0, Y15, 0(SI)
 end7:
+	VZEROUPPER
+	RET
+
+TEXT ·lowerToColumnMinAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, DX
+	MOVQ (call_cols)(AX), CX
+strip1:
+	CMPQ CX, $32
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVAPS Y2, Y6
+	VMOVAPS Y3, Y7
+	VMOVUPS 0(DI), Y8
+	VMOVUPS 32(DI), Y9
+	VMOVUPS 64(DI), Y10
+	VMOVUPS 96(DI), Y11
+	VMINPS Y4, Y8, Y4
+	VMINPS Y5, Y9, Y5
+	VMINPS Y6, Y10, Y6
+	VMINPS Y7, Y11, Y7
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
+	VMOVAPS Y6, Y2
+	VMOVAPS Y7, Y3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row3
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ $128, DX
+	ADDQ $-32, CX
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $16
+	JLT done5
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	VMINPS Y4, Y6, Y4
+	VMINPS Y5, Y7, Y5
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row6
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $8
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Y0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Y0, Y4
+	VMOVUPS 0(DI), Y5
+	VMINPS Y4, Y5, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row9
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, DX
+	ADDQ $-8, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMASKMOVPS 0(SI), Y15, Y0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Y0, Y4
+	VMASKMOVPS 0(DI), Y15, Y5
+	VMINPS Y4, Y5, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row11
+	VMASKMOVPS Y0, Y15, 0(SI)
+end10:
+	VZEROUPPER
+	RET
+
+TEXT ·countBelowAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, DX
+	MOVQ (call_cols)(AX), CX
+strip1:
+	CMPQ CX, $32
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVAPS Y2, Y6
+	VMOVAPS Y3, Y7
+	VMOVUPS 0(DI), Y8
+	VMOVUPS 32(DI), Y9
+	VMOVUPS 64(DI), Y10
+	VMOVUPS 96(DI), Y11
+	VBROADCASTSS (R8), Y12
+	VPSUBD Y8, Y12, Y8
+	VPSUBD Y9, Y12, Y9
+	VPSUBD Y10, Y12, Y10
+	VPSUBD Y11, Y12, Y11
+	VPSRAD $31, Y8, Y8
+	VPSRAD $31, Y9, Y9
+	VPSRAD $31, Y10, Y10
+	VPSRAD $31, Y11, Y11
+	VPSUBD Y8, Y4, Y4
+	VPSUBD Y9, Y5, Y5
+	VPSUBD Y10, Y6, Y6
+	VPSUBD Y11, Y7, Y7
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
+	VMOVAPS Y6, Y2
+	VMOVAPS Y7, Y3
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row3
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ $128, DX
+	ADDQ $-32, CX
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $16
+	JLT done5
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVAPS Y0, Y4
+	VMOVAPS Y1, Y5
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	VBROADCASTSS (R8), Y8
+	VPSUBD Y6, Y8, Y6
+	VPSUBD Y7, Y8, Y7
+	VPSRAD $31, Y6, Y6
+	VPSRAD $31, Y7, Y7
+	VPSUBD Y6, Y4, Y4
+	VPSUBD Y7, Y5, Y5
+	VMOVAPS Y4, Y0
+	VMOVAPS Y5, Y1
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row6
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip4
+done5:
+strip7:
+	CMPQ CX, $8
+	JLT done8
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMOVUPS 0(SI), Y0
+	MOVQ (call_rows)(AX), BX
+row9:
+	VMOVAPS Y0, Y4
+	VMOVUPS 0(DI), Y5
+	VBROADCASTSS (R8), Y6
+	VPSUBD Y5, Y6, Y5
+	VPSRAD $31, Y5, Y5
+	VPSUBD Y5, Y4, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row9
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, DX
+	ADDQ $-8, CX
+	JMP strip7
+done8:
+	CMPQ CX, $1
+	JLT end10
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	VMASKMOVPS 0(SI), Y15, Y0
+	MOVQ (call_rows)(AX), BX
+row11:
+	VMOVAPS Y0, Y4
+	VMASKMOVPS 0(DI), Y15, Y5
+	VBROADCASTSS (R8), Y6
+	VPSUBD Y5, Y6, Y5
+	VPSRAD $31, Y5, Y5
+	VPSUBD Y5, Y4, Y4
+	VMOVAPS Y4, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	DECQ BX
+	JNE row11
+	VMASKMOVPS Y0, Y15, 0(SI)
+end10:
 	VZEROUPPER
 	RET

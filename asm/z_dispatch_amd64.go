@@ -74,6 +74,28 @@ func (c *blockCall) boxes() {
 	}
 }
 
+func (c *flagCall) dispatch() {
+	switch active {
+	case AVX2:
+		flagAVX2(c)
+	case AVX512:
+		flagAVX512(c)
+	default:
+		flagGo(c)
+	}
+}
+
+func (c *gaussiansCall) dispatch() {
+	switch active {
+	case AVX2:
+		gaussiansAVX2(c)
+	case AVX512:
+		gaussiansAVX512(c)
+	default:
+		gaussiansGo(c)
+	}
+}
+
 func (t *dotTile) dispatch() {
 	switch active {
 	case AVX2:
@@ -192,6 +214,10 @@ func (c *call) runAVX2(k kernel) {
 		raiseToColumnMaxAVX2(c)
 	case addColumnExpsKernel:
 		addColumnExpsAVX2(c)
+	case lowerToColumnMinKernel:
+		lowerToColumnMinAVX2(c)
+	case countBelowKernel:
+		countBelowAVX2(c)
 	}
 }
 
@@ -243,6 +269,9 @@ func transposeAVX2(args *call)
 func dotsAVX2(args *dotTile)
 
 //go:noescape
+func gaussiansAVX2(args *gaussiansCall)
+
+//go:noescape
 func peakAVX2(args *call)
 
 //go:noescape
@@ -253,6 +282,9 @@ func pointsAVX2(args *blockCall)
 
 //go:noescape
 func boxesAVX2(args *blockCall)
+
+//go:noescape
+func flagAVX2(args *flagCall)
 
 //go:noescape
 func filterAVX2(args *filterCall)
@@ -389,6 +421,12 @@ func raiseToColumnMaxAVX2(args *call)
 //go:noescape
 func addColumnExpsAVX2(args *call)
 
+//go:noescape
+func lowerToColumnMinAVX2(args *call)
+
+//go:noescape
+func countBelowAVX2(args *call)
+
 func (c *call) runAVX512(k kernel) {
 	switch k {
 	case copyKernel:
@@ -479,6 +517,10 @@ func (c *call) runAVX512(k kernel) {
 		raiseToColumnMaxAVX512(c)
 	case addColumnExpsKernel:
 		addColumnExpsAVX512(c)
+	case lowerToColumnMinKernel:
+		lowerToColumnMinAVX512(c)
+	case countBelowKernel:
+		countBelowAVX512(c)
 	}
 }
 
@@ -542,6 +584,9 @@ func transposeAVX512(args *call)
 func dotsAVX512(args *dotTile)
 
 //go:noescape
+func gaussiansAVX512(args *gaussiansCall)
+
+//go:noescape
 func peakAVX512(args *call)
 
 //go:noescape
@@ -552,6 +597,9 @@ func pointsAVX512(args *blockCall)
 
 //go:noescape
 func boxesAVX512(args *blockCall)
+
+//go:noescape
+func flagAVX512(args *flagCall)
 
 //go:noescape
 func filterVNNI(args *filterCall)
@@ -687,3 +735,9 @@ func raiseToColumnMaxAVX512(args *call)
 
 //go:noescape
 func addColumnExpsAVX512(args *call)
+
+//go:noescape
+func lowerToColumnMinAVX512(args *call)
+
+//go:noescape
+func countBelowAVX512(args *call)

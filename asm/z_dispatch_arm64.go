@@ -58,6 +58,24 @@ func (c *blockCall) boxes() {
 	}
 }
 
+func (c *flagCall) dispatch() {
+	switch active {
+	case NEON:
+		flagNEON(c)
+	default:
+		flagGo(c)
+	}
+}
+
+func (c *gaussiansCall) dispatch() {
+	switch active {
+	case NEON:
+		gaussiansNEON(c)
+	default:
+		gaussiansGo(c)
+	}
+}
+
 func (t *dotTile) dispatch() {
 	switch active {
 	case NEON:
@@ -171,6 +189,10 @@ func (c *call) runNEON(k kernel) {
 		raiseToColumnMaxNEON(c)
 	case addColumnExpsKernel:
 		addColumnExpsNEON(c)
+	case lowerToColumnMinKernel:
+		lowerToColumnMinNEON(c)
+	case countBelowKernel:
+		countBelowNEON(c)
 	}
 }
 
@@ -234,6 +256,9 @@ func transposeNEON(args *call)
 func dotsNEON(args *dotTile)
 
 //go:noescape
+func gaussiansNEON(args *gaussiansCall)
+
+//go:noescape
 func peakNEON(args *call)
 
 //go:noescape
@@ -244,6 +269,9 @@ func pointsNEON(args *blockCall)
 
 //go:noescape
 func boxesNEON(args *blockCall)
+
+//go:noescape
+func flagNEON(args *flagCall)
 
 //go:noescape
 func filterSDOT(args *filterCall)
@@ -382,3 +410,9 @@ func raiseToColumnMaxNEON(args *call)
 
 //go:noescape
 func addColumnExpsNEON(args *call)
+
+//go:noescape
+func lowerToColumnMinNEON(args *call)
+
+//go:noescape
+func countBelowNEON(args *call)

@@ -47,6 +47,8 @@ const (
 	addSquaredGapsKernel      kernel = 41
 	raiseToColumnMaxKernel    kernel = 42
 	addColumnExpsKernel       kernel = 43
+	lowerToColumnMinKernel    kernel = 44
+	countBelowKernel          kernel = 45
 )
 
 // Copy sets dst = x.
@@ -585,6 +587,28 @@ func AddColumnExps(dst []float32, x Block, shift []float32) {
 	c.operands[1] = x.operand(rows, cols, reads)
 	c.operands[2] = perColumn(shift, cols, reads)
 	c.run(addColumnExpsKernel)
+}
+
+// LowerToColumnMin lowers dst[j] to the least x[i,j]. A NaN leaves its column's result unspecified.
+func LowerToColumnMin(dst []float32, x Block) {
+	rows, cols := x.Rows, x.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 2
+	c.operands[0] = perColumn(dst, cols, writes)
+	c.operands[1] = x.operand(rows, cols, reads)
+	c.run(lowerToColumnMinKernel)
+}
+
+// countBelow adds to dst[j] the number of i with others[i] < x[i,j]. All hold the bits of integers under 2³¹.
+func countBelow(dst []float32, x Block, others []float32) {
+	rows, cols := x.Rows, x.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 3
+	c.operands[0] = perColumn(dst, cols, writes)
+	c.operands[1] = x.operand(rows, cols, reads)
+	c.operands[2] = perRow(others, rows, reads)
+	c.perRow = 0b100
+	c.run(countBelowKernel)
 }
 
 //lint:ignore U1000 Assembly reads it.

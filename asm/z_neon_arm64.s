@@ -3363,6 +3363,472 @@ done3:
 	ADD $4, R2
 	RET
 
+TEXT ·gaussiansNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (gaussiansCall_blocks)(R0), R1
+	MOVD (gaussiansCall_count)(R0), R2
+	MOVD (gaussiansCall_terms)(R0), R3
+block1:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	ADD $128, R1
+	MOVD (gaussiansCall_query)(R0), R4
+	MOVD (gaussiansCall_gaps)(R0), R5
+	MOVD (gaussiansCall_cols)(R0), R6
+gap2:
+	VLD1R (R4), [V8.S4]
+	FMOVQ 0(R1), F4
+	FMOVQ 16(R1), F5
+	FMOVQ 32(R1), F6
+	FMOVQ 48(R1), F7
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	ADD $4, R4
+	ADD $128, R1
+	ADD $128, R5
+	SUBS $1, R6
+	BNE gap2
+	MOVD (gaussiansCall_dim)(R0), R7
+group3:
+	CMP $4, R7
+	BLT done4
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	VMOVI $0, V24.B16
+	VMOVI $0, V25.B16
+	VMOVI $0, V26.B16
+	VMOVI $0, V27.B16
+	VMOVI $0, V28.B16
+	VMOVI $0, V29.B16
+	VMOVI $0, V30.B16
+	VMOVI $0, V31.B16
+	MOVD R1, R8
+	MOVD R8, R9
+	MOVD (gaussiansCall_directionBytes)(R0), R14
+	ADD R14, R9
+	MOVD R9, R10
+	MOVD (gaussiansCall_directionBytes)(R0), R14
+	ADD R14, R10
+	MOVD R10, R11
+	MOVD (gaussiansCall_directionBytes)(R0), R14
+	ADD R14, R11
+	MOVD (gaussiansCall_gaps)(R0), R5
+	MOVD (gaussiansCall_cols)(R0), R6
+gap5:
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	WORD $0x4e24cd10 // fmla v16.4s, v8.4s, v4.4s
+	WORD $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
+	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	WORD $0x4e27cd73 // fmla v19.4s, v11.4s, v7.4s
+	ADD $128, R8
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	FMOVQ 48(R9), F15
+	WORD $0x4e24cd94 // fmla v20.4s, v12.4s, v4.4s
+	WORD $0x4e25cdb5 // fmla v21.4s, v13.4s, v5.4s
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
+	ADD $128, R9
+	FMOVQ 0(R10), F8
+	FMOVQ 16(R10), F9
+	FMOVQ 32(R10), F10
+	FMOVQ 48(R10), F11
+	WORD $0x4e24cd18 // fmla v24.4s, v8.4s, v4.4s
+	WORD $0x4e25cd39 // fmla v25.4s, v9.4s, v5.4s
+	WORD $0x4e26cd5a // fmla v26.4s, v10.4s, v6.4s
+	WORD $0x4e27cd7b // fmla v27.4s, v11.4s, v7.4s
+	ADD $128, R10
+	FMOVQ 0(R11), F12
+	FMOVQ 16(R11), F13
+	FMOVQ 32(R11), F14
+	FMOVQ 48(R11), F15
+	WORD $0x4e24cd9c // fmla v28.4s, v12.4s, v4.4s
+	WORD $0x4e25cdbd // fmla v29.4s, v13.4s, v5.4s
+	WORD $0x4e26cdde // fmla v30.4s, v14.4s, v6.4s
+	WORD $0x4e27cdff // fmla v31.4s, v15.4s, v7.4s
+	ADD $128, R11
+	ADD $128, R5
+	SUBS $1, R6
+	BNE gap5
+	VMOVI $0, V4.B16
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD $0x4eb1d491 // fsub v17.4s, v4.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
+	WORD $0x4eb2d492 // fsub v18.4s, v4.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
+	WORD $0x4eb3d493 // fsub v19.4s, v4.4s, v19.4s
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	FMOVQ 48(R9), F15
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x4e34cd80 // fmla v0.4s, v12.4s, v20.4s
+	WORD $0x4eb4d494 // fsub v20.4s, v4.4s, v20.4s
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x4e35cda1 // fmla v1.4s, v13.4s, v21.4s
+	WORD $0x4eb5d495 // fsub v21.4s, v4.4s, v21.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x4e36cdc2 // fmla v2.4s, v14.4s, v22.4s
+	WORD $0x4eb6d496 // fsub v22.4s, v4.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x4e37cde3 // fmla v3.4s, v15.4s, v23.4s
+	WORD $0x4eb7d497 // fsub v23.4s, v4.4s, v23.4s
+	FMOVQ 0(R10), F8
+	FMOVQ 16(R10), F9
+	FMOVQ 32(R10), F10
+	FMOVQ 48(R10), F11
+	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x4e38cd00 // fmla v0.4s, v8.4s, v24.4s
+	WORD $0x4eb8d498 // fsub v24.4s, v4.4s, v24.4s
+	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4eb9d499 // fsub v25.4s, v4.4s, v25.4s
+	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4ebad49a // fsub v26.4s, v4.4s, v26.4s
+	WORD $0x6e3bdd6b // fmul v11.4s, v11.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
+	WORD $0x4ebbd49b // fsub v27.4s, v4.4s, v27.4s
+	FMOVQ 0(R11), F12
+	FMOVQ 16(R11), F13
+	FMOVQ 32(R11), F14
+	FMOVQ 48(R11), F15
+	WORD $0x6e3cdd8c // fmul v12.4s, v12.4s, v28.4s
+	WORD $0x4e3ccd80 // fmla v0.4s, v12.4s, v28.4s
+	WORD $0x4ebcd49c // fsub v28.4s, v4.4s, v28.4s
+	WORD $0x6e3dddad // fmul v13.4s, v13.4s, v29.4s
+	WORD $0x4e3dcda1 // fmla v1.4s, v13.4s, v29.4s
+	WORD $0x4ebdd49d // fsub v29.4s, v4.4s, v29.4s
+	WORD $0x6e3eddce // fmul v14.4s, v14.4s, v30.4s
+	WORD $0x4e3ecdc2 // fmla v2.4s, v14.4s, v30.4s
+	WORD $0x4ebed49e // fsub v30.4s, v4.4s, v30.4s
+	WORD $0x6e3fddef // fmul v15.4s, v15.4s, v31.4s
+	WORD $0x4e3fcde3 // fmla v3.4s, v15.4s, v31.4s
+	WORD $0x4ebfd49f // fsub v31.4s, v4.4s, v31.4s
+	MOVD R1, R8
+	MOVD R8, R9
+	MOVD (gaussiansCall_directionBytes)(R0), R14
+	ADD R14, R9
+	MOVD R9, R10
+	MOVD (gaussiansCall_directionBytes)(R0), R14
+	ADD R14, R10
+	MOVD R10, R11
+	MOVD (gaussiansCall_directionBytes)(R0), R14
+	ADD R14, R11
+	MOVD (gaussiansCall_gaps)(R0), R5
+	MOVD (gaussiansCall_cols)(R0), R6
+gap6:
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	WORD $0x4e30cd04 // fmla v4.4s, v8.4s, v16.4s
+	WORD $0x4e31cd25 // fmla v5.4s, v9.4s, v17.4s
+	WORD $0x4e32cd46 // fmla v6.4s, v10.4s, v18.4s
+	WORD $0x4e33cd67 // fmla v7.4s, v11.4s, v19.4s
+	ADD $128, R8
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	FMOVQ 48(R9), F15
+	WORD $0x4e34cd84 // fmla v4.4s, v12.4s, v20.4s
+	WORD $0x4e35cda5 // fmla v5.4s, v13.4s, v21.4s
+	WORD $0x4e36cdc6 // fmla v6.4s, v14.4s, v22.4s
+	WORD $0x4e37cde7 // fmla v7.4s, v15.4s, v23.4s
+	ADD $128, R9
+	FMOVQ 0(R10), F8
+	FMOVQ 16(R10), F9
+	FMOVQ 32(R10), F10
+	FMOVQ 48(R10), F11
+	WORD $0x4e38cd04 // fmla v4.4s, v8.4s, v24.4s
+	WORD $0x4e39cd25 // fmla v5.4s, v9.4s, v25.4s
+	WORD $0x4e3acd46 // fmla v6.4s, v10.4s, v26.4s
+	WORD $0x4e3bcd67 // fmla v7.4s, v11.4s, v27.4s
+	ADD $128, R10
+	FMOVQ 0(R11), F12
+	FMOVQ 16(R11), F13
+	FMOVQ 32(R11), F14
+	FMOVQ 48(R11), F15
+	WORD $0x4e3ccd84 // fmla v4.4s, v12.4s, v28.4s
+	WORD $0x4e3dcda5 // fmla v5.4s, v13.4s, v29.4s
+	WORD $0x4e3ecdc6 // fmla v6.4s, v14.4s, v30.4s
+	WORD $0x4e3fcde7 // fmla v7.4s, v15.4s, v31.4s
+	ADD $128, R11
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	ADD $128, R5
+	SUBS $1, R6
+	BNE gap6
+	MOVD R11, R1
+	ADD $128, R1
+	ADD $-4, R7
+	B group3
+done4:
+group7:
+	CMP $2, R7
+	BLT done8
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	MOVD R1, R8
+	MOVD R8, R9
+	MOVD (gaussiansCall_directionBytes)(R0), R14
+	ADD R14, R9
+	MOVD (gaussiansCall_gaps)(R0), R5
+	MOVD (gaussiansCall_cols)(R0), R6
+gap9:
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	WORD $0x4e24cd10 // fmla v16.4s, v8.4s, v4.4s
+	WORD $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
+	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	WORD $0x4e27cd73 // fmla v19.4s, v11.4s, v7.4s
+	ADD $128, R8
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	FMOVQ 48(R9), F15
+	WORD $0x4e24cd94 // fmla v20.4s, v12.4s, v4.4s
+	WORD $0x4e25cdb5 // fmla v21.4s, v13.4s, v5.4s
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
+	ADD $128, R9
+	ADD $128, R5
+	SUBS $1, R6
+	BNE gap9
+	VMOVI $0, V4.B16
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD $0x4eb1d491 // fsub v17.4s, v4.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
+	WORD $0x4eb2d492 // fsub v18.4s, v4.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
+	WORD $0x4eb3d493 // fsub v19.4s, v4.4s, v19.4s
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	FMOVQ 48(R9), F15
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x4e34cd80 // fmla v0.4s, v12.4s, v20.4s
+	WORD $0x4eb4d494 // fsub v20.4s, v4.4s, v20.4s
+	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
+	WORD $0x4e35cda1 // fmla v1.4s, v13.4s, v21.4s
+	WORD $0x4eb5d495 // fsub v21.4s, v4.4s, v21.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x4e36cdc2 // fmla v2.4s, v14.4s, v22.4s
+	WORD $0x4eb6d496 // fsub v22.4s, v4.4s, v22.4s
+	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x4e37cde3 // fmla v3.4s, v15.4s, v23.4s
+	WORD $0x4eb7d497 // fsub v23.4s, v4.4s, v23.4s
+	MOVD R1, R8
+	MOVD R8, R9
+	MOVD (gaussiansCall_directionBytes)(R0), R14
+	ADD R14, R9
+	MOVD (gaussiansCall_gaps)(R0), R5
+	MOVD (gaussiansCall_cols)(R0), R6
+gap10:
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	WORD $0x4e30cd04 // fmla v4.4s, v8.4s, v16.4s
+	WORD $0x4e31cd25 // fmla v5.4s, v9.4s, v17.4s
+	WORD $0x4e32cd46 // fmla v6.4s, v10.4s, v18.4s
+	WORD $0x4e33cd67 // fmla v7.4s, v11.4s, v19.4s
+	ADD $128, R8
+	FMOVQ 0(R9), F12
+	FMOVQ 16(R9), F13
+	FMOVQ 32(R9), F14
+	FMOVQ 48(R9), F15
+	WORD $0x4e34cd84 // fmla v4.4s, v12.4s, v20.4s
+	WORD $0x4e35cda5 // fmla v5.4s, v13.4s, v21.4s
+	WORD $0x4e36cdc6 // fmla v6.4s, v14.4s, v22.4s
+	WORD $0x4e37cde7 // fmla v7.4s, v15.4s, v23.4s
+	ADD $128, R9
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	ADD $128, R5
+	SUBS $1, R6
+	BNE gap10
+	MOVD R9, R1
+	ADD $128, R1
+	ADD $-2, R7
+	B group7
+done8:
+group11:
+	CMP $1, R7
+	BLT done12
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	MOVD R1, R8
+	MOVD (gaussiansCall_gaps)(R0), R5
+	MOVD (gaussiansCall_cols)(R0), R6
+gap13:
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	WORD $0x4e24cd10 // fmla v16.4s, v8.4s, v4.4s
+	WORD $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
+	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	WORD $0x4e27cd73 // fmla v19.4s, v11.4s, v7.4s
+	ADD $128, R8
+	ADD $128, R5
+	SUBS $1, R6
+	BNE gap13
+	VMOVI $0, V4.B16
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD $0x4eb1d491 // fsub v17.4s, v4.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
+	WORD $0x4eb2d492 // fsub v18.4s, v4.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
+	WORD $0x4eb3d493 // fsub v19.4s, v4.4s, v19.4s
+	MOVD R1, R8
+	MOVD (gaussiansCall_gaps)(R0), R5
+	MOVD (gaussiansCall_cols)(R0), R6
+gap14:
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	WORD $0x4e30cd04 // fmla v4.4s, v8.4s, v16.4s
+	WORD $0x4e31cd25 // fmla v5.4s, v9.4s, v17.4s
+	WORD $0x4e32cd46 // fmla v6.4s, v10.4s, v18.4s
+	WORD $0x4e33cd67 // fmla v7.4s, v11.4s, v19.4s
+	ADD $128, R8
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	ADD $128, R5
+	SUBS $1, R6
+	BNE gap14
+	MOVD R8, R1
+	ADD $128, R1
+	ADD $-1, R7
+	B group11
+done12:
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	MOVD (gaussiansCall_gaps)(R0), R5
+	MOVD (gaussiansCall_cols)(R0), R6
+gap15:
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	WORD $0x4e24cc90 // fmla v16.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb1 // fmla v17.4s, v5.4s, v5.4s
+	WORD $0x4e26ccd2 // fmla v18.4s, v6.4s, v6.4s
+	WORD $0x4e27ccf3 // fmla v19.4s, v7.4s, v7.4s
+	ADD $128, R5
+	SUBS $1, R6
+	BNE gap15
+	FMOVQ 0(R1), F8
+	FMOVQ 16(R1), F9
+	FMOVQ 32(R1), F10
+	FMOVQ 48(R1), F11
+	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
+	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
+	ADD $128, R1
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	FMOVQ F2, 32(R3)
+	FMOVQ F3, 48(R3)
+	ADD $128, R3
+	SUBS $1, R2
+	BNE block1
+	RET
+
 TEXT ·peakNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16
@@ -3762,6 +4228,79 @@ column1:
 	MOVW R14, 0(R0)
 	RET
 
+TEXT ·flagNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (flagCall_squares)(R0), R1
+	MOVD (flagCall_slacks)(R0), R2
+	MOVD (flagCall_flags)(R0), R3
+	MOVD (flagCall_blocks)(R0), R4
+	ADD $(flagCall_reach), R0, R14
+	VLD1R (R14), [V16.S4]
+	MOVD $0x8040201008040201, R14
+	VDUP R14, V31.D2
+	PCALIGN $16
+block1:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
+	FMOVQ 0(R2), F8
+	FMOVQ 16(R2), F9
+	FMOVQ 32(R2), F10
+	FMOVQ 48(R2), F11
+	FMOVQ 64(R2), F12
+	FMOVQ 80(R2), F13
+	FMOVQ 96(R2), F14
+	FMOVQ 112(R2), F15
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e20e500 // fcmge v0.4s, v8.4s, v0.4s
+	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x6e21e521 // fcmge v1.4s, v9.4s, v1.4s
+	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e22e542 // fcmge v2.4s, v10.4s, v2.4s
+	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e23e563 // fcmge v3.4s, v11.4s, v3.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e24e584 // fcmge v4.4s, v12.4s, v4.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e25e5a5 // fcmge v5.4s, v13.4s, v5.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e26e5c6 // fcmge v6.4s, v14.4s, v6.4s
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e27e5e7 // fcmge v7.4s, v15.4s, v7.4s
+	WORD $0x4e411800 // uzp1 v0.8h, v0.8h, v1.8h
+	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
+	WORD $0x4e021800 // uzp1 v0.16b, v0.16b, v2.16b
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
+	WORD $0x4e061884 // uzp1 v4.16b, v4.16b, v6.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x4e24bc00 // addp v0.16b, v0.16b, v4.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
+	VMOV V0.S[0], R14
+	MOVW R14, 0(R3)
+	ADD $128, R1
+	ADD $128, R2
+	ADD $4, R3
+	SUBS $1, R4
+	BNE block1
+	RET
+
 TEXT ·filterSDOT(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16
@@ -3933,80 +4472,80 @@ word3:
 	VLD1R (R14), [V29.S4]
 	WORD $0x4e3dd407 // fadd v7.4s, v0.4s, v29.4s
 	WORD $0x4e3ccd07 // fmla v7.4s, v8.4s, v28.4s
-	FMOVQ F7, 2048(R5)
+	FMOVQ F7, 16384(R5)
 	WORD $0x4e3dd428 // fadd v8.4s, v1.4s, v29.4s
 	WORD $0x4e3ccd28 // fmla v8.4s, v9.4s, v28.4s
-	FMOVQ F8, 2064(R5)
+	FMOVQ F8, 16400(R5)
 	WORD $0x4e3dd449 // fadd v9.4s, v2.4s, v29.4s
 	WORD $0x4e3ccd49 // fmla v9.4s, v10.4s, v28.4s
-	FMOVQ F9, 2080(R5)
+	FMOVQ F9, 16416(R5)
 	WORD $0x4e3dd46a // fadd v10.4s, v3.4s, v29.4s
 	WORD $0x4e3ccd6a // fmla v10.4s, v11.4s, v28.4s
-	FMOVQ F10, 2096(R5)
+	FMOVQ F10, 16432(R5)
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V28.S4]
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_norm), R0, R14
 	VLD1R (R14), [V29.S4]
 	WORD $0x4e3dd40b // fadd v11.4s, v0.4s, v29.4s
 	WORD $0x4e3ccd8b // fmla v11.4s, v12.4s, v28.4s
-	FMOVQ F11, 4096(R5)
+	FMOVQ F11, 32768(R5)
 	WORD $0x4e3dd42c // fadd v12.4s, v1.4s, v29.4s
 	WORD $0x4e3ccdac // fmla v12.4s, v13.4s, v28.4s
-	FMOVQ F12, 4112(R5)
+	FMOVQ F12, 32784(R5)
 	WORD $0x4e3dd44d // fadd v13.4s, v2.4s, v29.4s
 	WORD $0x4e3ccdcd // fmla v13.4s, v14.4s, v28.4s
-	FMOVQ F13, 4128(R5)
+	FMOVQ F13, 32800(R5)
 	WORD $0x4e3dd46e // fadd v14.4s, v3.4s, v29.4s
 	WORD $0x4e3ccdee // fmla v14.4s, v15.4s, v28.4s
-	FMOVQ F14, 4144(R5)
+	FMOVQ F14, 32816(R5)
 	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V28.S4]
 	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_norm), R0, R14
 	VLD1R (R14), [V29.S4]
 	WORD $0x4e3dd40f // fadd v15.4s, v0.4s, v29.4s
 	WORD $0x4e3cce0f // fmla v15.4s, v16.4s, v28.4s
-	FMOVQ F15, 6144(R5)
+	FMOVQ F15, 49152(R5)
 	WORD $0x4e3dd430 // fadd v16.4s, v1.4s, v29.4s
 	WORD $0x4e3cce30 // fmla v16.4s, v17.4s, v28.4s
-	FMOVQ F16, 6160(R5)
+	FMOVQ F16, 49168(R5)
 	WORD $0x4e3dd451 // fadd v17.4s, v2.4s, v29.4s
 	WORD $0x4e3cce51 // fmla v17.4s, v18.4s, v28.4s
-	FMOVQ F17, 6176(R5)
+	FMOVQ F17, 49184(R5)
 	WORD $0x4e3dd472 // fadd v18.4s, v3.4s, v29.4s
 	WORD $0x4e3cce72 // fmla v18.4s, v19.4s, v28.4s
-	FMOVQ F18, 6192(R5)
+	FMOVQ F18, 49200(R5)
 	ADD $(filterCall_queries+4*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V28.S4]
 	ADD $(filterCall_queries+4*filterQuery__size+filterQuery_norm), R0, R14
 	VLD1R (R14), [V29.S4]
 	WORD $0x4e3dd413 // fadd v19.4s, v0.4s, v29.4s
 	WORD $0x4e3cce93 // fmla v19.4s, v20.4s, v28.4s
-	FMOVQ F19, 8192(R5)
+	FMOVQ F19, 65536(R5)
 	WORD $0x4e3dd434 // fadd v20.4s, v1.4s, v29.4s
 	WORD $0x4e3cceb4 // fmla v20.4s, v21.4s, v28.4s
-	FMOVQ F20, 8208(R5)
+	FMOVQ F20, 65552(R5)
 	WORD $0x4e3dd455 // fadd v21.4s, v2.4s, v29.4s
 	WORD $0x4e3cced5 // fmla v21.4s, v22.4s, v28.4s
-	FMOVQ F21, 8224(R5)
+	FMOVQ F21, 65568(R5)
 	WORD $0x4e3dd476 // fadd v22.4s, v3.4s, v29.4s
 	WORD $0x4e3ccef6 // fmla v22.4s, v23.4s, v28.4s
-	FMOVQ F22, 8240(R5)
+	FMOVQ F22, 65584(R5)
 	ADD $(filterCall_queries+5*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V28.S4]
 	ADD $(filterCall_queries+5*filterQuery__size+filterQuery_norm), R0, R14
 	VLD1R (R14), [V29.S4]
 	WORD $0x4e3dd417 // fadd v23.4s, v0.4s, v29.4s
 	WORD $0x4e3ccf17 // fmla v23.4s, v24.4s, v28.4s
-	FMOVQ F23, 10240(R5)
+	FMOVQ F23, 81920(R5)
 	WORD $0x4e3dd438 // fadd v24.4s, v1.4s, v29.4s
 	WORD $0x4e3ccf38 // fmla v24.4s, v25.4s, v28.4s
-	FMOVQ F24, 10256(R5)
+	FMOVQ F24, 81936(R5)
 	WORD $0x4e3dd459 // fadd v25.4s, v2.4s, v29.4s
 	WORD $0x4e3ccf59 // fmla v25.4s, v26.4s, v28.4s
-	FMOVQ F25, 10272(R5)
+	FMOVQ F25, 81952(R5)
 	WORD $0x4e3dd47a // fadd v26.4s, v3.4s, v29.4s
 	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
-	FMOVQ F26, 10288(R5)
+	FMOVQ F26, 81968(R5)
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4057,7 +4596,7 @@ word3:
 	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
 	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
 	VMOV V7.S[0], R14
-	MOVH R14, 64(R6)
+	MOVH R14, 512(R6)
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V28.S4]
 	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
@@ -4080,7 +4619,7 @@ word3:
 	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
 	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
 	VMOV V11.S[0], R14
-	MOVH R14, 128(R6)
+	MOVH R14, 1024(R6)
 	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V28.S4]
 	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
@@ -4103,7 +4642,7 @@ word3:
 	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
 	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
 	VMOV V15.S[0], R14
-	MOVH R14, 192(R6)
+	MOVH R14, 1536(R6)
 	ADD $(filterCall_queries+4*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V28.S4]
 	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
@@ -4126,7 +4665,7 @@ word3:
 	WORD $0x4e33be73 // addp v19.16b, v19.16b, v19.16b
 	WORD $0x4e33be73 // addp v19.16b, v19.16b, v19.16b
 	VMOV V19.S[0], R14
-	MOVH R14, 256(R6)
+	MOVH R14, 2048(R6)
 	ADD $(filterCall_queries+5*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V28.S4]
 	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
@@ -4149,7 +4688,7 @@ word3:
 	WORD $0x4e37bef7 // addp v23.16b, v23.16b, v23.16b
 	WORD $0x4e37bef7 // addp v23.16b, v23.16b, v23.16b
 	VMOV V23.S[0], R14
-	MOVH R14, 320(R6)
+	MOVH R14, 2560(R6)
 	ADD $64, R5
 	ADD $2, R6
 	SUBS $1, R2
@@ -4260,32 +4799,32 @@ word6:
 	VLD1R (R14), [V17.S4]
 	WORD $0x4e31d407 // fadd v7.4s, v0.4s, v17.4s
 	WORD $0x4e30cd07 // fmla v7.4s, v8.4s, v16.4s
-	FMOVQ F7, 2048(R5)
+	FMOVQ F7, 16384(R5)
 	WORD $0x4e31d428 // fadd v8.4s, v1.4s, v17.4s
 	WORD $0x4e30cd28 // fmla v8.4s, v9.4s, v16.4s
-	FMOVQ F8, 2064(R5)
+	FMOVQ F8, 16400(R5)
 	WORD $0x4e31d449 // fadd v9.4s, v2.4s, v17.4s
 	WORD $0x4e30cd49 // fmla v9.4s, v10.4s, v16.4s
-	FMOVQ F9, 2080(R5)
+	FMOVQ F9, 16416(R5)
 	WORD $0x4e31d46a // fadd v10.4s, v3.4s, v17.4s
 	WORD $0x4e30cd6a // fmla v10.4s, v11.4s, v16.4s
-	FMOVQ F10, 2096(R5)
+	FMOVQ F10, 16432(R5)
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V16.S4]
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_norm), R0, R14
 	VLD1R (R14), [V17.S4]
 	WORD $0x4e31d40b // fadd v11.4s, v0.4s, v17.4s
 	WORD $0x4e30cd8b // fmla v11.4s, v12.4s, v16.4s
-	FMOVQ F11, 4096(R5)
+	FMOVQ F11, 32768(R5)
 	WORD $0x4e31d42c // fadd v12.4s, v1.4s, v17.4s
 	WORD $0x4e30cdac // fmla v12.4s, v13.4s, v16.4s
-	FMOVQ F12, 4112(R5)
+	FMOVQ F12, 32784(R5)
 	WORD $0x4e31d44d // fadd v13.4s, v2.4s, v17.4s
 	WORD $0x4e30cdcd // fmla v13.4s, v14.4s, v16.4s
-	FMOVQ F13, 4128(R5)
+	FMOVQ F13, 32800(R5)
 	WORD $0x4e31d46e // fadd v14.4s, v3.4s, v17.4s
 	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	FMOVQ F14, 4144(R5)
+	FMOVQ F14, 32816(R5)
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4336,7 +4875,7 @@ word6:
 	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
 	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
 	VMOV V7.S[0], R14
-	MOVH R14, 64(R6)
+	MOVH R14, 512(R6)
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V16.S4]
 	WORD $0x4e30d411 // fadd v17.4s, v0.4s, v16.4s
@@ -4359,7 +4898,7 @@ word6:
 	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
 	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
 	VMOV V11.S[0], R14
-	MOVH R14, 128(R6)
+	MOVH R14, 1024(R6)
 	ADD $64, R5
 	ADD $2, R6
 	SUBS $1, R2
@@ -4626,48 +5165,48 @@ word3:
 	VLD1R (R14), [V21.S4]
 	WORD $0x4e35d407 // fadd v7.4s, v0.4s, v21.4s
 	WORD $0x4e34cd07 // fmla v7.4s, v8.4s, v20.4s
-	FMOVQ F7, 2048(R5)
+	FMOVQ F7, 16384(R5)
 	WORD $0x4e35d428 // fadd v8.4s, v1.4s, v21.4s
 	WORD $0x4e34cd28 // fmla v8.4s, v9.4s, v20.4s
-	FMOVQ F8, 2064(R5)
+	FMOVQ F8, 16400(R5)
 	WORD $0x4e35d449 // fadd v9.4s, v2.4s, v21.4s
 	WORD $0x4e34cd49 // fmla v9.4s, v10.4s, v20.4s
-	FMOVQ F9, 2080(R5)
+	FMOVQ F9, 16416(R5)
 	WORD $0x4e35d46a // fadd v10.4s, v3.4s, v21.4s
 	WORD $0x4e34cd6a // fmla v10.4s, v11.4s, v20.4s
-	FMOVQ F10, 2096(R5)
+	FMOVQ F10, 16432(R5)
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V20.S4]
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_norm), R0, R14
 	VLD1R (R14), [V21.S4]
 	WORD $0x4e35d40b // fadd v11.4s, v0.4s, v21.4s
 	WORD $0x4e34cd8b // fmla v11.4s, v12.4s, v20.4s
-	FMOVQ F11, 4096(R5)
+	FMOVQ F11, 32768(R5)
 	WORD $0x4e35d42c // fadd v12.4s, v1.4s, v21.4s
 	WORD $0x4e34cdac // fmla v12.4s, v13.4s, v20.4s
-	FMOVQ F12, 4112(R5)
+	FMOVQ F12, 32784(R5)
 	WORD $0x4e35d44d // fadd v13.4s, v2.4s, v21.4s
 	WORD $0x4e34cdcd // fmla v13.4s, v14.4s, v20.4s
-	FMOVQ F13, 4128(R5)
+	FMOVQ F13, 32800(R5)
 	WORD $0x4e35d46e // fadd v14.4s, v3.4s, v21.4s
 	WORD $0x4e34cdee // fmla v14.4s, v15.4s, v20.4s
-	FMOVQ F14, 4144(R5)
+	FMOVQ F14, 32816(R5)
 	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V20.S4]
 	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_norm), R0, R14
 	VLD1R (R14), [V21.S4]
 	WORD $0x4e35d40f // fadd v15.4s, v0.4s, v21.4s
 	WORD $0x4e34ce0f // fmla v15.4s, v16.4s, v20.4s
-	FMOVQ F15, 6144(R5)
+	FMOVQ F15, 49152(R5)
 	WORD $0x4e35d430 // fadd v16.4s, v1.4s, v21.4s
 	WORD $0x4e34ce30 // fmla v16.4s, v17.4s, v20.4s
-	FMOVQ F16, 6160(R5)
+	FMOVQ F16, 49168(R5)
 	WORD $0x4e35d451 // fadd v17.4s, v2.4s, v21.4s
 	WORD $0x4e34ce51 // fmla v17.4s, v18.4s, v20.4s
-	FMOVQ F17, 6176(R5)
+	FMOVQ F17, 49184(R5)
 	WORD $0x4e35d472 // fadd v18.4s, v3.4s, v21.4s
 	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
-	FMOVQ F18, 6192(R5)
+	FMOVQ F18, 49200(R5)
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4718,7 +5257,7 @@ word3:
 	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
 	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
 	VMOV V7.S[0], R14
-	MOVH R14, 64(R6)
+	MOVH R14, 512(R6)
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V20.S4]
 	WORD $0x4e34d415 // fadd v21.4s, v0.4s, v20.4s
@@ -4741,7 +5280,7 @@ word3:
 	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
 	WORD $0x4e2bbd6b // addp v11.16b, v11.16b, v11.16b
 	VMOV V11.S[0], R14
-	MOVH R14, 128(R6)
+	MOVH R14, 1024(R6)
 	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V20.S4]
 	WORD $0x4e34d415 // fadd v21.4s, v0.4s, v20.4s
@@ -4764,7 +5303,7 @@ word3:
 	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
 	WORD $0x4e2fbdef // addp v15.16b, v15.16b, v15.16b
 	VMOV V15.S[0], R14
-	MOVH R14, 192(R6)
+	MOVH R14, 1536(R6)
 	ADD $64, R5
 	ADD $2, R6
 	SUBS $1, R2
@@ -4873,16 +5412,16 @@ word6:
 	VLD1R (R14), [V13.S4]
 	WORD $0x4e2dd407 // fadd v7.4s, v0.4s, v13.4s
 	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
-	FMOVQ F7, 2048(R5)
+	FMOVQ F7, 16384(R5)
 	WORD $0x4e2dd428 // fadd v8.4s, v1.4s, v13.4s
 	WORD $0x4e2ccd28 // fmla v8.4s, v9.4s, v12.4s
-	FMOVQ F8, 2064(R5)
+	FMOVQ F8, 16400(R5)
 	WORD $0x4e2dd449 // fadd v9.4s, v2.4s, v13.4s
 	WORD $0x4e2ccd49 // fmla v9.4s, v10.4s, v12.4s
-	FMOVQ F9, 2080(R5)
+	FMOVQ F9, 16416(R5)
 	WORD $0x4e2dd46a // fadd v10.4s, v3.4s, v13.4s
 	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	FMOVQ F10, 2096(R5)
+	FMOVQ F10, 16432(R5)
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -4933,7 +5472,7 @@ word6:
 	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
 	WORD $0x4e27bce7 // addp v7.16b, v7.16b, v7.16b
 	VMOV V7.S[0], R14
-	MOVH R14, 64(R6)
+	MOVH R14, 512(R6)
 	ADD $64, R5
 	ADD $2, R6
 	SUBS $1, R2
@@ -12010,6 +12549,314 @@ row11:
 	VMOV V12.B16, V0.B16
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
+	SUBS $1, R1
+	BNE row11
+	FMOVS F0, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V0.S[2], (R14)
+end10:
+	RET
+
+TEXT ·lowerToColumnMinNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R3
+	MOVD (call_cols)(R0), R2
+strip1:
+	CMP $16, R2
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	MOVD (call_rows)(R0), R1
+row3:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V3.B16, V7.B16
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
+	WORD $0x4ea9f4a5 // fmin v5.4s, v5.4s, v9.4s
+	WORD $0x4eaaf4c6 // fmin v6.4s, v6.4s, v10.4s
+	WORD $0x4eabf4e7 // fmin v7.4s, v7.4s, v11.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V7.B16, V3.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R3
+	ADD $-16, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
+	BLT done5
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row6
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
+done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	VMOV V0.B16, V4.B16
+	FMOVQ 0(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
+	CMP $1, R2
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	MOVD (call_rows)(R0), R1
+row11:
+	VMOV V0.B16, V4.B16
+	FMOVS 0(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V5.S[2]
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row11
+	FMOVS F0, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V0.S[2], (R14)
+end10:
+	RET
+
+TEXT ·countBelowNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R3
+	MOVD (call_cols)(R0), R2
+strip1:
+	CMP $16, R2
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	MOVD (call_rows)(R0), R1
+row3:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V3.B16, V7.B16
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	VLD1R (R6), [V12.S4]
+	WORD $0x6ea88588 // sub v8.4s, v12.4s, v8.4s
+	WORD $0x6ea98589 // sub v9.4s, v12.4s, v9.4s
+	WORD $0x6eaa858a // sub v10.4s, v12.4s, v10.4s
+	WORD $0x6eab858b // sub v11.4s, v12.4s, v11.4s
+	WORD $0x4f210508 // sshr v8.4s, v8.4s, #31
+	WORD $0x4f210529 // sshr v9.4s, v9.4s, #31
+	WORD $0x4f21054a // sshr v10.4s, v10.4s, #31
+	WORD $0x4f21056b // sshr v11.4s, v11.4s, #31
+	WORD $0x6ea88484 // sub v4.4s, v4.4s, v8.4s
+	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	VMOV V6.B16, V2.B16
+	VMOV V7.B16, V3.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R3
+	ADD $-16, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
+	BLT done5
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	VLD1R (R6), [V8.S4]
+	WORD $0x6ea68506 // sub v6.4s, v8.4s, v6.4s
+	WORD $0x6ea78507 // sub v7.4s, v8.4s, v7.4s
+	WORD $0x4f2104c6 // sshr v6.4s, v6.4s, #31
+	WORD $0x4f2104e7 // sshr v7.4s, v7.4s, #31
+	WORD $0x6ea68484 // sub v4.4s, v4.4s, v6.4s
+	WORD $0x6ea784a5 // sub v5.4s, v5.4s, v7.4s
+	VMOV V4.B16, V0.B16
+	VMOV V5.B16, V1.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row6
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
+done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	VMOV V0.B16, V4.B16
+	FMOVQ 0(R5), F5
+	VLD1R (R6), [V6.S4]
+	WORD $0x6ea584c5 // sub v5.4s, v6.4s, v5.4s
+	WORD $0x4f2104a5 // sshr v5.4s, v5.4s, #31
+	WORD $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
+	CMP $1, R2
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	MOVD (call_rows)(R0), R1
+row11:
+	VMOV V0.B16, V4.B16
+	FMOVS 0(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V5.S[2]
+	VLD1R (R6), [V6.S4]
+	WORD $0x6ea584c5 // sub v5.4s, v6.4s, v5.4s
+	WORD $0x4f2104a5 // sshr v5.4s, v5.4s, #31
+	WORD $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
+	VMOV V4.B16, V0.B16
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
 	SUBS $1, R1
 	BNE row11
 	FMOVS F0, 0(R4)

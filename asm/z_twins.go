@@ -94,6 +94,10 @@ func (c *call) runGo(k kernel) {
 		raiseToColumnMaxGo(c)
 	case addColumnExpsKernel:
 		addColumnExpsGo(c)
+	case lowerToColumnMinKernel:
+		lowerToColumnMinGo(c)
+	case countBelowKernel:
+		countBelowGo(c)
 	}
 }
 
@@ -1070,6 +1074,35 @@ func addColumnExpsGo(c *call) {
 			v20 := math.Float32bits(v8) << 23
 			v21 := v19*math.Float32frombits(v20) + v0
 			dst[j] = v21
+		}
+	}
+}
+
+func lowerToColumnMinGo(c *call) {
+	for i := range c.rows {
+		dst := c.operands[0].row(i, c.cols)
+		x := c.operands[1].row(i, c.cols)
+		for j := range c.cols {
+			v0 := dst[j]
+			v1 := x[j]
+			v2 := atMost(v0, v1)
+			dst[j] = v2
+		}
+	}
+}
+
+func countBelowGo(c *call) {
+	for i := range c.rows {
+		dst := c.operands[0].row(i, c.cols)
+		x := c.operands[1].row(i, c.cols)
+		others := (*float32)(c.operands[2].at(i))
+		for j := range c.cols {
+			v0 := dst[j]
+			v1 := x[j]
+			v3 := math.Float32bits(*others) - math.Float32bits(v1)
+			v4 := uint32(int32(v3) >> 31)
+			v5 := math.Float32bits(v0) - v4
+			dst[j] = math.Float32frombits(v5)
 		}
 	}
 }

@@ -58,8 +58,8 @@ type sifting struct {
 }
 
 const (
-	// sweepBytes of codes stay in cache while all queries pass over them.
-	sweepBytes = 1 << 17
+	// A run of at most sweepRows rows and sweepBytes of codes stays in cache while all queries pass over it.
+	sweepRows, sweepBytes = 512, 1 << 17
 	// Past mostWaiting rows, and a few for each one wanted, all are measured.
 	mostWaiting = 1024
 	// Queries are projected encodedAtOnce at a time.
@@ -107,7 +107,7 @@ func (w *sifting) sweep(s *searcher, v *sieve, budget int) {
 	}
 	w.active = active
 	w.encode(v)
-	longest := max(asm.FilterStep, min(asm.FilterRows, sweepBytes/v.width)&^(asm.FilterStep-1))
+	longest := max(asm.FilterStep, min(sweepRows, sweepBytes/v.width)&^(asm.FilterStep-1))
 	for lo < rows && len(active) > 0 && !s.cancelled() {
 		// Until a query has a limit every row passes, so the first runs are short.
 		hi := min(rows, lo+min(longest, max(asm.FilterStep, lo)))

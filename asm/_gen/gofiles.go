@@ -144,6 +144,8 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 	byTier("(c *distanceCall) dispatch()", "distanceGo(c)", func(tier string) string { return "distance" + tier + "(c)" })
 	byTier("(c *blockCall) points()", "blockGo(c, 1)", func(tier string) string { return "points" + tier + "(c)" })
 	byTier("(c *blockCall) boxes()", "blockGo(c, 2)", func(tier string) string { return "boxes" + tier + "(c)" })
+	byTier("(c *flagCall) dispatch()", "flagGo(c)", func(tier string) string { return "flag" + tier + "(c)" })
+	byTier("(c *gaussiansCall) dispatch()", "gaussiansGo(c)", func(tier string) string { return "gaussians" + tier + "(c)" })
 	byTier("(t *dotTile) dispatch()", "dotsGo(t)", func(tier string) string { return "dots" + tier + "(t)" })
 	byTier("(c *call) peak()", "peakGo(c)", func(tier string) string { return "peak" + tier + "(c)" })
 
@@ -162,6 +164,7 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 		declareProducts(&out, t)
 		declare("transpose"+t.name, "call")
 		declare("dots"+t.name, "dotTile")
+		declare("gaussians"+t.name, "gaussiansCall")
 		declare("peak"+t.name, "call")
 		declareSearch(m.(searchISA), declare)
 		for _, k := range kernels {

@@ -52,6 +52,7 @@ func describeKernels() []*kernel {
 	c.noise()
 	c.factorisations()
 	c.densities()
+	c.selection()
 	return c
 }
 

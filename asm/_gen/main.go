@@ -43,6 +43,7 @@ func generate() map[string][]byte {
 			emitProducts(m)
 			emitTranspose(m)
 			emitDots(m)
+			emitGaussians(m)
 			emitPeak(m)
 			emitSearch(m.(searchISA))
 			for _, k := range kernels {

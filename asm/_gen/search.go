@@ -25,7 +25,7 @@ type searchISA interface {
 const (
 	distanceLanes = 16
 	blockRows     = 32
-	filterRows    = 512
+	filterRows    = 4096
 )
 
 func emitSearch(m searchISA) {
@@ -41,6 +41,7 @@ func emitSearch(m searchISA) {
 		m.compute(opAtMost, gap, []vec{gap, high}, 0)
 		m.compute(opSub, gap, []vec{gap, q}, 0)
 	})
+	emitFlag(m)
 	for _, dot := range m.byteDots() {
 		emitFilter(m, dot)
 	}
@@ -323,6 +324,41 @@ func (t filterTile) flag() {
 	}
 }
 
+// emitFlag writes Codes.Reflag: the filter's last step by itself, for a block of rows at a time.
+func emitFlag(m searchISA) {
+	const (
+		squares reg = iota + 1
+		slacks
+		flags
+		blocksLeft
+	)
+	out, t := m.listing(), m.traits()
+	values := vecs(0, blockRows/t.lanes)
+	bounds, reach := vecs(vec(len(values)), len(values)), vec(2*len(values))
+	m.begin("flag" + t.name)
+	m.loadField(squares, "flagCall_squares")
+	m.loadField(slacks, "flagCall_slacks")
+	m.loadField(flags, "flagCall_flags")
+	m.loadField(blocksLeft, "flagCall_blocks")
+	m.broadcastField(reach, "flagCall_reach")
+	m.prepareFlags()
+	loop := out.newLabel("block")
+	m.alignLoop()
+	out.label(loop)
+	loadVectors(m)(values, squares)
+	loadVectors(m)(bounds, slacks)
+	m.storeFlags(flags, 0, values, func(j int) vec {
+		m.compute(opAdd, bounds[j], []vec{bounds[j], reach}, 0)
+		m.compute(opMul, bounds[j], []vec{bounds[j], bounds[j]}, 0)
+		return bounds[j]
+	})
+	m.addConst(squares, 4*blockRows)
+	m.addConst(slacks, 4*blockRows)
+	m.addConst(flags, blockRows/8)
+	m.countDown(blocksLeft, loop)
+	m.end()
+}
+
 // loadVectors is the usual way for a byteDot to load rows.
 func loadVectors(m isa) func(rows []vec, base reg) {
 	return func(rows []vec, base reg) {
@@ -338,6 +374,7 @@ func declareSearch(m searchISA, declare func(name, argument string)) {
 	declare("distance"+tier, "distanceCall")
 	declare("points"+tier, "blockCall")
 	declare("boxes"+tier, "blockCall")
+	declare("flag"+tier, "flagCall")
 	for _, dot := range m.byteDots() {
 		declare("filter"+dot.name, "filterCall")
 	}
