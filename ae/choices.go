@@ -17,9 +17,10 @@ const (
 	Contractive
 	HigherOrder
 	Manifold
+	Imported // made by [Import], and never by training
 )
 
-var kindNames = enum.Names[Kind]{Setting: "kind", Values: []string{"ae", "dae", "cae", "caeh", "mae"}}
+var kindNames = enum.Names[Kind]{Setting: "kind", Values: []string{"ae", "dae", "cae", "caeh", "mae", "imported"}}
 
 func (k Kind) String() string                   { return kindNames.String(k) }
 func (k Kind) MarshalText() ([]byte, error)     { return kindNames.Marshal(k) }

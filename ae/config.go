@@ -77,6 +77,9 @@ const (
 
 // checkRanges checks each setting by itself, before or after the defaults are in.
 func (c *Config) checkRanges() error {
+	if c.Kind == Imported {
+		return check.BadConfig("the Kind %v cannot be trained", c.Kind)
+	}
 	for _, s := range []struct {
 		name         string
 		value, limit float64

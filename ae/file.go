@@ -14,20 +14,27 @@ import (
 const fileKind = "autoencoder"
 
 // tensorName follows PyTorch's names for two sequences of Linear layers.
-func tensorName(layer, layers int, part string) string {
-	return fmt.Sprintf("%s.%d.%s", []string{"encoder", "decoder"}[2*layer/layers], layer%(layers/2), part)
+func tensorName(layer, encoderLayers int, part string) string {
+	if layer < encoderLayers {
+		return fmt.Sprintf("encoder.%d.%s", layer, part)
+	}
+	return fmt.Sprintf("decoder.%d.%s", layer-encoderLayers, part)
 }
 
 // MarshalBinary returns the model as a safetensors file, which Load reads.
 func (m *Model) MarshalBinary() ([]byte, error) {
 	f := modelfile.New(fileKind)
-	f.SetJSON("config", m.config)
-	f.SetJSON("history", m.history)
-	m.landmarks.Save(f)
+	if m.config.Kind == Imported {
+		f.SetJSON(stackKey, m.stack)
+	} else {
+		f.SetJSON("config", m.config)
+		f.SetJSON("history", m.history)
+		m.landmarks.Save(f)
+	}
 	for i, l := range m.net {
-		f.SetVector(tensorName(i, len(m.net), "bias"), l.Bias)
+		f.SetVector(tensorName(i, len(m.config.Hidden), "bias"), l.Bias)
 		if !l.Tied {
-			f.SetMatrix(tensorName(i, len(m.net), "weight"), l.Matrix())
+			f.SetMatrix(tensorName(i, len(m.config.Hidden), "weight"), l.Matrix())
 		}
 	}
 	return f.Encode()
@@ -38,6 +45,9 @@ func Load(data []byte) (*Model, error) {
 	f, err := modelfile.Decode(data, fileKind)
 	if err != nil {
 		return nil, err
+	}
+	if f.Has(stackKey) {
+		return loadImported(f)
 	}
 	var (
 		c       Config
@@ -65,21 +75,21 @@ func Load(data []byte) (*Model, error) {
 
 func loadNetwork(f *modelfile.File, c *Config) (network, error) {
 	net := make(network, 2*len(c.Hidden))
-	outputBias, err := f.Vector(tensorName(len(net)-1, len(net), "bias"))
+	outputBias, err := f.Vector(tensorName(len(net)-1, len(c.Hidden), "bias"))
 	if err != nil {
 		return nil, err
 	}
 	for i, plan := range c.plan(len(outputBias)) {
 		l := &net[i]
 		l.Activation, l.Tied = plan.activation.kernel(), plan.tiedTo >= 0
-		if l.Bias, err = f.VectorOf(tensorName(i, len(net), "bias"), plan.units); err != nil {
+		if l.Bias, err = f.VectorOf(tensorName(i, len(c.Hidden), "bias"), plan.units); err != nil {
 			return nil, err
 		}
 		if l.Tied {
 			l.Weights = net[plan.tiedTo].Weights
 			continue
 		}
-		w, err := f.MatrixOf(tensorName(i, len(net), "weight"), plan.units, plan.inputs)
+		w, err := f.MatrixOf(tensorName(i, len(c.Hidden), "weight"), plan.units, plan.inputs)
 		if err != nil {
 			return nil, err
 		}

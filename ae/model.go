@@ -27,6 +27,7 @@ type Model struct {
 	widest    int // of the hidden layers
 	history   []Epoch
 	landmarks landmark.Set
+	stack     Stack // zero unless the model is imported
 	buffers   *scratch.Pool[nn.Buffers]
 	solvers   *scratch.Pool[workspace]
 }
@@ -51,7 +52,7 @@ func (m *Model) History() []Epoch { return slices.Clone(m.history) }
 func (m *Model) InputWidth() int { return m.net[0].Inputs() }
 
 // CodeWidth returns the number of columns of a code.
-func (m *Model) CodeWidth() int { return m.net.encoder().Outputs() }
+func (m *Model) CodeWidth() int { return m.encoder().Outputs() }
 
 // Dim returns the manifold's dimension as given or estimated for training, or 0 if it needed none.
 func (m *Model) Dim() int { return m.config.Dim }
@@ -61,8 +62,19 @@ func (m *Model) Filters() mat.Matrix { return m.net[0].Matrix() }
 
 // Layers returns a copy of the encoder and the decoder, for package mtc to fine-tune.
 func (m *Model) Layers() (encoder, decoder nn.Network) {
-	net := m.net.clone()
-	return net.encoder(), net.decoder()
+	other := Model{config: m.config, net: m.net.clone()}
+	return other.encoder(), other.decoder()
+}
+
+func (m *Model) encoder() nn.Network { return nn.Network(m.net[:len(m.config.Hidden)]) }
+
+// An imported model may have no decoder, and then these two are empty.
+func (m *Model) decoder() nn.Network { return nn.Network(m.net[len(m.config.Hidden):]) }
+func (m *Model) whole() nn.Network {
+	if len(m.decoder()) == 0 {
+		return nil
+	}
+	return nn.Network(m.net)
 }
 
 // WithWorkers returns the same model with another cap on the threads of batch queries; 0 means GOMAXPROCS.
@@ -73,33 +85,36 @@ func (m *Model) WithWorkers(workers int) *Model {
 }
 
 // Encode sets dst to the code of x.
-func (m *Model) Encode(dst, x []float32) error { return m.applyRow(m.net.encoder(), dst, x) }
+func (m *Model) Encode(dst, x []float32) error { return m.applyRow(m.encoder(), dst, x) }
 
 // Decode sets dst to the row that a code stands for.
-func (m *Model) Decode(dst, code []float32) error { return m.applyRow(m.net.decoder(), dst, code) }
+func (m *Model) Decode(dst, code []float32) error { return m.applyRow(m.decoder(), dst, code) }
 
 // Reconstruct sets dst to the decoding of x's code: x, denoised.
-func (m *Model) Reconstruct(dst, x []float32) error { return m.applyRow(nn.Network(m.net), dst, x) }
+func (m *Model) Reconstruct(dst, x []float32) error { return m.applyRow(m.whole(), dst, x) }
 
 // EncodeBatch is Encode for each row of x.
 func (m *Model) EncodeBatch(ctx context.Context, dst, x mat.Matrix) error {
-	return m.applyBatch(ctx, m.net.encoder(), dst, x)
+	return m.applyBatch(ctx, m.encoder(), dst, x)
 }
 
 // DecodeBatch is Decode for each row of codes.
 func (m *Model) DecodeBatch(ctx context.Context, dst, codes mat.Matrix) error {
-	return m.applyBatch(ctx, m.net.decoder(), dst, codes)
+	return m.applyBatch(ctx, m.decoder(), dst, codes)
 }
 
 // ReconstructBatch is Reconstruct for each row of x.
 func (m *Model) ReconstructBatch(ctx context.Context, dst, x mat.Matrix) error {
-	return m.applyBatch(ctx, nn.Network(m.net), dst, x)
+	return m.applyBatch(ctx, m.whole(), dst, x)
 }
 
 // One row passes through layers of up to stackWidth units without borrowing memory.
 const stackWidth = 128
 
 func (m *Model) applyRow(net nn.Network, dst, x []float32) error {
+	if len(net) == 0 {
+		return errNoDecoder()
+	}
 	if len(x) != net.Inputs() || len(dst) != net.Outputs() {
 		return cmp.Or(check.Width("the input", len(x), net.Inputs()), check.Width("the destination", len(dst), net.Outputs()))
 	}
@@ -133,6 +148,9 @@ const (
 )
 
 func (m *Model) applyBatch(ctx context.Context, net nn.Network, dst, x mat.Matrix) error {
+	if len(net) == 0 {
+		return errNoDecoder()
+	}
 	if err := cmp.Or(check.Shape("the input", x, x.Rows, net.Inputs()), check.Shape("the destination", dst, x.Rows, net.Outputs())); err != nil {
 		return err
 	}

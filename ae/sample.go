@@ -43,6 +43,9 @@ const walksPerTask = 48
 // Otherwise each row of starts begins one long walk, and the walks take turns to
 // give the rows of dst. The result does not depend on the number of workers.
 func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConfig) error {
+	if m.config.Kind == Imported {
+		return errNoLandmarks()
+	}
 	if err := check.Shape("the destination", dst, dst.Rows, m.InputWidth()); err != nil {
 		return err
 	}
@@ -96,7 +99,7 @@ func (m *Model) newWalker(walks int, c SampleConfig, rng *rand.Rand) *walker {
 		model: m, config: c, rng: rng, x: mat.New(walks, m.InputWidth()), noise: mat.New(walks, m.CodeWidth()),
 		keys: make([]uint32, walks), radii: make([]float32, walks), sigmas: make([]float32, walks),
 	}
-	w.trace = nn.NewTrace(m.net.encoder(), w.x)
+	w.trace = nn.NewTrace(m.encoder(), w.x)
 	w.pull = w.trace.Sweep(nn.Pull, w.noise)
 	w.push = w.trace.Sweep(nn.Push, w.pull.Output())
 	return w
@@ -159,5 +162,5 @@ func (w *walker) move() {
 	w.push.Run(all)
 	code := w.trace.Output()
 	asm.Combine(code.Block(), 1, code.Block(), 1, w.push.Output().Block())
-	w.model.net.decoder().Apply(w.x, code, &w.buffers)
+	w.model.decoder().Apply(w.x, code, &w.buffers)
 }

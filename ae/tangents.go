@@ -25,7 +25,7 @@ type workspace struct {
 func (m *Model) borrowSolver(k, rows int) *workspace {
 	s := m.solvers.Get()
 	if !s.solver.Suits(k, rows) {
-		s.solver = jacobian.New(m.net.encoder(), k, rows)
+		s.solver = jacobian.New(m.encoder(), k, rows)
 	}
 	return s
 }
@@ -102,7 +102,7 @@ func (m *Model) JacobianNorms(ctx context.Context, dst []float32, x mat.Matrix) 
 	if err := check.Finite(x); err != nil {
 		return err
 	}
-	if err := jacobian.SquaredNorms(ctx, m.net.encoder(), dst, x, m.config.Workers); err != nil {
+	if err := jacobian.SquaredNorms(ctx, m.encoder(), dst, x, m.config.Workers); err != nil {
 		return err
 	}
 	if _, row, found := check.NonFinite(mat.RowVector(dst)); found {

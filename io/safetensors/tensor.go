@@ -29,6 +29,9 @@ const (
 	F64  DType = "F64"
 )
 
+// IsFloat reports whether d is one of the floating-point types.
+func (d DType) IsFloat() bool { return d == F16 || d == BF16 || d == F32 || d == F64 }
+
 // element returns d's encoding, or 0 if d is not supported.
 func (d DType) element() array.Type {
 	switch d {
