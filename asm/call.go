@@ -14,9 +14,6 @@ type call struct {
 	perRow      uint8 // bit i is set if operand i has one entry a row
 }
 
-// callElements bounds the elements of one assembly call.
-const callElements = 1 << 15
-
 // joinRows treats blocks without gaps as one long row, which spares narrow ones their tails.
 func (c *call) joinRows() {
 	for _, o := range c.operands[:c.count] {
@@ -31,12 +28,12 @@ func (c *call) run(k kernel) {
 	if c.rows == 0 || c.cols == 0 {
 		return
 	}
-	if c.rows|c.cols < callElements && c.rows*c.cols <= callElements {
+	if c.rows|c.cols < callElements && c.rows*(c.cols+rowCost) <= callElements {
 		c.dispatch(k)
 		return
 	}
 	part := *c
-	rowsPerCall := max(1, callElements/c.cols)
+	rowsPerCall := max(1, callElements/(c.cols+rowCost))
 	for i := 0; i < c.rows; i += rowsPerCall {
 		for j := 0; j < c.cols; j += callElements {
 			part.rows, part.cols = min(rowsPerCall, c.rows-i), min(callElements, c.cols-j)
@@ -48,15 +45,3 @@ func (c *call) run(k kernel) {
 		}
 	}
 }
-
-// The plain Go kernels are written with these three.
-
-func ifLess(a, b, x, y float32) float32 {
-	if a < b {
-		return x
-	}
-	return y
-}
-
-func atLeast(x, bound float32) float32 { return ifLess(x, bound, bound, x) }
-func atMost(x, bound float32) float32  { return ifLess(bound, x, bound, x) }

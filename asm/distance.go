@@ -5,6 +5,9 @@ import "unsafe"
 // distanceLanes is the number of partial sums in SquaredDistance, on every tier.
 const distanceLanes = 16
 
+// distanceStretch bounds the values of one call. It sets the order of the sums, so it too is the same on every tier.
+const distanceStretch = 1 << 15
+
 // A distanceCall asks for the sums of some groups of distanceLanes values, at
 // least one. Sum i is that of lane i and lane i+8.
 type distanceCall struct {
@@ -26,7 +29,7 @@ func SquaredDistance(x []float32, a float64, y []float32, b float64, next []floa
 		if len(next) < len(x) {
 			next = x
 		}
-		n := min(len(x), callElements) &^ (distanceLanes - 1)
+		n := min(len(x), distanceStretch) &^ (distanceLanes - 1)
 		var c distanceCall
 		c.x, c.y, c.next = perColumn(x[:n], n, reads).data, perColumn(y[:n], n, reads).data, unsafe.Pointer(&next[0])
 		c.a, c.b, c.groups = a, b, n/distanceLanes

@@ -171,7 +171,7 @@ func (c *Codes) Filter(hits *Hits, queries []FilterQuery, lo, hi int) {
 		to.code, to.start = unsafe.Pointer(&code.bytes[0]), -c.form.rowBias*code.sum
 		to.factor, to.norm, to.reach = -2*code.scale, code.norm, from.reach()
 	}
-	call.dispatch(c.form)
+	call.run(c.form)
 	for i := range queries {
 		hits.trimFlags(i, hi-lo)
 	}
@@ -210,6 +210,20 @@ func flagGo(c *flagCall) {
 			flags[j/FilterStep] |= 1 << (j % FilterStep)
 		}
 	}
+}
+
+// run cuts the call into whole panels. Go can be interrupted anywhere.
+func (c *filterCall) run(form *filterForm) {
+	panelWords := (c.words + terms) << form.panelShift
+	for form != &goFilter && c.panels > 1 && c.panels*panelWords > callWords {
+		left := c.panels
+		c.panels = max(1, callWords/panelWords)
+		c.dispatch(form)
+		rows := c.panels << form.panelShift
+		c.panel, c.squares, c.flags = unsafe.Add(c.panel, 4*c.panels*panelWords), unsafe.Add(c.squares, 4*rows), unsafe.Add(c.flags, rows/8)
+		c.panels = left - c.panels
+	}
+	c.dispatch(form)
 }
 
 func filterGo(c *filterCall) {

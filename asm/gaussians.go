@@ -66,9 +66,6 @@ type gaussiansCall struct {
 	count, cols, dim, directionBytes int
 }
 
-// callColumns bounds the columns that one assembly call reads, unless a block has more.
-const callColumns = 1 << 13
-
 // Terms sets dst to the terms at the query of the blocks from first on. Gaps is scratch, one for each column.
 func (g *Gaussians) Terms(dst []Column, first int, query []float32, gaps []Column) {
 	size := g.blockColumns()

@@ -32,9 +32,6 @@ type packing bool
 
 const single, paired packing = false, true
 
-// productSteps bounds rows × depth in one assembly call.
-const productSteps = 1 << 16
-
 // Product sets c = init + a·b, for a c of at most PanelWidth columns. The block b
 // must be Padded(c.Cols) wide; what its padding holds does not matter. Init may be
 // c itself, or a bias given by Repeat.
@@ -56,7 +53,7 @@ func multiply(c, init *Block, a operand, aStep int, b *Block, factors packing) {
 	case vectors == 0:
 	case p.depth == 0:
 		Copy(*c, *init)
-	case int64(p.rows)*int64(p.depth) <= productSteps:
+	case p.depth <= callDepth && int64(p.rows)*int64(p.depth+rowCost) <= callSteps:
 		p.dispatch(vectors)
 	default:
 		p.dispatchParts(vectors)
@@ -88,7 +85,7 @@ func RowProduct(c, init, a, b []float32) {
 	if cols > PanelWidth() {
 		panic(widerThanPanel)
 	}
-	if cols == 0 || len(a) == 0 || len(a) > productSteps {
+	if cols == 0 || len(a) == 0 || len(a) > callDepth {
 		Product(Row(c), Row(init), Row(a), Block{len(a), padded, padded, b})
 		return
 	}
@@ -99,10 +96,13 @@ func RowProduct(c, init, a, b []float32) {
 	p.dispatch(vectorsIn(padded))
 }
 
+// callRows returns the rows of one call, which are whole tiles.
+func callRows(depth int) int { return max(1, callSteps/(depth+rowCost)/TileRows()) * TileRows() }
+
 func (p *product) dispatchParts(vectors int) {
 	part := *p
-	depthPerCall := min(p.depth, productSteps/TileRows())
-	rowsPerCall := productSteps / depthPerCall / TileRows() * TileRows()
+	depthPerCall := min(p.depth, callDepth)
+	rowsPerCall := callRows(depthPerCall)
 	for i := 0; i < p.rows; i += rowsPerCall {
 		part.rows, part.c, part.init = min(rowsPerCall, p.rows-i), p.c.from(i, 0), p.init.from(i, 0)
 		for k := 0; k < p.depth; k += depthPerCall {

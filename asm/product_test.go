@@ -52,7 +52,7 @@ func TestProductAtEveryEdge(t *testing.T) {
 		}
 		for range 2 {
 			checkProduct(t, arenas, rng, againstHighGuard, 301, 3, 300)
-			checkProduct(t, arenas, rng, againstHighGuard, 7, 3, productSteps/6+5)
+			checkProduct(t, arenas, rng, againstHighGuard, 7, 3, callDepth+5)
 		}
 	})
 }

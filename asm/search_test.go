@@ -38,11 +38,11 @@ func TestSquaredDistanceOfOnesAndZeros(t *testing.T) {
 }
 
 func TestSquaredDistanceHasTheSameBitsOnEveryTier(t *testing.T) {
-	arenas := newArenas(t, 2, 2*callElements+40)
+	arenas := newArenas(t, 2, 2*distanceStretch+40)
 	var first []float64
 	onEveryTier(t, func(t *testing.T) {
 		rng, n := rand.New(rand.NewPCG(1, 1)), 0
-		for _, d := range []int{0, 1, 15, 16, 17, 31, 32, 100, 784, 2*callElements + 37} {
+		for _, d := range []int{0, 1, 15, 16, 17, 31, 32, 100, 784, 2*distanceStretch + 37} {
 			for _, p := range placements {
 				for _, scales := range [][2]float64{{1, 1}, {1, 0}, {0.3, 1e-20}} {
 					x, y := arenas[0].place(p, 1, d, 0, between(rng, -3e30, 3e30)).Data, arenas[1].place(p, 1, d, 0, between(rng, -1e29, 1e30)).Data
@@ -144,10 +144,14 @@ func TestSlackBoundsTheRounding(t *testing.T) {
 }
 
 func TestFilter(t *testing.T) {
-	arenas := newArenas(t, 2+MaxFilterQueries, 1<<16)
+	arenas := newArenas(t, 2+MaxFilterQueries, 1<<19)
+	shapes := [][2]int{{1, 1}, {15, 3}, {17, 4}, {64, 5}, {65, 130}, {200, 33}, {FilterStep + FilterRows, 2}}
+	if !testing.Short() || slowness > 1 {
+		shapes = append(shapes, [2]int{66, 4*callWords/64 + 9}) // takes several calls
+	}
 	onEveryFilter(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 4))
-		for trial, shape := range [][2]int{{1, 1}, {15, 3}, {17, 4}, {64, 5}, {65, 130}, {200, 33}, {FilterStep + FilterRows, 2}} {
+		for trial, shape := range shapes {
 			rows, width, p := shape[0], shape[1], placements[trial%2]
 			vector := func(i int) []float32 {
 				y := make([]float32, width)

@@ -83,7 +83,7 @@ func (s *Sparse) multiply(c, init, b Block, factors packing) {
 		return
 	}
 	part, used := whole, 0
-	rowsPerCall := productSteps / max(1, s.depth) / TileRows() * TileRows()
+	rowsPerCall := callRows(s.depth)
 	for i := 0; ; i += rowsPerCall {
 		part.rows, part.steps = min(rowsPerCall, s.rows-i), &s.steps[used]
 		part.c, part.init, part.a = whole.c.from(i, 0), whole.init.from(i, 0), whole.a.from(i, 0)

@@ -4,6 +4,9 @@ package asm
 
 import "golang.org/x/sys/cpu"
 
+// slowness divides the work of a call.
+const slowness = 1
+
 func bestTier() Tier {
 	x := &cpu.X86
 	switch {

@@ -2,6 +2,9 @@
 
 package asm
 
+// slowness divides the work of a call, to suit a Cortex-A53 at 1.2 GHz.
+const slowness = 8
+
 // Go itself requires NEON on arm64.
 func bestTier() Tier { return NEON }
 

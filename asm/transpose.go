@@ -32,12 +32,19 @@ func squares(done, n, side int) (start, count int) {
 	return done, min(transposeBlock, n-done) / side
 }
 
+// transposeGo reads four rows at a time, which spares it most bounds checks and cache misses.
 func transposeGo(c *call) {
-	for j := 0; j < c.cols && c.rows > 0; j++ {
-		column := c.operands[1].from(0, j)
-		row := c.operands[0].row(j, c.rows)
-		for i := range row {
-			row[i] = *(*float32)(column.at(i))
+	to, from, cols, i := c.operands[0], c.operands[1], c.cols, 0
+	for ; i+4 <= c.rows && cols > 0; i += 4 {
+		x0, x1, x2, x3 := from.row(i, cols), from.row(i+1, cols), from.row(i+2, cols), from.row(i+3, cols)
+		for j := range cols {
+			four := (*[4]float32)(to.from(j, i).data)
+			four[0], four[1], four[2], four[3] = x0[j], x1[j], x2[j], x3[j]
+		}
+	}
+	for ; i < c.rows && cols > 0; i++ {
+		for j, v := range from.row(i, cols) {
+			*(*float32)(to.from(j, i).data) = v
 		}
 	}
 }

@@ -101,30 +101,90 @@ moved4:
 	MOVD R11, R12
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R12
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across6
+	SUBS $4, R13
+	BLT rest7
 	PCALIGN $16
-step5:
-	FMOVQ 0(R5), F6
-	FMOVS (R7)(R3), F7
-	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
-	FMOVS (R8)(R3), F8
-	WORD $0x4f8810c1 // fmla v1.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R3), F9
-	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
-	FMOVS (R10)(R3), F10
-	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
-	FMOVS (R11)(R3), F11
-	WORD $0x4f8b10c4 // fmla v4.4s, v6.4s, v11.s[0]
-	FMOVS (R12)(R3), F12
-	WORD $0x4f8c10c5 // fmla v5.4s, v6.4s, v12.s[0]
-	ADD R4, R3
-	ADD R6, R5
+fours6rows9:
+	VLD1.P (R5)(R6), [V6.S4]
+	FMOVQ.P 16(R7), F26
+	FMOVQ.P 16(R8), F27
+	FMOVQ.P 16(R9), F28
+	FMOVQ.P 16(R10), F29
+	FMOVQ.P 16(R11), F30
+	FMOVQ.P 16(R12), F31
+	VLD1.P (R5)(R6), [V7.S4]
+	VLD1.P (R5)(R6), [V8.S4]
+	VLD1.P (R5)(R6), [V9.S4]
+	WORD $0x4f9a10c0 // fmla v0.4s, v6.4s, v26.s[0]
+	WORD $0x4f9b10c1 // fmla v1.4s, v6.4s, v27.s[0]
+	WORD $0x4f9c10c2 // fmla v2.4s, v6.4s, v28.s[0]
+	WORD $0x4f9d10c3 // fmla v3.4s, v6.4s, v29.s[0]
+	WORD $0x4f9e10c4 // fmla v4.4s, v6.4s, v30.s[0]
+	WORD $0x4f9f10c5 // fmla v5.4s, v6.4s, v31.s[0]
+	WORD $0x4fba10e0 // fmla v0.4s, v7.4s, v26.s[1]
+	WORD $0x4fbb10e1 // fmla v1.4s, v7.4s, v27.s[1]
+	WORD $0x4fbc10e2 // fmla v2.4s, v7.4s, v28.s[1]
+	WORD $0x4fbd10e3 // fmla v3.4s, v7.4s, v29.s[1]
+	WORD $0x4fbe10e4 // fmla v4.4s, v7.4s, v30.s[1]
+	WORD $0x4fbf10e5 // fmla v5.4s, v7.4s, v31.s[1]
+	WORD $0x4f9a1900 // fmla v0.4s, v8.4s, v26.s[2]
+	WORD $0x4f9b1901 // fmla v1.4s, v8.4s, v27.s[2]
+	WORD $0x4f9c1902 // fmla v2.4s, v8.4s, v28.s[2]
+	WORD $0x4f9d1903 // fmla v3.4s, v8.4s, v29.s[2]
+	WORD $0x4f9e1904 // fmla v4.4s, v8.4s, v30.s[2]
+	WORD $0x4f9f1905 // fmla v5.4s, v8.4s, v31.s[2]
+	WORD $0x4fba1920 // fmla v0.4s, v9.4s, v26.s[3]
+	WORD $0x4fbb1921 // fmla v1.4s, v9.4s, v27.s[3]
+	WORD $0x4fbc1922 // fmla v2.4s, v9.4s, v28.s[3]
+	WORD $0x4fbd1923 // fmla v3.4s, v9.4s, v29.s[3]
+	WORD $0x4fbe1924 // fmla v4.4s, v9.4s, v30.s[3]
+	WORD $0x4fbf1925 // fmla v5.4s, v9.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours6rows9
+rest7:
+	ADDS $4, R13
+	BEQ done8
+	PCALIGN $16
+ones6rows10:
+	VLD1.P (R5)(R6), [V6.S4]
+	FMOVS.P 4(R7), F26
+	FMOVS.P 4(R8), F27
+	FMOVS.P 4(R9), F28
+	FMOVS.P 4(R10), F29
+	FMOVS.P 4(R11), F30
+	FMOVS.P 4(R12), F31
+	WORD $0x4f9a10c0 // fmla v0.4s, v6.4s, v26.s[0]
+	WORD $0x4f9b10c1 // fmla v1.4s, v6.4s, v27.s[0]
+	WORD $0x4f9c10c2 // fmla v2.4s, v6.4s, v28.s[0]
+	WORD $0x4f9d10c3 // fmla v3.4s, v6.4s, v29.s[0]
+	WORD $0x4f9e10c4 // fmla v4.4s, v6.4s, v30.s[0]
+	WORD $0x4f9f10c5 // fmla v5.4s, v6.4s, v31.s[0]
 	SUBS $1, R13
-	BNE step5
+	BNE ones6rows10
+done8:
+	B stepped5
+across6:
+	PCALIGN $16
+transposed6rows11:
+	VLD1.P (R5)(R6), [V6.S4]
+	FMOVQ 0(R7), F7
+	FMOVD 16(R7), F8
+	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
+	WORD $0x4fa710c1 // fmla v1.4s, v6.4s, v7.s[1]
+	WORD $0x4f8718c2 // fmla v2.4s, v6.4s, v7.s[2]
+	WORD $0x4fa718c3 // fmla v3.4s, v6.4s, v7.s[3]
+	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
+	WORD $0x4fa810c5 // fmla v5.4s, v6.4s, v8.s[1]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed6rows11
+stepped5:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -133,7 +193,7 @@ step5:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged6
+	BGE ragged12
 	FMOVQ F0, 0(R5)
 	ADD R6, R5
 	FMOVQ F1, 0(R5)
@@ -145,8 +205,8 @@ step5:
 	FMOVQ F4, 0(R5)
 	ADD R6, R5
 	FMOVQ F5, 0(R5)
-	B moved7
-ragged6:
+	B moved13
+ragged12:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -192,14 +252,14 @@ ragged6:
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
 	VST1 V5.S[2], (R14)
-moved7:
+moved13:
 	ADD $6, R1
 	ADD $-6, R2
 	B tile1
 done2:
-tile8:
-	CMP $2, R2
-	BLT done9
+tile14:
+	CMP $4, R2
+	BLT done15
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -208,12 +268,16 @@ tile8:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged10
+	BGE ragged16
 	FMOVQ 0(R5), F0
 	ADD R6, R5
 	FMOVQ 0(R5), F1
-	B moved11
-ragged10:
+	ADD R6, R5
+	FMOVQ 0(R5), F2
+	ADD R6, R5
+	FMOVQ 0(R5), F3
+	B moved17
+ragged16:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -231,7 +295,21 @@ ragged10:
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
 	VLD1 (R14), V1.S[2]
-moved11:
+	ADD R6, R5
+	FMOVS 0(R5), F2
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F2
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V2.S[2]
+	ADD R6, R5
+	FMOVS 0(R5), F3
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F3
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V3.S[2]
+moved17:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
@@ -240,22 +318,79 @@ moved11:
 	MOVD R7, R8
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R8
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
+	MOVD R8, R9
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R9
+	MOVD R9, R10
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R10
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across19
+	SUBS $4, R13
+	BLT rest20
 	PCALIGN $16
-step12:
-	FMOVQ 0(R5), F2
-	FMOVS (R7)(R3), F3
-	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
-	FMOVS (R8)(R3), F4
-	WORD $0x4f841041 // fmla v1.4s, v2.4s, v4.s[0]
-	ADD R4, R3
-	ADD R6, R5
+fours4rows22:
+	VLD1.P (R5)(R6), [V4.S4]
+	FMOVQ.P 16(R7), F28
+	FMOVQ.P 16(R8), F29
+	FMOVQ.P 16(R9), F30
+	FMOVQ.P 16(R10), F31
+	VLD1.P (R5)(R6), [V5.S4]
+	VLD1.P (R5)(R6), [V6.S4]
+	VLD1.P (R5)(R6), [V7.S4]
+	WORD $0x4f9c1080 // fmla v0.4s, v4.4s, v28.s[0]
+	WORD $0x4f9d1081 // fmla v1.4s, v4.4s, v29.s[0]
+	WORD $0x4f9e1082 // fmla v2.4s, v4.4s, v30.s[0]
+	WORD $0x4f9f1083 // fmla v3.4s, v4.4s, v31.s[0]
+	WORD $0x4fbc10a0 // fmla v0.4s, v5.4s, v28.s[1]
+	WORD $0x4fbd10a1 // fmla v1.4s, v5.4s, v29.s[1]
+	WORD $0x4fbe10a2 // fmla v2.4s, v5.4s, v30.s[1]
+	WORD $0x4fbf10a3 // fmla v3.4s, v5.4s, v31.s[1]
+	WORD $0x4f9c18c0 // fmla v0.4s, v6.4s, v28.s[2]
+	WORD $0x4f9d18c1 // fmla v1.4s, v6.4s, v29.s[2]
+	WORD $0x4f9e18c2 // fmla v2.4s, v6.4s, v30.s[2]
+	WORD $0x4f9f18c3 // fmla v3.4s, v6.4s, v31.s[2]
+	WORD $0x4fbc18e0 // fmla v0.4s, v7.4s, v28.s[3]
+	WORD $0x4fbd18e1 // fmla v1.4s, v7.4s, v29.s[3]
+	WORD $0x4fbe18e2 // fmla v2.4s, v7.4s, v30.s[3]
+	WORD $0x4fbf18e3 // fmla v3.4s, v7.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours4rows22
+rest20:
+	ADDS $4, R13
+	BEQ done21
+	PCALIGN $16
+ones4rows23:
+	VLD1.P (R5)(R6), [V4.S4]
+	FMOVS.P 4(R7), F28
+	FMOVS.P 4(R8), F29
+	FMOVS.P 4(R9), F30
+	FMOVS.P 4(R10), F31
+	WORD $0x4f9c1080 // fmla v0.4s, v4.4s, v28.s[0]
+	WORD $0x4f9d1081 // fmla v1.4s, v4.4s, v29.s[0]
+	WORD $0x4f9e1082 // fmla v2.4s, v4.4s, v30.s[0]
+	WORD $0x4f9f1083 // fmla v3.4s, v4.4s, v31.s[0]
 	SUBS $1, R13
-	BNE step12
+	BNE ones4rows23
+done21:
+	B stepped18
+across19:
+	PCALIGN $16
+transposed4rows24:
+	VLD1.P (R5)(R6), [V4.S4]
+	FMOVQ 0(R7), F5
+	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
+	WORD $0x4fa51081 // fmla v1.4s, v4.4s, v5.s[1]
+	WORD $0x4f851882 // fmla v2.4s, v4.4s, v5.s[2]
+	WORD $0x4fa51883 // fmla v3.4s, v4.4s, v5.s[3]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed4rows24
+stepped18:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -264,12 +399,16 @@ step12:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged13
+	BGE ragged25
 	FMOVQ F0, 0(R5)
 	ADD R6, R5
 	FMOVQ F1, 0(R5)
-	B moved14
-ragged13:
+	ADD R6, R5
+	FMOVQ F2, 0(R5)
+	ADD R6, R5
+	FMOVQ F3, 0(R5)
+	B moved26
+ragged25:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -287,14 +426,28 @@ ragged13:
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
 	VST1 V1.S[2], (R14)
-moved14:
-	ADD $2, R1
-	ADD $-2, R2
-	B tile8
-done9:
-tile15:
-	CMP $1, R2
-	BLT done16
+	ADD R6, R5
+	FMOVS F2, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F2, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V2.S[2], (R14)
+	ADD R6, R5
+	FMOVS F3, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F3, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V3.S[2], (R14)
+moved26:
+	ADD $4, R1
+	ADD $-4, R2
+	B tile14
+done15:
+tile27:
+	CMP $2, R2
+	BLT done28
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -303,10 +456,12 @@ tile15:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged17
+	BGE ragged29
 	FMOVQ 0(R5), F0
-	B moved18
-ragged17:
+	ADD R6, R5
+	FMOVQ 0(R5), F1
+	B moved30
+ragged29:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -317,26 +472,73 @@ ragged17:
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
 	VLD1 (R14), V0.S[2]
-moved18:
+	ADD R6, R5
+	FMOVS 0(R5), F1
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F1
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V1.S[2]
+moved30:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
 	MOVD (product_a+operand_data)(R0), R14
 	ADD R14, R7
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
+	MOVD R7, R8
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R8
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across32
+	SUBS $4, R13
+	BLT rest33
 	PCALIGN $16
-step19:
-	FMOVQ 0(R5), F1
-	FMOVS (R7)(R3), F2
-	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R4, R3
-	ADD R6, R5
+fours2rows35:
+	VLD1.P (R5)(R6), [V2.S4]
+	FMOVQ.P 16(R7), F30
+	FMOVQ.P 16(R8), F31
+	VLD1.P (R5)(R6), [V3.S4]
+	VLD1.P (R5)(R6), [V4.S4]
+	VLD1.P (R5)(R6), [V5.S4]
+	WORD $0x4f9e1040 // fmla v0.4s, v2.4s, v30.s[0]
+	WORD $0x4f9f1041 // fmla v1.4s, v2.4s, v31.s[0]
+	WORD $0x4fbe1060 // fmla v0.4s, v3.4s, v30.s[1]
+	WORD $0x4fbf1061 // fmla v1.4s, v3.4s, v31.s[1]
+	WORD $0x4f9e1880 // fmla v0.4s, v4.4s, v30.s[2]
+	WORD $0x4f9f1881 // fmla v1.4s, v4.4s, v31.s[2]
+	WORD $0x4fbe18a0 // fmla v0.4s, v5.4s, v30.s[3]
+	WORD $0x4fbf18a1 // fmla v1.4s, v5.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours2rows35
+rest33:
+	ADDS $4, R13
+	BEQ done34
+	PCALIGN $16
+ones2rows36:
+	VLD1.P (R5)(R6), [V2.S4]
+	FMOVS.P 4(R7), F30
+	FMOVS.P 4(R8), F31
+	WORD $0x4f9e1040 // fmla v0.4s, v2.4s, v30.s[0]
+	WORD $0x4f9f1041 // fmla v1.4s, v2.4s, v31.s[0]
 	SUBS $1, R13
-	BNE step19
+	BNE ones2rows36
+done34:
+	B stepped31
+across32:
+	PCALIGN $16
+transposed2rows37:
+	VLD1.P (R5)(R6), [V2.S4]
+	FMOVD 0(R7), F3
+	WORD $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
+	WORD $0x4fa31041 // fmla v1.4s, v2.4s, v3.s[1]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed2rows37
+stepped31:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -345,10 +547,12 @@ step19:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged20
+	BGE ragged38
 	FMOVQ F0, 0(R5)
-	B moved21
-ragged20:
+	ADD R6, R5
+	FMOVQ F1, 0(R5)
+	B moved39
+ragged38:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -359,11 +563,119 @@ ragged20:
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
 	VST1 V0.S[2], (R14)
-moved21:
+	ADD R6, R5
+	FMOVS F1, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F1, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V1.S[2], (R14)
+moved39:
+	ADD $2, R1
+	ADD $-2, R2
+	B tile27
+done28:
+tile40:
+	CMP $1, R2
+	BLT done41
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged42
+	FMOVQ 0(R5), F0
+	B moved43
+ragged42:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVS 0(R5), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V0.S[2]
+moved43:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVD (product_b+operand_data)(R0), R5
+	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across45
+	SUBS $4, R13
+	BLT rest46
+	PCALIGN $16
+fours1rows48:
+	VLD1.P (R5)(R6), [V1.S4]
+	FMOVQ.P 16(R7), F31
+	VLD1.P (R5)(R6), [V2.S4]
+	VLD1.P (R5)(R6), [V3.S4]
+	VLD1.P (R5)(R6), [V4.S4]
+	WORD $0x4f9f1020 // fmla v0.4s, v1.4s, v31.s[0]
+	WORD $0x4fbf1040 // fmla v0.4s, v2.4s, v31.s[1]
+	WORD $0x4f9f1860 // fmla v0.4s, v3.4s, v31.s[2]
+	WORD $0x4fbf1880 // fmla v0.4s, v4.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours1rows48
+rest46:
+	ADDS $4, R13
+	BEQ done47
+	PCALIGN $16
+ones1rows49:
+	VLD1.P (R5)(R6), [V1.S4]
+	FMOVS.P 4(R7), F31
+	WORD $0x4f9f1020 // fmla v0.4s, v1.4s, v31.s[0]
+	SUBS $1, R13
+	BNE ones1rows49
+done47:
+	B stepped44
+across45:
+	PCALIGN $16
+transposed1rows50:
+	VLD1.P (R5)(R6), [V1.S4]
+	FMOVS 0(R7), F2
+	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed1rows50
+stepped44:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged51
+	FMOVQ F0, 0(R5)
+	B moved52
+ragged51:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVS F0, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V0.S[2], (R14)
+moved52:
 	ADD $1, R1
 	ADD $-1, R2
-	B tile15
-done16:
+	B tile40
+done41:
 	RET
 
 TEXT ·product2NEON(SB), NOSPLIT, $0-8
@@ -474,37 +786,126 @@ moved4:
 	MOVD R11, R12
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R12
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across6
+	SUBS $4, R13
+	BLT rest7
 	PCALIGN $16
-step5:
-	FMOVQ 0(R5), F12
-	FMOVQ 16(R5), F13
-	FMOVS (R7)(R3), F14
+fours6rows9:
+	VLD1.P (R5)(R6), [V12.S4, V13.S4]
+	FMOVQ.P 16(R7), F26
+	FMOVQ.P 16(R8), F27
+	FMOVQ.P 16(R9), F28
+	FMOVQ.P 16(R10), F29
+	FMOVQ.P 16(R11), F30
+	FMOVQ.P 16(R12), F31
+	VLD1.P (R5)(R6), [V14.S4, V15.S4]
+	VLD1.P (R5)(R6), [V16.S4, V17.S4]
+	VLD1.P (R5)(R6), [V18.S4, V19.S4]
+	WORD $0x4f9a1180 // fmla v0.4s, v12.4s, v26.s[0]
+	WORD $0x4f9b1182 // fmla v2.4s, v12.4s, v27.s[0]
+	WORD $0x4f9c1184 // fmla v4.4s, v12.4s, v28.s[0]
+	WORD $0x4f9d1186 // fmla v6.4s, v12.4s, v29.s[0]
+	WORD $0x4f9e1188 // fmla v8.4s, v12.4s, v30.s[0]
+	WORD $0x4f9f118a // fmla v10.4s, v12.4s, v31.s[0]
+	WORD $0x4f9a11a1 // fmla v1.4s, v13.4s, v26.s[0]
+	WORD $0x4f9b11a3 // fmla v3.4s, v13.4s, v27.s[0]
+	WORD $0x4f9c11a5 // fmla v5.4s, v13.4s, v28.s[0]
+	WORD $0x4f9d11a7 // fmla v7.4s, v13.4s, v29.s[0]
+	WORD $0x4f9e11a9 // fmla v9.4s, v13.4s, v30.s[0]
+	WORD $0x4f9f11ab // fmla v11.4s, v13.4s, v31.s[0]
+	WORD $0x4fba11c0 // fmla v0.4s, v14.4s, v26.s[1]
+	WORD $0x4fbb11c2 // fmla v2.4s, v14.4s, v27.s[1]
+	WORD $0x4fbc11c4 // fmla v4.4s, v14.4s, v28.s[1]
+	WORD $0x4fbd11c6 // fmla v6.4s, v14.4s, v29.s[1]
+	WORD $0x4fbe11c8 // fmla v8.4s, v14.4s, v30.s[1]
+	WORD $0x4fbf11ca // fmla v10.4s, v14.4s, v31.s[1]
+	WORD $0x4fba11e1 // fmla v1.4s, v15.4s, v26.s[1]
+	WORD $0x4fbb11e3 // fmla v3.4s, v15.4s, v27.s[1]
+	WORD $0x4fbc11e5 // fmla v5.4s, v15.4s, v28.s[1]
+	WORD $0x4fbd11e7 // fmla v7.4s, v15.4s, v29.s[1]
+	WORD $0x4fbe11e9 // fmla v9.4s, v15.4s, v30.s[1]
+	WORD $0x4fbf11eb // fmla v11.4s, v15.4s, v31.s[1]
+	WORD $0x4f9a1a00 // fmla v0.4s, v16.4s, v26.s[2]
+	WORD $0x4f9b1a02 // fmla v2.4s, v16.4s, v27.s[2]
+	WORD $0x4f9c1a04 // fmla v4.4s, v16.4s, v28.s[2]
+	WORD $0x4f9d1a06 // fmla v6.4s, v16.4s, v29.s[2]
+	WORD $0x4f9e1a08 // fmla v8.4s, v16.4s, v30.s[2]
+	WORD $0x4f9f1a0a // fmla v10.4s, v16.4s, v31.s[2]
+	WORD $0x4f9a1a21 // fmla v1.4s, v17.4s, v26.s[2]
+	WORD $0x4f9b1a23 // fmla v3.4s, v17.4s, v27.s[2]
+	WORD $0x4f9c1a25 // fmla v5.4s, v17.4s, v28.s[2]
+	WORD $0x4f9d1a27 // fmla v7.4s, v17.4s, v29.s[2]
+	WORD $0x4f9e1a29 // fmla v9.4s, v17.4s, v30.s[2]
+	WORD $0x4f9f1a2b // fmla v11.4s, v17.4s, v31.s[2]
+	WORD $0x4fba1a40 // fmla v0.4s, v18.4s, v26.s[3]
+	WORD $0x4fbb1a42 // fmla v2.4s, v18.4s, v27.s[3]
+	WORD $0x4fbc1a44 // fmla v4.4s, v18.4s, v28.s[3]
+	WORD $0x4fbd1a46 // fmla v6.4s, v18.4s, v29.s[3]
+	WORD $0x4fbe1a48 // fmla v8.4s, v18.4s, v30.s[3]
+	WORD $0x4fbf1a4a // fmla v10.4s, v18.4s, v31.s[3]
+	WORD $0x4fba1a61 // fmla v1.4s, v19.4s, v26.s[3]
+	WORD $0x4fbb1a63 // fmla v3.4s, v19.4s, v27.s[3]
+	WORD $0x4fbc1a65 // fmla v5.4s, v19.4s, v28.s[3]
+	WORD $0x4fbd1a67 // fmla v7.4s, v19.4s, v29.s[3]
+	WORD $0x4fbe1a69 // fmla v9.4s, v19.4s, v30.s[3]
+	WORD $0x4fbf1a6b // fmla v11.4s, v19.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours6rows9
+rest7:
+	ADDS $4, R13
+	BEQ done8
+	PCALIGN $16
+ones6rows10:
+	VLD1.P (R5)(R6), [V12.S4, V13.S4]
+	FMOVS.P 4(R7), F26
+	FMOVS.P 4(R8), F27
+	FMOVS.P 4(R9), F28
+	FMOVS.P 4(R10), F29
+	FMOVS.P 4(R11), F30
+	FMOVS.P 4(R12), F31
+	WORD $0x4f9a1180 // fmla v0.4s, v12.4s, v26.s[0]
+	WORD $0x4f9b1182 // fmla v2.4s, v12.4s, v27.s[0]
+	WORD $0x4f9c1184 // fmla v4.4s, v12.4s, v28.s[0]
+	WORD $0x4f9d1186 // fmla v6.4s, v12.4s, v29.s[0]
+	WORD $0x4f9e1188 // fmla v8.4s, v12.4s, v30.s[0]
+	WORD $0x4f9f118a // fmla v10.4s, v12.4s, v31.s[0]
+	WORD $0x4f9a11a1 // fmla v1.4s, v13.4s, v26.s[0]
+	WORD $0x4f9b11a3 // fmla v3.4s, v13.4s, v27.s[0]
+	WORD $0x4f9c11a5 // fmla v5.4s, v13.4s, v28.s[0]
+	WORD $0x4f9d11a7 // fmla v7.4s, v13.4s, v29.s[0]
+	WORD $0x4f9e11a9 // fmla v9.4s, v13.4s, v30.s[0]
+	WORD $0x4f9f11ab // fmla v11.4s, v13.4s, v31.s[0]
+	SUBS $1, R13
+	BNE ones6rows10
+done8:
+	B stepped5
+across6:
+	PCALIGN $16
+transposed6rows11:
+	VLD1.P (R5)(R6), [V12.S4, V13.S4]
+	FMOVQ 0(R7), F14
+	FMOVD 16(R7), F15
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FMOVS (R8)(R3), F15
-	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R3), F16
-	WORD $0x4f901184 // fmla v4.4s, v12.4s, v16.s[0]
-	WORD $0x4f9011a5 // fmla v5.4s, v13.4s, v16.s[0]
-	FMOVS (R10)(R3), F17
-	WORD $0x4f911186 // fmla v6.4s, v12.4s, v17.s[0]
-	WORD $0x4f9111a7 // fmla v7.4s, v13.4s, v17.s[0]
-	FMOVS (R11)(R3), F18
-	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
-	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
-	FMOVS (R12)(R3), F19
-	WORD $0x4f93118a // fmla v10.4s, v12.4s, v19.s[0]
-	WORD $0x4f9311ab // fmla v11.4s, v13.4s, v19.s[0]
-	ADD R4, R3
-	ADD R6, R5
+	WORD $0x4fae1182 // fmla v2.4s, v12.4s, v14.s[1]
+	WORD $0x4fae11a3 // fmla v3.4s, v13.4s, v14.s[1]
+	WORD $0x4f8e1984 // fmla v4.4s, v12.4s, v14.s[2]
+	WORD $0x4f8e19a5 // fmla v5.4s, v13.4s, v14.s[2]
+	WORD $0x4fae1986 // fmla v6.4s, v12.4s, v14.s[3]
+	WORD $0x4fae19a7 // fmla v7.4s, v13.4s, v14.s[3]
+	WORD $0x4f8f1188 // fmla v8.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11a9 // fmla v9.4s, v13.4s, v15.s[0]
+	WORD $0x4faf118a // fmla v10.4s, v12.4s, v15.s[1]
+	WORD $0x4faf11ab // fmla v11.4s, v13.4s, v15.s[1]
+	ADD R17, R7
 	SUBS $1, R13
-	BNE step5
+	BNE transposed6rows11
+stepped5:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -513,7 +914,7 @@ step5:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged6
+	BGE ragged12
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	ADD R6, R5
@@ -531,8 +932,8 @@ step5:
 	ADD R6, R5
 	FMOVQ F10, 0(R5)
 	FMOVQ F11, 16(R5)
-	B moved7
-ragged6:
+	B moved13
+ragged12:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -584,14 +985,14 @@ ragged6:
 	TBZ $0, R15, 3(PC)
 	ADD $24, R5, R14
 	VST1 V11.S[2], (R14)
-moved7:
+moved13:
 	ADD $6, R1
 	ADD $-6, R2
 	B tile1
 done2:
-tile8:
-	CMP $2, R2
-	BLT done9
+tile14:
+	CMP $4, R2
+	BLT done15
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -600,14 +1001,20 @@ tile8:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged10
+	BGE ragged16
 	FMOVQ 0(R5), F0
 	FMOVQ 16(R5), F1
 	ADD R6, R5
 	FMOVQ 0(R5), F2
 	FMOVQ 16(R5), F3
-	B moved11
-ragged10:
+	ADD R6, R5
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	ADD R6, R5
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	B moved17
+ragged16:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -627,7 +1034,23 @@ ragged10:
 	TBZ $0, R15, 3(PC)
 	ADD $24, R5, R14
 	VLD1 (R14), V3.S[2]
-moved11:
+	ADD R6, R5
+	FMOVQ 0(R5), F4
+	FMOVS 16(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V5.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F6
+	FMOVS 16(R5), F7
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F7
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V7.S[2]
+moved17:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
@@ -636,25 +1059,103 @@ moved11:
 	MOVD R7, R8
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R8
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
+	MOVD R8, R9
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R9
+	MOVD R9, R10
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R10
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across19
+	SUBS $4, R13
+	BLT rest20
 	PCALIGN $16
-step12:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVS (R7)(R3), F6
-	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
-	FMOVS (R8)(R3), F7
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	ADD R4, R3
-	ADD R6, R5
+fours4rows22:
+	VLD1.P (R5)(R6), [V8.S4, V9.S4]
+	FMOVQ.P 16(R7), F28
+	FMOVQ.P 16(R8), F29
+	FMOVQ.P 16(R9), F30
+	FMOVQ.P 16(R10), F31
+	VLD1.P (R5)(R6), [V10.S4, V11.S4]
+	VLD1.P (R5)(R6), [V12.S4, V13.S4]
+	VLD1.P (R5)(R6), [V14.S4, V15.S4]
+	WORD $0x4f9c1100 // fmla v0.4s, v8.4s, v28.s[0]
+	WORD $0x4f9d1102 // fmla v2.4s, v8.4s, v29.s[0]
+	WORD $0x4f9e1104 // fmla v4.4s, v8.4s, v30.s[0]
+	WORD $0x4f9f1106 // fmla v6.4s, v8.4s, v31.s[0]
+	WORD $0x4f9c1121 // fmla v1.4s, v9.4s, v28.s[0]
+	WORD $0x4f9d1123 // fmla v3.4s, v9.4s, v29.s[0]
+	WORD $0x4f9e1125 // fmla v5.4s, v9.4s, v30.s[0]
+	WORD $0x4f9f1127 // fmla v7.4s, v9.4s, v31.s[0]
+	WORD $0x4fbc1140 // fmla v0.4s, v10.4s, v28.s[1]
+	WORD $0x4fbd1142 // fmla v2.4s, v10.4s, v29.s[1]
+	WORD $0x4fbe1144 // fmla v4.4s, v10.4s, v30.s[1]
+	WORD $0x4fbf1146 // fmla v6.4s, v10.4s, v31.s[1]
+	WORD $0x4fbc1161 // fmla v1.4s, v11.4s, v28.s[1]
+	WORD $0x4fbd1163 // fmla v3.4s, v11.4s, v29.s[1]
+	WORD $0x4fbe1165 // fmla v5.4s, v11.4s, v30.s[1]
+	WORD $0x4fbf1167 // fmla v7.4s, v11.4s, v31.s[1]
+	WORD $0x4f9c1980 // fmla v0.4s, v12.4s, v28.s[2]
+	WORD $0x4f9d1982 // fmla v2.4s, v12.4s, v29.s[2]
+	WORD $0x4f9e1984 // fmla v4.4s, v12.4s, v30.s[2]
+	WORD $0x4f9f1986 // fmla v6.4s, v12.4s, v31.s[2]
+	WORD $0x4f9c19a1 // fmla v1.4s, v13.4s, v28.s[2]
+	WORD $0x4f9d19a3 // fmla v3.4s, v13.4s, v29.s[2]
+	WORD $0x4f9e19a5 // fmla v5.4s, v13.4s, v30.s[2]
+	WORD $0x4f9f19a7 // fmla v7.4s, v13.4s, v31.s[2]
+	WORD $0x4fbc19c0 // fmla v0.4s, v14.4s, v28.s[3]
+	WORD $0x4fbd19c2 // fmla v2.4s, v14.4s, v29.s[3]
+	WORD $0x4fbe19c4 // fmla v4.4s, v14.4s, v30.s[3]
+	WORD $0x4fbf19c6 // fmla v6.4s, v14.4s, v31.s[3]
+	WORD $0x4fbc19e1 // fmla v1.4s, v15.4s, v28.s[3]
+	WORD $0x4fbd19e3 // fmla v3.4s, v15.4s, v29.s[3]
+	WORD $0x4fbe19e5 // fmla v5.4s, v15.4s, v30.s[3]
+	WORD $0x4fbf19e7 // fmla v7.4s, v15.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours4rows22
+rest20:
+	ADDS $4, R13
+	BEQ done21
+	PCALIGN $16
+ones4rows23:
+	VLD1.P (R5)(R6), [V8.S4, V9.S4]
+	FMOVS.P 4(R7), F28
+	FMOVS.P 4(R8), F29
+	FMOVS.P 4(R9), F30
+	FMOVS.P 4(R10), F31
+	WORD $0x4f9c1100 // fmla v0.4s, v8.4s, v28.s[0]
+	WORD $0x4f9d1102 // fmla v2.4s, v8.4s, v29.s[0]
+	WORD $0x4f9e1104 // fmla v4.4s, v8.4s, v30.s[0]
+	WORD $0x4f9f1106 // fmla v6.4s, v8.4s, v31.s[0]
+	WORD $0x4f9c1121 // fmla v1.4s, v9.4s, v28.s[0]
+	WORD $0x4f9d1123 // fmla v3.4s, v9.4s, v29.s[0]
+	WORD $0x4f9e1125 // fmla v5.4s, v9.4s, v30.s[0]
+	WORD $0x4f9f1127 // fmla v7.4s, v9.4s, v31.s[0]
 	SUBS $1, R13
-	BNE step12
+	BNE ones4rows23
+done21:
+	B stepped18
+across19:
+	PCALIGN $16
+transposed4rows24:
+	VLD1.P (R5)(R6), [V8.S4, V9.S4]
+	FMOVQ 0(R7), F10
+	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
+	WORD $0x4faa1102 // fmla v2.4s, v8.4s, v10.s[1]
+	WORD $0x4faa1123 // fmla v3.4s, v9.4s, v10.s[1]
+	WORD $0x4f8a1904 // fmla v4.4s, v8.4s, v10.s[2]
+	WORD $0x4f8a1925 // fmla v5.4s, v9.4s, v10.s[2]
+	WORD $0x4faa1906 // fmla v6.4s, v8.4s, v10.s[3]
+	WORD $0x4faa1927 // fmla v7.4s, v9.4s, v10.s[3]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed4rows24
+stepped18:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -663,14 +1164,20 @@ step12:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged13
+	BGE ragged25
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	ADD R6, R5
 	FMOVQ F2, 0(R5)
 	FMOVQ F3, 16(R5)
-	B moved14
-ragged13:
+	ADD R6, R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	ADD R6, R5
+	FMOVQ F6, 0(R5)
+	FMOVQ F7, 16(R5)
+	B moved26
+ragged25:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -690,14 +1197,30 @@ ragged13:
 	TBZ $0, R15, 3(PC)
 	ADD $24, R5, R14
 	VST1 V3.S[2], (R14)
-moved14:
-	ADD $2, R1
-	ADD $-2, R2
-	B tile8
-done9:
-tile15:
-	CMP $1, R2
-	BLT done16
+	ADD R6, R5
+	FMOVQ F4, 0(R5)
+	FMOVS F5, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F5, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V5.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F6, 0(R5)
+	FMOVS F7, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F7, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V7.S[2], (R14)
+moved26:
+	ADD $4, R1
+	ADD $-4, R2
+	B tile14
+done15:
+tile27:
+	CMP $2, R2
+	BLT done28
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -706,11 +1229,14 @@ tile15:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged17
+	BGE ragged29
 	FMOVQ 0(R5), F0
 	FMOVQ 16(R5), F1
-	B moved18
-ragged17:
+	ADD R6, R5
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	B moved30
+ragged29:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -722,28 +1248,86 @@ ragged17:
 	TBZ $0, R15, 3(PC)
 	ADD $24, R5, R14
 	VLD1 (R14), V1.S[2]
-moved18:
+	ADD R6, R5
+	FMOVQ 0(R5), F2
+	FMOVS 16(R5), F3
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F3
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V3.S[2]
+moved30:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
 	MOVD (product_a+operand_data)(R0), R14
 	ADD R14, R7
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
+	MOVD R7, R8
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R8
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across32
+	SUBS $4, R13
+	BLT rest33
 	PCALIGN $16
-step19:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
-	FMOVS (R7)(R3), F4
-	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
-	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	ADD R4, R3
-	ADD R6, R5
+fours2rows35:
+	VLD1.P (R5)(R6), [V4.S4, V5.S4]
+	FMOVQ.P 16(R7), F30
+	FMOVQ.P 16(R8), F31
+	VLD1.P (R5)(R6), [V6.S4, V7.S4]
+	VLD1.P (R5)(R6), [V8.S4, V9.S4]
+	VLD1.P (R5)(R6), [V10.S4, V11.S4]
+	WORD $0x4f9e1080 // fmla v0.4s, v4.4s, v30.s[0]
+	WORD $0x4f9f1082 // fmla v2.4s, v4.4s, v31.s[0]
+	WORD $0x4f9e10a1 // fmla v1.4s, v5.4s, v30.s[0]
+	WORD $0x4f9f10a3 // fmla v3.4s, v5.4s, v31.s[0]
+	WORD $0x4fbe10c0 // fmla v0.4s, v6.4s, v30.s[1]
+	WORD $0x4fbf10c2 // fmla v2.4s, v6.4s, v31.s[1]
+	WORD $0x4fbe10e1 // fmla v1.4s, v7.4s, v30.s[1]
+	WORD $0x4fbf10e3 // fmla v3.4s, v7.4s, v31.s[1]
+	WORD $0x4f9e1900 // fmla v0.4s, v8.4s, v30.s[2]
+	WORD $0x4f9f1902 // fmla v2.4s, v8.4s, v31.s[2]
+	WORD $0x4f9e1921 // fmla v1.4s, v9.4s, v30.s[2]
+	WORD $0x4f9f1923 // fmla v3.4s, v9.4s, v31.s[2]
+	WORD $0x4fbe1940 // fmla v0.4s, v10.4s, v30.s[3]
+	WORD $0x4fbf1942 // fmla v2.4s, v10.4s, v31.s[3]
+	WORD $0x4fbe1961 // fmla v1.4s, v11.4s, v30.s[3]
+	WORD $0x4fbf1963 // fmla v3.4s, v11.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours2rows35
+rest33:
+	ADDS $4, R13
+	BEQ done34
+	PCALIGN $16
+ones2rows36:
+	VLD1.P (R5)(R6), [V4.S4, V5.S4]
+	FMOVS.P 4(R7), F30
+	FMOVS.P 4(R8), F31
+	WORD $0x4f9e1080 // fmla v0.4s, v4.4s, v30.s[0]
+	WORD $0x4f9f1082 // fmla v2.4s, v4.4s, v31.s[0]
+	WORD $0x4f9e10a1 // fmla v1.4s, v5.4s, v30.s[0]
+	WORD $0x4f9f10a3 // fmla v3.4s, v5.4s, v31.s[0]
 	SUBS $1, R13
-	BNE step19
+	BNE ones2rows36
+done34:
+	B stepped31
+across32:
+	PCALIGN $16
+transposed2rows37:
+	VLD1.P (R5)(R6), [V4.S4, V5.S4]
+	FMOVD 0(R7), F6
+	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
+	WORD $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
+	WORD $0x4fa61082 // fmla v2.4s, v4.4s, v6.s[1]
+	WORD $0x4fa610a3 // fmla v3.4s, v5.4s, v6.s[1]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed2rows37
+stepped31:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -752,11 +1336,14 @@ step19:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged20
+	BGE ragged38
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
-	B moved21
-ragged20:
+	ADD R6, R5
+	FMOVQ F2, 0(R5)
+	FMOVQ F3, 16(R5)
+	B moved39
+ragged38:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -768,11 +1355,130 @@ ragged20:
 	TBZ $0, R15, 3(PC)
 	ADD $24, R5, R14
 	VST1 V1.S[2], (R14)
-moved21:
+	ADD R6, R5
+	FMOVQ F2, 0(R5)
+	FMOVS F3, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F3, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V3.S[2], (R14)
+moved39:
+	ADD $2, R1
+	ADD $-2, R2
+	B tile27
+done28:
+tile40:
+	CMP $1, R2
+	BLT done41
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged42
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	B moved43
+ragged42:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ 0(R5), F0
+	FMOVS 16(R5), F1
+	TBZ $1, R15, 5(PC)
+	FMOVD 16(R5), F1
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VLD1 (R14), V1.S[2]
+moved43:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVD (product_b+operand_data)(R0), R5
+	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across45
+	SUBS $4, R13
+	BLT rest46
+	PCALIGN $16
+fours1rows48:
+	VLD1.P (R5)(R6), [V2.S4, V3.S4]
+	FMOVQ.P 16(R7), F31
+	VLD1.P (R5)(R6), [V4.S4, V5.S4]
+	VLD1.P (R5)(R6), [V6.S4, V7.S4]
+	VLD1.P (R5)(R6), [V8.S4, V9.S4]
+	WORD $0x4f9f1040 // fmla v0.4s, v2.4s, v31.s[0]
+	WORD $0x4f9f1061 // fmla v1.4s, v3.4s, v31.s[0]
+	WORD $0x4fbf1080 // fmla v0.4s, v4.4s, v31.s[1]
+	WORD $0x4fbf10a1 // fmla v1.4s, v5.4s, v31.s[1]
+	WORD $0x4f9f18c0 // fmla v0.4s, v6.4s, v31.s[2]
+	WORD $0x4f9f18e1 // fmla v1.4s, v7.4s, v31.s[2]
+	WORD $0x4fbf1900 // fmla v0.4s, v8.4s, v31.s[3]
+	WORD $0x4fbf1921 // fmla v1.4s, v9.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours1rows48
+rest46:
+	ADDS $4, R13
+	BEQ done47
+	PCALIGN $16
+ones1rows49:
+	VLD1.P (R5)(R6), [V2.S4, V3.S4]
+	FMOVS.P 4(R7), F31
+	WORD $0x4f9f1040 // fmla v0.4s, v2.4s, v31.s[0]
+	WORD $0x4f9f1061 // fmla v1.4s, v3.4s, v31.s[0]
+	SUBS $1, R13
+	BNE ones1rows49
+done47:
+	B stepped44
+across45:
+	PCALIGN $16
+transposed1rows50:
+	VLD1.P (R5)(R6), [V2.S4, V3.S4]
+	FMOVS 0(R7), F4
+	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
+	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed1rows50
+stepped44:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged51
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	B moved52
+ragged51:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ F0, 0(R5)
+	FMOVS F1, 16(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F1, 16(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $24, R5, R14
+	VST1 V1.S[2], (R14)
+moved52:
 	ADD $1, R1
 	ADD $-1, R2
-	B tile15
-done16:
+	B tile40
+done41:
 	RET
 
 TEXT ·product3NEON(SB), NOSPLIT, $0-8
@@ -895,44 +1601,162 @@ moved4:
 	MOVD R11, R12
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R12
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across6
+	SUBS $4, R13
+	BLT rest7
 	PCALIGN $16
-step5:
-	FMOVQ 0(R5), F18
-	FMOVQ 16(R5), F19
-	FMOVQ 32(R5), F20
-	FMOVS (R7)(R3), F21
+fours6rows9:
+	VLD1.P (R5)(R6), [V18.S4, V19.S4, V20.S4]
+	FMOVQ.P 16(R7), F26
+	FMOVQ.P 16(R8), F27
+	FMOVQ.P 16(R9), F28
+	FMOVQ.P 16(R10), F29
+	FMOVQ.P 16(R11), F30
+	FMOVQ.P 16(R12), F31
+	VLD1.P (R5)(R6), [V21.S4, V22.S4, V23.S4]
+	WORD $0x4f9a1240 // fmla v0.4s, v18.4s, v26.s[0]
+	WORD $0x4f9b1243 // fmla v3.4s, v18.4s, v27.s[0]
+	WORD $0x4f9c1246 // fmla v6.4s, v18.4s, v28.s[0]
+	WORD $0x4f9d1249 // fmla v9.4s, v18.4s, v29.s[0]
+	WORD $0x4f9e124c // fmla v12.4s, v18.4s, v30.s[0]
+	WORD $0x4f9f124f // fmla v15.4s, v18.4s, v31.s[0]
+	WORD $0x4f9a1261 // fmla v1.4s, v19.4s, v26.s[0]
+	WORD $0x4f9b1264 // fmla v4.4s, v19.4s, v27.s[0]
+	WORD $0x4f9c1267 // fmla v7.4s, v19.4s, v28.s[0]
+	WORD $0x4f9d126a // fmla v10.4s, v19.4s, v29.s[0]
+	WORD $0x4f9e126d // fmla v13.4s, v19.4s, v30.s[0]
+	WORD $0x4f9f1270 // fmla v16.4s, v19.4s, v31.s[0]
+	WORD $0x4f9a1282 // fmla v2.4s, v20.4s, v26.s[0]
+	WORD $0x4f9b1285 // fmla v5.4s, v20.4s, v27.s[0]
+	WORD $0x4f9c1288 // fmla v8.4s, v20.4s, v28.s[0]
+	WORD $0x4f9d128b // fmla v11.4s, v20.4s, v29.s[0]
+	WORD $0x4f9e128e // fmla v14.4s, v20.4s, v30.s[0]
+	WORD $0x4f9f1291 // fmla v17.4s, v20.4s, v31.s[0]
+	VLD1.P (R5)(R6), [V18.S4, V19.S4, V20.S4]
+	WORD $0x4fba12a0 // fmla v0.4s, v21.4s, v26.s[1]
+	WORD $0x4fbb12a3 // fmla v3.4s, v21.4s, v27.s[1]
+	WORD $0x4fbc12a6 // fmla v6.4s, v21.4s, v28.s[1]
+	WORD $0x4fbd12a9 // fmla v9.4s, v21.4s, v29.s[1]
+	WORD $0x4fbe12ac // fmla v12.4s, v21.4s, v30.s[1]
+	WORD $0x4fbf12af // fmla v15.4s, v21.4s, v31.s[1]
+	WORD $0x4fba12c1 // fmla v1.4s, v22.4s, v26.s[1]
+	WORD $0x4fbb12c4 // fmla v4.4s, v22.4s, v27.s[1]
+	WORD $0x4fbc12c7 // fmla v7.4s, v22.4s, v28.s[1]
+	WORD $0x4fbd12ca // fmla v10.4s, v22.4s, v29.s[1]
+	WORD $0x4fbe12cd // fmla v13.4s, v22.4s, v30.s[1]
+	WORD $0x4fbf12d0 // fmla v16.4s, v22.4s, v31.s[1]
+	WORD $0x4fba12e2 // fmla v2.4s, v23.4s, v26.s[1]
+	WORD $0x4fbb12e5 // fmla v5.4s, v23.4s, v27.s[1]
+	WORD $0x4fbc12e8 // fmla v8.4s, v23.4s, v28.s[1]
+	WORD $0x4fbd12eb // fmla v11.4s, v23.4s, v29.s[1]
+	WORD $0x4fbe12ee // fmla v14.4s, v23.4s, v30.s[1]
+	WORD $0x4fbf12f1 // fmla v17.4s, v23.4s, v31.s[1]
+	VLD1.P (R5)(R6), [V21.S4, V22.S4, V23.S4]
+	WORD $0x4f9a1a40 // fmla v0.4s, v18.4s, v26.s[2]
+	WORD $0x4f9b1a43 // fmla v3.4s, v18.4s, v27.s[2]
+	WORD $0x4f9c1a46 // fmla v6.4s, v18.4s, v28.s[2]
+	WORD $0x4f9d1a49 // fmla v9.4s, v18.4s, v29.s[2]
+	WORD $0x4f9e1a4c // fmla v12.4s, v18.4s, v30.s[2]
+	WORD $0x4f9f1a4f // fmla v15.4s, v18.4s, v31.s[2]
+	WORD $0x4f9a1a61 // fmla v1.4s, v19.4s, v26.s[2]
+	WORD $0x4f9b1a64 // fmla v4.4s, v19.4s, v27.s[2]
+	WORD $0x4f9c1a67 // fmla v7.4s, v19.4s, v28.s[2]
+	WORD $0x4f9d1a6a // fmla v10.4s, v19.4s, v29.s[2]
+	WORD $0x4f9e1a6d // fmla v13.4s, v19.4s, v30.s[2]
+	WORD $0x4f9f1a70 // fmla v16.4s, v19.4s, v31.s[2]
+	WORD $0x4f9a1a82 // fmla v2.4s, v20.4s, v26.s[2]
+	WORD $0x4f9b1a85 // fmla v5.4s, v20.4s, v27.s[2]
+	WORD $0x4f9c1a88 // fmla v8.4s, v20.4s, v28.s[2]
+	WORD $0x4f9d1a8b // fmla v11.4s, v20.4s, v29.s[2]
+	WORD $0x4f9e1a8e // fmla v14.4s, v20.4s, v30.s[2]
+	WORD $0x4f9f1a91 // fmla v17.4s, v20.4s, v31.s[2]
+	WORD $0x4fba1aa0 // fmla v0.4s, v21.4s, v26.s[3]
+	WORD $0x4fbb1aa3 // fmla v3.4s, v21.4s, v27.s[3]
+	WORD $0x4fbc1aa6 // fmla v6.4s, v21.4s, v28.s[3]
+	WORD $0x4fbd1aa9 // fmla v9.4s, v21.4s, v29.s[3]
+	WORD $0x4fbe1aac // fmla v12.4s, v21.4s, v30.s[3]
+	WORD $0x4fbf1aaf // fmla v15.4s, v21.4s, v31.s[3]
+	WORD $0x4fba1ac1 // fmla v1.4s, v22.4s, v26.s[3]
+	WORD $0x4fbb1ac4 // fmla v4.4s, v22.4s, v27.s[3]
+	WORD $0x4fbc1ac7 // fmla v7.4s, v22.4s, v28.s[3]
+	WORD $0x4fbd1aca // fmla v10.4s, v22.4s, v29.s[3]
+	WORD $0x4fbe1acd // fmla v13.4s, v22.4s, v30.s[3]
+	WORD $0x4fbf1ad0 // fmla v16.4s, v22.4s, v31.s[3]
+	WORD $0x4fba1ae2 // fmla v2.4s, v23.4s, v26.s[3]
+	WORD $0x4fbb1ae5 // fmla v5.4s, v23.4s, v27.s[3]
+	WORD $0x4fbc1ae8 // fmla v8.4s, v23.4s, v28.s[3]
+	WORD $0x4fbd1aeb // fmla v11.4s, v23.4s, v29.s[3]
+	WORD $0x4fbe1aee // fmla v14.4s, v23.4s, v30.s[3]
+	WORD $0x4fbf1af1 // fmla v17.4s, v23.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours6rows9
+rest7:
+	ADDS $4, R13
+	BEQ done8
+	PCALIGN $16
+ones6rows10:
+	VLD1.P (R5)(R6), [V18.S4, V19.S4, V20.S4]
+	FMOVS.P 4(R7), F26
+	FMOVS.P 4(R8), F27
+	FMOVS.P 4(R9), F28
+	FMOVS.P 4(R10), F29
+	FMOVS.P 4(R11), F30
+	FMOVS.P 4(R12), F31
+	WORD $0x4f9a1240 // fmla v0.4s, v18.4s, v26.s[0]
+	WORD $0x4f9b1243 // fmla v3.4s, v18.4s, v27.s[0]
+	WORD $0x4f9c1246 // fmla v6.4s, v18.4s, v28.s[0]
+	WORD $0x4f9d1249 // fmla v9.4s, v18.4s, v29.s[0]
+	WORD $0x4f9e124c // fmla v12.4s, v18.4s, v30.s[0]
+	WORD $0x4f9f124f // fmla v15.4s, v18.4s, v31.s[0]
+	WORD $0x4f9a1261 // fmla v1.4s, v19.4s, v26.s[0]
+	WORD $0x4f9b1264 // fmla v4.4s, v19.4s, v27.s[0]
+	WORD $0x4f9c1267 // fmla v7.4s, v19.4s, v28.s[0]
+	WORD $0x4f9d126a // fmla v10.4s, v19.4s, v29.s[0]
+	WORD $0x4f9e126d // fmla v13.4s, v19.4s, v30.s[0]
+	WORD $0x4f9f1270 // fmla v16.4s, v19.4s, v31.s[0]
+	WORD $0x4f9a1282 // fmla v2.4s, v20.4s, v26.s[0]
+	WORD $0x4f9b1285 // fmla v5.4s, v20.4s, v27.s[0]
+	WORD $0x4f9c1288 // fmla v8.4s, v20.4s, v28.s[0]
+	WORD $0x4f9d128b // fmla v11.4s, v20.4s, v29.s[0]
+	WORD $0x4f9e128e // fmla v14.4s, v20.4s, v30.s[0]
+	WORD $0x4f9f1291 // fmla v17.4s, v20.4s, v31.s[0]
+	SUBS $1, R13
+	BNE ones6rows10
+done8:
+	B stepped5
+across6:
+	PCALIGN $16
+transposed6rows11:
+	VLD1.P (R5)(R6), [V18.S4, V19.S4, V20.S4]
+	FMOVQ 0(R7), F21
+	FMOVD 16(R7), F22
 	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
 	WORD $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
-	FMOVS (R8)(R3), F22
-	WORD $0x4f961243 // fmla v3.4s, v18.4s, v22.s[0]
-	WORD $0x4f961264 // fmla v4.4s, v19.4s, v22.s[0]
-	WORD $0x4f961285 // fmla v5.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R3), F23
-	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
-	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
-	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
-	FMOVS (R10)(R3), F24
-	WORD $0x4f981249 // fmla v9.4s, v18.4s, v24.s[0]
-	WORD $0x4f98126a // fmla v10.4s, v19.4s, v24.s[0]
-	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
-	FMOVS (R11)(R3), F25
-	WORD $0x4f99124c // fmla v12.4s, v18.4s, v25.s[0]
-	WORD $0x4f99126d // fmla v13.4s, v19.4s, v25.s[0]
-	WORD $0x4f99128e // fmla v14.4s, v20.4s, v25.s[0]
-	FMOVS (R12)(R3), F26
-	WORD $0x4f9a124f // fmla v15.4s, v18.4s, v26.s[0]
-	WORD $0x4f9a1270 // fmla v16.4s, v19.4s, v26.s[0]
-	WORD $0x4f9a1291 // fmla v17.4s, v20.4s, v26.s[0]
-	ADD R4, R3
-	ADD R6, R5
+	WORD $0x4fb51243 // fmla v3.4s, v18.4s, v21.s[1]
+	WORD $0x4fb51264 // fmla v4.4s, v19.4s, v21.s[1]
+	WORD $0x4fb51285 // fmla v5.4s, v20.4s, v21.s[1]
+	WORD $0x4f951a46 // fmla v6.4s, v18.4s, v21.s[2]
+	WORD $0x4f951a67 // fmla v7.4s, v19.4s, v21.s[2]
+	WORD $0x4f951a88 // fmla v8.4s, v20.4s, v21.s[2]
+	WORD $0x4fb51a49 // fmla v9.4s, v18.4s, v21.s[3]
+	WORD $0x4fb51a6a // fmla v10.4s, v19.4s, v21.s[3]
+	WORD $0x4fb51a8b // fmla v11.4s, v20.4s, v21.s[3]
+	WORD $0x4f96124c // fmla v12.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126d // fmla v13.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128e // fmla v14.4s, v20.4s, v22.s[0]
+	WORD $0x4fb6124f // fmla v15.4s, v18.4s, v22.s[1]
+	WORD $0x4fb61270 // fmla v16.4s, v19.4s, v22.s[1]
+	WORD $0x4fb61291 // fmla v17.4s, v20.4s, v22.s[1]
+	ADD R17, R7
 	SUBS $1, R13
-	BNE step5
+	BNE transposed6rows11
+stepped5:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -941,7 +1765,7 @@ step5:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged6
+	BGE ragged12
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -965,8 +1789,8 @@ step5:
 	FMOVQ F15, 0(R5)
 	FMOVQ F16, 16(R5)
 	FMOVQ F17, 32(R5)
-	B moved7
-ragged6:
+	B moved13
+ragged12:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1024,14 +1848,14 @@ ragged6:
 	TBZ $0, R15, 3(PC)
 	ADD $40, R5, R14
 	VST1 V17.S[2], (R14)
-moved7:
+moved13:
 	ADD $6, R1
 	ADD $-6, R2
 	B tile1
 done2:
-tile8:
-	CMP $2, R2
-	BLT done9
+tile14:
+	CMP $4, R2
+	BLT done15
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1040,7 +1864,7 @@ tile8:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged10
+	BGE ragged16
 	FMOVQ 0(R5), F0
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
@@ -1048,8 +1872,16 @@ tile8:
 	FMOVQ 0(R5), F3
 	FMOVQ 16(R5), F4
 	FMOVQ 32(R5), F5
-	B moved11
-ragged10:
+	ADD R6, R5
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	FMOVQ 32(R5), F8
+	ADD R6, R5
+	FMOVQ 0(R5), F9
+	FMOVQ 16(R5), F10
+	FMOVQ 32(R5), F11
+	B moved17
+ragged16:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1071,7 +1903,25 @@ ragged10:
 	TBZ $0, R15, 3(PC)
 	ADD $40, R5, R14
 	VLD1 (R14), V5.S[2]
-moved11:
+	ADD R6, R5
+	FMOVQ 0(R5), F6
+	FMOVQ 16(R5), F7
+	FMOVS 32(R5), F8
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F8
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V8.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F9
+	FMOVQ 16(R5), F10
+	FMOVS 32(R5), F11
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F11
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V11.S[2]
+moved17:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
@@ -1080,28 +1930,127 @@ moved11:
 	MOVD R7, R8
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R8
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
+	MOVD R8, R9
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R9
+	MOVD R9, R10
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R10
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across19
+	SUBS $4, R13
+	BLT rest20
 	PCALIGN $16
-step12:
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
-	FMOVS (R7)(R3), F9
-	WORD $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS (R8)(R3), F10
-	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
-	WORD $0x4f8a10e4 // fmla v4.4s, v7.4s, v10.s[0]
-	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
-	ADD R4, R3
-	ADD R6, R5
+fours4rows22:
+	VLD1.P (R5)(R6), [V12.S4, V13.S4, V14.S4]
+	FMOVQ.P 16(R7), F28
+	FMOVQ.P 16(R8), F29
+	FMOVQ.P 16(R9), F30
+	FMOVQ.P 16(R10), F31
+	VLD1.P (R5)(R6), [V15.S4, V16.S4, V17.S4]
+	VLD1.P (R5)(R6), [V18.S4, V19.S4, V20.S4]
+	VLD1.P (R5)(R6), [V21.S4, V22.S4, V23.S4]
+	WORD $0x4f9c1180 // fmla v0.4s, v12.4s, v28.s[0]
+	WORD $0x4f9d1183 // fmla v3.4s, v12.4s, v29.s[0]
+	WORD $0x4f9e1186 // fmla v6.4s, v12.4s, v30.s[0]
+	WORD $0x4f9f1189 // fmla v9.4s, v12.4s, v31.s[0]
+	WORD $0x4f9c11a1 // fmla v1.4s, v13.4s, v28.s[0]
+	WORD $0x4f9d11a4 // fmla v4.4s, v13.4s, v29.s[0]
+	WORD $0x4f9e11a7 // fmla v7.4s, v13.4s, v30.s[0]
+	WORD $0x4f9f11aa // fmla v10.4s, v13.4s, v31.s[0]
+	WORD $0x4f9c11c2 // fmla v2.4s, v14.4s, v28.s[0]
+	WORD $0x4f9d11c5 // fmla v5.4s, v14.4s, v29.s[0]
+	WORD $0x4f9e11c8 // fmla v8.4s, v14.4s, v30.s[0]
+	WORD $0x4f9f11cb // fmla v11.4s, v14.4s, v31.s[0]
+	WORD $0x4fbc11e0 // fmla v0.4s, v15.4s, v28.s[1]
+	WORD $0x4fbd11e3 // fmla v3.4s, v15.4s, v29.s[1]
+	WORD $0x4fbe11e6 // fmla v6.4s, v15.4s, v30.s[1]
+	WORD $0x4fbf11e9 // fmla v9.4s, v15.4s, v31.s[1]
+	WORD $0x4fbc1201 // fmla v1.4s, v16.4s, v28.s[1]
+	WORD $0x4fbd1204 // fmla v4.4s, v16.4s, v29.s[1]
+	WORD $0x4fbe1207 // fmla v7.4s, v16.4s, v30.s[1]
+	WORD $0x4fbf120a // fmla v10.4s, v16.4s, v31.s[1]
+	WORD $0x4fbc1222 // fmla v2.4s, v17.4s, v28.s[1]
+	WORD $0x4fbd1225 // fmla v5.4s, v17.4s, v29.s[1]
+	WORD $0x4fbe1228 // fmla v8.4s, v17.4s, v30.s[1]
+	WORD $0x4fbf122b // fmla v11.4s, v17.4s, v31.s[1]
+	WORD $0x4f9c1a40 // fmla v0.4s, v18.4s, v28.s[2]
+	WORD $0x4f9d1a43 // fmla v3.4s, v18.4s, v29.s[2]
+	WORD $0x4f9e1a46 // fmla v6.4s, v18.4s, v30.s[2]
+	WORD $0x4f9f1a49 // fmla v9.4s, v18.4s, v31.s[2]
+	WORD $0x4f9c1a61 // fmla v1.4s, v19.4s, v28.s[2]
+	WORD $0x4f9d1a64 // fmla v4.4s, v19.4s, v29.s[2]
+	WORD $0x4f9e1a67 // fmla v7.4s, v19.4s, v30.s[2]
+	WORD $0x4f9f1a6a // fmla v10.4s, v19.4s, v31.s[2]
+	WORD $0x4f9c1a82 // fmla v2.4s, v20.4s, v28.s[2]
+	WORD $0x4f9d1a85 // fmla v5.4s, v20.4s, v29.s[2]
+	WORD $0x4f9e1a88 // fmla v8.4s, v20.4s, v30.s[2]
+	WORD $0x4f9f1a8b // fmla v11.4s, v20.4s, v31.s[2]
+	WORD $0x4fbc1aa0 // fmla v0.4s, v21.4s, v28.s[3]
+	WORD $0x4fbd1aa3 // fmla v3.4s, v21.4s, v29.s[3]
+	WORD $0x4fbe1aa6 // fmla v6.4s, v21.4s, v30.s[3]
+	WORD $0x4fbf1aa9 // fmla v9.4s, v21.4s, v31.s[3]
+	WORD $0x4fbc1ac1 // fmla v1.4s, v22.4s, v28.s[3]
+	WORD $0x4fbd1ac4 // fmla v4.4s, v22.4s, v29.s[3]
+	WORD $0x4fbe1ac7 // fmla v7.4s, v22.4s, v30.s[3]
+	WORD $0x4fbf1aca // fmla v10.4s, v22.4s, v31.s[3]
+	WORD $0x4fbc1ae2 // fmla v2.4s, v23.4s, v28.s[3]
+	WORD $0x4fbd1ae5 // fmla v5.4s, v23.4s, v29.s[3]
+	WORD $0x4fbe1ae8 // fmla v8.4s, v23.4s, v30.s[3]
+	WORD $0x4fbf1aeb // fmla v11.4s, v23.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours4rows22
+rest20:
+	ADDS $4, R13
+	BEQ done21
+	PCALIGN $16
+ones4rows23:
+	VLD1.P (R5)(R6), [V12.S4, V13.S4, V14.S4]
+	FMOVS.P 4(R7), F28
+	FMOVS.P 4(R8), F29
+	FMOVS.P 4(R9), F30
+	FMOVS.P 4(R10), F31
+	WORD $0x4f9c1180 // fmla v0.4s, v12.4s, v28.s[0]
+	WORD $0x4f9d1183 // fmla v3.4s, v12.4s, v29.s[0]
+	WORD $0x4f9e1186 // fmla v6.4s, v12.4s, v30.s[0]
+	WORD $0x4f9f1189 // fmla v9.4s, v12.4s, v31.s[0]
+	WORD $0x4f9c11a1 // fmla v1.4s, v13.4s, v28.s[0]
+	WORD $0x4f9d11a4 // fmla v4.4s, v13.4s, v29.s[0]
+	WORD $0x4f9e11a7 // fmla v7.4s, v13.4s, v30.s[0]
+	WORD $0x4f9f11aa // fmla v10.4s, v13.4s, v31.s[0]
+	WORD $0x4f9c11c2 // fmla v2.4s, v14.4s, v28.s[0]
+	WORD $0x4f9d11c5 // fmla v5.4s, v14.4s, v29.s[0]
+	WORD $0x4f9e11c8 // fmla v8.4s, v14.4s, v30.s[0]
+	WORD $0x4f9f11cb // fmla v11.4s, v14.4s, v31.s[0]
 	SUBS $1, R13
-	BNE step12
+	BNE ones4rows23
+done21:
+	B stepped18
+across19:
+	PCALIGN $16
+transposed4rows24:
+	VLD1.P (R5)(R6), [V12.S4, V13.S4, V14.S4]
+	FMOVQ 0(R7), F15
+	WORD $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c2 // fmla v2.4s, v14.4s, v15.s[0]
+	WORD $0x4faf1183 // fmla v3.4s, v12.4s, v15.s[1]
+	WORD $0x4faf11a4 // fmla v4.4s, v13.4s, v15.s[1]
+	WORD $0x4faf11c5 // fmla v5.4s, v14.4s, v15.s[1]
+	WORD $0x4f8f1986 // fmla v6.4s, v12.4s, v15.s[2]
+	WORD $0x4f8f19a7 // fmla v7.4s, v13.4s, v15.s[2]
+	WORD $0x4f8f19c8 // fmla v8.4s, v14.4s, v15.s[2]
+	WORD $0x4faf1989 // fmla v9.4s, v12.4s, v15.s[3]
+	WORD $0x4faf19aa // fmla v10.4s, v13.4s, v15.s[3]
+	WORD $0x4faf19cb // fmla v11.4s, v14.4s, v15.s[3]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed4rows24
+stepped18:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1110,7 +2059,7 @@ step12:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged13
+	BGE ragged25
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -1118,8 +2067,16 @@ step12:
 	FMOVQ F3, 0(R5)
 	FMOVQ F4, 16(R5)
 	FMOVQ F5, 32(R5)
-	B moved14
-ragged13:
+	ADD R6, R5
+	FMOVQ F6, 0(R5)
+	FMOVQ F7, 16(R5)
+	FMOVQ F8, 32(R5)
+	ADD R6, R5
+	FMOVQ F9, 0(R5)
+	FMOVQ F10, 16(R5)
+	FMOVQ F11, 32(R5)
+	B moved26
+ragged25:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1141,14 +2098,32 @@ ragged13:
 	TBZ $0, R15, 3(PC)
 	ADD $40, R5, R14
 	VST1 V5.S[2], (R14)
-moved14:
-	ADD $2, R1
-	ADD $-2, R2
-	B tile8
-done9:
-tile15:
-	CMP $1, R2
-	BLT done16
+	ADD R6, R5
+	FMOVQ F6, 0(R5)
+	FMOVQ F7, 16(R5)
+	FMOVS F8, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F8, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V8.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F9, 0(R5)
+	FMOVQ F10, 16(R5)
+	FMOVS F11, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F11, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V11.S[2], (R14)
+moved26:
+	ADD $4, R1
+	ADD $-4, R2
+	B tile14
+done15:
+tile27:
+	CMP $2, R2
+	BLT done28
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1157,12 +2132,16 @@ tile15:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged17
+	BGE ragged29
 	FMOVQ 0(R5), F0
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
-	B moved18
-ragged17:
+	ADD R6, R5
+	FMOVQ 0(R5), F3
+	FMOVQ 16(R5), F4
+	FMOVQ 32(R5), F5
+	B moved30
+ragged29:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1175,30 +2154,99 @@ ragged17:
 	TBZ $0, R15, 3(PC)
 	ADD $40, R5, R14
 	VLD1 (R14), V2.S[2]
-moved18:
+	ADD R6, R5
+	FMOVQ 0(R5), F3
+	FMOVQ 16(R5), F4
+	FMOVS 32(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V5.S[2]
+moved30:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
 	MOVD (product_a+operand_data)(R0), R14
 	ADD R14, R7
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
+	MOVD R7, R8
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R8
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across32
+	SUBS $4, R13
+	BLT rest33
 	PCALIGN $16
-step19:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
-	FMOVS (R7)(R3), F6
-	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
-	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	ADD R4, R3
-	ADD R6, R5
+fours2rows35:
+	VLD1.P (R5)(R6), [V6.S4, V7.S4, V8.S4]
+	FMOVQ.P 16(R7), F30
+	FMOVQ.P 16(R8), F31
+	VLD1.P (R5)(R6), [V9.S4, V10.S4, V11.S4]
+	VLD1.P (R5)(R6), [V12.S4, V13.S4, V14.S4]
+	VLD1.P (R5)(R6), [V15.S4, V16.S4, V17.S4]
+	WORD $0x4f9e10c0 // fmla v0.4s, v6.4s, v30.s[0]
+	WORD $0x4f9f10c3 // fmla v3.4s, v6.4s, v31.s[0]
+	WORD $0x4f9e10e1 // fmla v1.4s, v7.4s, v30.s[0]
+	WORD $0x4f9f10e4 // fmla v4.4s, v7.4s, v31.s[0]
+	WORD $0x4f9e1102 // fmla v2.4s, v8.4s, v30.s[0]
+	WORD $0x4f9f1105 // fmla v5.4s, v8.4s, v31.s[0]
+	WORD $0x4fbe1120 // fmla v0.4s, v9.4s, v30.s[1]
+	WORD $0x4fbf1123 // fmla v3.4s, v9.4s, v31.s[1]
+	WORD $0x4fbe1141 // fmla v1.4s, v10.4s, v30.s[1]
+	WORD $0x4fbf1144 // fmla v4.4s, v10.4s, v31.s[1]
+	WORD $0x4fbe1162 // fmla v2.4s, v11.4s, v30.s[1]
+	WORD $0x4fbf1165 // fmla v5.4s, v11.4s, v31.s[1]
+	WORD $0x4f9e1980 // fmla v0.4s, v12.4s, v30.s[2]
+	WORD $0x4f9f1983 // fmla v3.4s, v12.4s, v31.s[2]
+	WORD $0x4f9e19a1 // fmla v1.4s, v13.4s, v30.s[2]
+	WORD $0x4f9f19a4 // fmla v4.4s, v13.4s, v31.s[2]
+	WORD $0x4f9e19c2 // fmla v2.4s, v14.4s, v30.s[2]
+	WORD $0x4f9f19c5 // fmla v5.4s, v14.4s, v31.s[2]
+	WORD $0x4fbe19e0 // fmla v0.4s, v15.4s, v30.s[3]
+	WORD $0x4fbf19e3 // fmla v3.4s, v15.4s, v31.s[3]
+	WORD $0x4fbe1a01 // fmla v1.4s, v16.4s, v30.s[3]
+	WORD $0x4fbf1a04 // fmla v4.4s, v16.4s, v31.s[3]
+	WORD $0x4fbe1a22 // fmla v2.4s, v17.4s, v30.s[3]
+	WORD $0x4fbf1a25 // fmla v5.4s, v17.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours2rows35
+rest33:
+	ADDS $4, R13
+	BEQ done34
+	PCALIGN $16
+ones2rows36:
+	VLD1.P (R5)(R6), [V6.S4, V7.S4, V8.S4]
+	FMOVS.P 4(R7), F30
+	FMOVS.P 4(R8), F31
+	WORD $0x4f9e10c0 // fmla v0.4s, v6.4s, v30.s[0]
+	WORD $0x4f9f10c3 // fmla v3.4s, v6.4s, v31.s[0]
+	WORD $0x4f9e10e1 // fmla v1.4s, v7.4s, v30.s[0]
+	WORD $0x4f9f10e4 // fmla v4.4s, v7.4s, v31.s[0]
+	WORD $0x4f9e1102 // fmla v2.4s, v8.4s, v30.s[0]
+	WORD $0x4f9f1105 // fmla v5.4s, v8.4s, v31.s[0]
 	SUBS $1, R13
-	BNE step19
+	BNE ones2rows36
+done34:
+	B stepped31
+across32:
+	PCALIGN $16
+transposed2rows37:
+	VLD1.P (R5)(R6), [V6.S4, V7.S4, V8.S4]
+	FMOVD 0(R7), F9
+	WORD $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	WORD $0x4fa910c3 // fmla v3.4s, v6.4s, v9.s[1]
+	WORD $0x4fa910e4 // fmla v4.4s, v7.4s, v9.s[1]
+	WORD $0x4fa91105 // fmla v5.4s, v8.4s, v9.s[1]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed2rows37
+stepped31:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1207,12 +2255,16 @@ step19:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged20
+	BGE ragged38
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
-	B moved21
-ragged20:
+	ADD R6, R5
+	FMOVQ F3, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVQ F5, 32(R5)
+	B moved39
+ragged38:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1225,11 +2277,141 @@ ragged20:
 	TBZ $0, R15, 3(PC)
 	ADD $40, R5, R14
 	VST1 V2.S[2], (R14)
-moved21:
+	ADD R6, R5
+	FMOVQ F3, 0(R5)
+	FMOVQ F4, 16(R5)
+	FMOVS F5, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F5, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V5.S[2], (R14)
+moved39:
+	ADD $2, R1
+	ADD $-2, R2
+	B tile27
+done28:
+tile40:
+	CMP $1, R2
+	BLT done41
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged42
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	B moved43
+ragged42:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVS 32(R5), F2
+	TBZ $1, R15, 5(PC)
+	FMOVD 32(R5), F2
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VLD1 (R14), V2.S[2]
+moved43:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVD (product_b+operand_data)(R0), R5
+	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across45
+	SUBS $4, R13
+	BLT rest46
+	PCALIGN $16
+fours1rows48:
+	VLD1.P (R5)(R6), [V3.S4, V4.S4, V5.S4]
+	FMOVQ.P 16(R7), F31
+	VLD1.P (R5)(R6), [V6.S4, V7.S4, V8.S4]
+	VLD1.P (R5)(R6), [V9.S4, V10.S4, V11.S4]
+	VLD1.P (R5)(R6), [V12.S4, V13.S4, V14.S4]
+	WORD $0x4f9f1060 // fmla v0.4s, v3.4s, v31.s[0]
+	WORD $0x4f9f1081 // fmla v1.4s, v4.4s, v31.s[0]
+	WORD $0x4f9f10a2 // fmla v2.4s, v5.4s, v31.s[0]
+	WORD $0x4fbf10c0 // fmla v0.4s, v6.4s, v31.s[1]
+	WORD $0x4fbf10e1 // fmla v1.4s, v7.4s, v31.s[1]
+	WORD $0x4fbf1102 // fmla v2.4s, v8.4s, v31.s[1]
+	WORD $0x4f9f1920 // fmla v0.4s, v9.4s, v31.s[2]
+	WORD $0x4f9f1941 // fmla v1.4s, v10.4s, v31.s[2]
+	WORD $0x4f9f1962 // fmla v2.4s, v11.4s, v31.s[2]
+	WORD $0x4fbf1980 // fmla v0.4s, v12.4s, v31.s[3]
+	WORD $0x4fbf19a1 // fmla v1.4s, v13.4s, v31.s[3]
+	WORD $0x4fbf19c2 // fmla v2.4s, v14.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours1rows48
+rest46:
+	ADDS $4, R13
+	BEQ done47
+	PCALIGN $16
+ones1rows49:
+	VLD1.P (R5)(R6), [V3.S4, V4.S4, V5.S4]
+	FMOVS.P 4(R7), F31
+	WORD $0x4f9f1060 // fmla v0.4s, v3.4s, v31.s[0]
+	WORD $0x4f9f1081 // fmla v1.4s, v4.4s, v31.s[0]
+	WORD $0x4f9f10a2 // fmla v2.4s, v5.4s, v31.s[0]
+	SUBS $1, R13
+	BNE ones1rows49
+done47:
+	B stepped44
+across45:
+	PCALIGN $16
+transposed1rows50:
+	VLD1.P (R5)(R6), [V3.S4, V4.S4, V5.S4]
+	FMOVS 0(R7), F6
+	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
+	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed1rows50
+stepped44:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged51
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	B moved52
+ragged51:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVS F2, 32(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F2, 32(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $40, R5, R14
+	VST1 V2.S[2], (R14)
+moved52:
 	ADD $1, R1
 	ADD $-1, R2
-	B tile15
-done16:
+	B tile40
+done41:
 	RET
 
 TEXT ·product4NEON(SB), NOSPLIT, $0-8
@@ -1364,51 +2546,218 @@ moved4:
 	MOVD R11, R12
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R12
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across6
+	SUBS $4, R13
+	BLT rest7
 	PCALIGN $16
-step5:
+fours6rows9:
 	FMOVQ 0(R5), F24
+	FMOVQ.P 16(R7), F26
+	FMOVQ.P 16(R8), F27
+	FMOVQ.P 16(R9), F28
+	FMOVQ.P 16(R10), F29
+	FMOVQ.P 16(R11), F30
+	FMOVQ.P 16(R12), F31
 	FMOVQ 16(R5), F25
-	FMOVQ 32(R5), F26
-	FMOVQ 48(R5), F27
-	FMOVS (R7)(R3), F28
+	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
+	WORD $0x4f9b1304 // fmla v4.4s, v24.4s, v27.s[0]
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0x4f9d130c // fmla v12.4s, v24.4s, v29.s[0]
+	WORD $0x4f9e1310 // fmla v16.4s, v24.4s, v30.s[0]
+	WORD $0x4f9f1314 // fmla v20.4s, v24.4s, v31.s[0]
+	FMOVQ 32(R5), F24
+	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
+	WORD $0x4f9b1325 // fmla v5.4s, v25.4s, v27.s[0]
+	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0x4f9d132d // fmla v13.4s, v25.4s, v29.s[0]
+	WORD $0x4f9e1331 // fmla v17.4s, v25.4s, v30.s[0]
+	WORD $0x4f9f1335 // fmla v21.4s, v25.4s, v31.s[0]
+	FMOVQ 48(R5), F25
+	ADD R6, R5
+	WORD $0x4f9a1302 // fmla v2.4s, v24.4s, v26.s[0]
+	WORD $0x4f9b1306 // fmla v6.4s, v24.4s, v27.s[0]
+	WORD $0x4f9c130a // fmla v10.4s, v24.4s, v28.s[0]
+	WORD $0x4f9d130e // fmla v14.4s, v24.4s, v29.s[0]
+	WORD $0x4f9e1312 // fmla v18.4s, v24.4s, v30.s[0]
+	WORD $0x4f9f1316 // fmla v22.4s, v24.4s, v31.s[0]
+	FMOVQ 0(R5), F24
+	WORD $0x4f9a1323 // fmla v3.4s, v25.4s, v26.s[0]
+	WORD $0x4f9b1327 // fmla v7.4s, v25.4s, v27.s[0]
+	WORD $0x4f9c132b // fmla v11.4s, v25.4s, v28.s[0]
+	WORD $0x4f9d132f // fmla v15.4s, v25.4s, v29.s[0]
+	WORD $0x4f9e1333 // fmla v19.4s, v25.4s, v30.s[0]
+	WORD $0x4f9f1337 // fmla v23.4s, v25.4s, v31.s[0]
+	FMOVQ 16(R5), F25
+	WORD $0x4fba1300 // fmla v0.4s, v24.4s, v26.s[1]
+	WORD $0x4fbb1304 // fmla v4.4s, v24.4s, v27.s[1]
+	WORD $0x4fbc1308 // fmla v8.4s, v24.4s, v28.s[1]
+	WORD $0x4fbd130c // fmla v12.4s, v24.4s, v29.s[1]
+	WORD $0x4fbe1310 // fmla v16.4s, v24.4s, v30.s[1]
+	WORD $0x4fbf1314 // fmla v20.4s, v24.4s, v31.s[1]
+	FMOVQ 32(R5), F24
+	WORD $0x4fba1321 // fmla v1.4s, v25.4s, v26.s[1]
+	WORD $0x4fbb1325 // fmla v5.4s, v25.4s, v27.s[1]
+	WORD $0x4fbc1329 // fmla v9.4s, v25.4s, v28.s[1]
+	WORD $0x4fbd132d // fmla v13.4s, v25.4s, v29.s[1]
+	WORD $0x4fbe1331 // fmla v17.4s, v25.4s, v30.s[1]
+	WORD $0x4fbf1335 // fmla v21.4s, v25.4s, v31.s[1]
+	FMOVQ 48(R5), F25
+	ADD R6, R5
+	WORD $0x4fba1302 // fmla v2.4s, v24.4s, v26.s[1]
+	WORD $0x4fbb1306 // fmla v6.4s, v24.4s, v27.s[1]
+	WORD $0x4fbc130a // fmla v10.4s, v24.4s, v28.s[1]
+	WORD $0x4fbd130e // fmla v14.4s, v24.4s, v29.s[1]
+	WORD $0x4fbe1312 // fmla v18.4s, v24.4s, v30.s[1]
+	WORD $0x4fbf1316 // fmla v22.4s, v24.4s, v31.s[1]
+	FMOVQ 0(R5), F24
+	WORD $0x4fba1323 // fmla v3.4s, v25.4s, v26.s[1]
+	WORD $0x4fbb1327 // fmla v7.4s, v25.4s, v27.s[1]
+	WORD $0x4fbc132b // fmla v11.4s, v25.4s, v28.s[1]
+	WORD $0x4fbd132f // fmla v15.4s, v25.4s, v29.s[1]
+	WORD $0x4fbe1333 // fmla v19.4s, v25.4s, v30.s[1]
+	WORD $0x4fbf1337 // fmla v23.4s, v25.4s, v31.s[1]
+	FMOVQ 16(R5), F25
+	WORD $0x4f9a1b00 // fmla v0.4s, v24.4s, v26.s[2]
+	WORD $0x4f9b1b04 // fmla v4.4s, v24.4s, v27.s[2]
+	WORD $0x4f9c1b08 // fmla v8.4s, v24.4s, v28.s[2]
+	WORD $0x4f9d1b0c // fmla v12.4s, v24.4s, v29.s[2]
+	WORD $0x4f9e1b10 // fmla v16.4s, v24.4s, v30.s[2]
+	WORD $0x4f9f1b14 // fmla v20.4s, v24.4s, v31.s[2]
+	FMOVQ 32(R5), F24
+	WORD $0x4f9a1b21 // fmla v1.4s, v25.4s, v26.s[2]
+	WORD $0x4f9b1b25 // fmla v5.4s, v25.4s, v27.s[2]
+	WORD $0x4f9c1b29 // fmla v9.4s, v25.4s, v28.s[2]
+	WORD $0x4f9d1b2d // fmla v13.4s, v25.4s, v29.s[2]
+	WORD $0x4f9e1b31 // fmla v17.4s, v25.4s, v30.s[2]
+	WORD $0x4f9f1b35 // fmla v21.4s, v25.4s, v31.s[2]
+	FMOVQ 48(R5), F25
+	ADD R6, R5
+	WORD $0x4f9a1b02 // fmla v2.4s, v24.4s, v26.s[2]
+	WORD $0x4f9b1b06 // fmla v6.4s, v24.4s, v27.s[2]
+	WORD $0x4f9c1b0a // fmla v10.4s, v24.4s, v28.s[2]
+	WORD $0x4f9d1b0e // fmla v14.4s, v24.4s, v29.s[2]
+	WORD $0x4f9e1b12 // fmla v18.4s, v24.4s, v30.s[2]
+	WORD $0x4f9f1b16 // fmla v22.4s, v24.4s, v31.s[2]
+	FMOVQ 0(R5), F24
+	WORD $0x4f9a1b23 // fmla v3.4s, v25.4s, v26.s[2]
+	WORD $0x4f9b1b27 // fmla v7.4s, v25.4s, v27.s[2]
+	WORD $0x4f9c1b2b // fmla v11.4s, v25.4s, v28.s[2]
+	WORD $0x4f9d1b2f // fmla v15.4s, v25.4s, v29.s[2]
+	WORD $0x4f9e1b33 // fmla v19.4s, v25.4s, v30.s[2]
+	WORD $0x4f9f1b37 // fmla v23.4s, v25.4s, v31.s[2]
+	FMOVQ 16(R5), F25
+	WORD $0x4fba1b00 // fmla v0.4s, v24.4s, v26.s[3]
+	WORD $0x4fbb1b04 // fmla v4.4s, v24.4s, v27.s[3]
+	WORD $0x4fbc1b08 // fmla v8.4s, v24.4s, v28.s[3]
+	WORD $0x4fbd1b0c // fmla v12.4s, v24.4s, v29.s[3]
+	WORD $0x4fbe1b10 // fmla v16.4s, v24.4s, v30.s[3]
+	WORD $0x4fbf1b14 // fmla v20.4s, v24.4s, v31.s[3]
+	FMOVQ 32(R5), F24
+	WORD $0x4fba1b21 // fmla v1.4s, v25.4s, v26.s[3]
+	WORD $0x4fbb1b25 // fmla v5.4s, v25.4s, v27.s[3]
+	WORD $0x4fbc1b29 // fmla v9.4s, v25.4s, v28.s[3]
+	WORD $0x4fbd1b2d // fmla v13.4s, v25.4s, v29.s[3]
+	WORD $0x4fbe1b31 // fmla v17.4s, v25.4s, v30.s[3]
+	WORD $0x4fbf1b35 // fmla v21.4s, v25.4s, v31.s[3]
+	FMOVQ 48(R5), F25
+	ADD R6, R5
+	WORD $0x4fba1b02 // fmla v2.4s, v24.4s, v26.s[3]
+	WORD $0x4fbb1b06 // fmla v6.4s, v24.4s, v27.s[3]
+	WORD $0x4fbc1b0a // fmla v10.4s, v24.4s, v28.s[3]
+	WORD $0x4fbd1b0e // fmla v14.4s, v24.4s, v29.s[3]
+	WORD $0x4fbe1b12 // fmla v18.4s, v24.4s, v30.s[3]
+	WORD $0x4fbf1b16 // fmla v22.4s, v24.4s, v31.s[3]
+	WORD $0x4fba1b23 // fmla v3.4s, v25.4s, v26.s[3]
+	WORD $0x4fbb1b27 // fmla v7.4s, v25.4s, v27.s[3]
+	WORD $0x4fbc1b2b // fmla v11.4s, v25.4s, v28.s[3]
+	WORD $0x4fbd1b2f // fmla v15.4s, v25.4s, v29.s[3]
+	WORD $0x4fbe1b33 // fmla v19.4s, v25.4s, v30.s[3]
+	WORD $0x4fbf1b37 // fmla v23.4s, v25.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours6rows9
+rest7:
+	ADDS $4, R13
+	BEQ done8
+	PCALIGN $16
+ones6rows10:
+	FMOVQ 0(R5), F24
+	FMOVS.P 4(R7), F26
+	FMOVS.P 4(R8), F27
+	FMOVS.P 4(R9), F28
+	FMOVS.P 4(R10), F29
+	FMOVS.P 4(R11), F30
+	FMOVS.P 4(R12), F31
+	FMOVQ 16(R5), F25
+	WORD $0x4f9a1300 // fmla v0.4s, v24.4s, v26.s[0]
+	WORD $0x4f9b1304 // fmla v4.4s, v24.4s, v27.s[0]
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0x4f9d130c // fmla v12.4s, v24.4s, v29.s[0]
+	WORD $0x4f9e1310 // fmla v16.4s, v24.4s, v30.s[0]
+	WORD $0x4f9f1314 // fmla v20.4s, v24.4s, v31.s[0]
+	FMOVQ 32(R5), F24
+	WORD $0x4f9a1321 // fmla v1.4s, v25.4s, v26.s[0]
+	WORD $0x4f9b1325 // fmla v5.4s, v25.4s, v27.s[0]
+	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0x4f9d132d // fmla v13.4s, v25.4s, v29.s[0]
+	WORD $0x4f9e1331 // fmla v17.4s, v25.4s, v30.s[0]
+	WORD $0x4f9f1335 // fmla v21.4s, v25.4s, v31.s[0]
+	FMOVQ 48(R5), F25
+	ADD R6, R5
+	WORD $0x4f9a1302 // fmla v2.4s, v24.4s, v26.s[0]
+	WORD $0x4f9b1306 // fmla v6.4s, v24.4s, v27.s[0]
+	WORD $0x4f9c130a // fmla v10.4s, v24.4s, v28.s[0]
+	WORD $0x4f9d130e // fmla v14.4s, v24.4s, v29.s[0]
+	WORD $0x4f9e1312 // fmla v18.4s, v24.4s, v30.s[0]
+	WORD $0x4f9f1316 // fmla v22.4s, v24.4s, v31.s[0]
+	WORD $0x4f9a1323 // fmla v3.4s, v25.4s, v26.s[0]
+	WORD $0x4f9b1327 // fmla v7.4s, v25.4s, v27.s[0]
+	WORD $0x4f9c132b // fmla v11.4s, v25.4s, v28.s[0]
+	WORD $0x4f9d132f // fmla v15.4s, v25.4s, v29.s[0]
+	WORD $0x4f9e1333 // fmla v19.4s, v25.4s, v30.s[0]
+	WORD $0x4f9f1337 // fmla v23.4s, v25.4s, v31.s[0]
+	SUBS $1, R13
+	BNE ones6rows10
+done8:
+	B stepped5
+across6:
+	PCALIGN $16
+transposed6rows11:
+	VLD1.P (R5)(R6), [V24.S4, V25.S4, V26.S4, V27.S4]
+	FMOVQ 0(R7), F28
+	FMOVD 16(R7), F29
 	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
-	FMOVS (R8)(R3), F29
-	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
-	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
-	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
-	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R3), F30
-	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
-	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
-	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
-	FMOVS (R10)(R3), F31
-	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
-	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
-	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
-	FMOVS (R11)(R3), F28
-	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
-	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
-	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
-	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
-	FMOVS (R12)(R3), F29
-	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
-	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
-	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
-	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
-	ADD R4, R3
-	ADD R6, R5
+	WORD $0x4fbc1304 // fmla v4.4s, v24.4s, v28.s[1]
+	WORD $0x4fbc1325 // fmla v5.4s, v25.4s, v28.s[1]
+	WORD $0x4fbc1346 // fmla v6.4s, v26.4s, v28.s[1]
+	WORD $0x4fbc1367 // fmla v7.4s, v27.4s, v28.s[1]
+	WORD $0x4f9c1b08 // fmla v8.4s, v24.4s, v28.s[2]
+	WORD $0x4f9c1b29 // fmla v9.4s, v25.4s, v28.s[2]
+	WORD $0x4f9c1b4a // fmla v10.4s, v26.4s, v28.s[2]
+	WORD $0x4f9c1b6b // fmla v11.4s, v27.4s, v28.s[2]
+	WORD $0x4fbc1b0c // fmla v12.4s, v24.4s, v28.s[3]
+	WORD $0x4fbc1b2d // fmla v13.4s, v25.4s, v28.s[3]
+	WORD $0x4fbc1b4e // fmla v14.4s, v26.4s, v28.s[3]
+	WORD $0x4fbc1b6f // fmla v15.4s, v27.4s, v28.s[3]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1352 // fmla v18.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1373 // fmla v19.4s, v27.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	WORD $0x4fbd1356 // fmla v22.4s, v26.4s, v29.s[1]
+	WORD $0x4fbd1377 // fmla v23.4s, v27.4s, v29.s[1]
+	ADD R17, R7
 	SUBS $1, R13
-	BNE step5
+	BNE transposed6rows11
+stepped5:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1417,7 +2766,7 @@ step5:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged6
+	BGE ragged12
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -1447,8 +2796,8 @@ step5:
 	FMOVQ F21, 16(R5)
 	FMOVQ F22, 32(R5)
 	FMOVQ F23, 48(R5)
-	B moved7
-ragged6:
+	B moved13
+ragged12:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1512,14 +2861,14 @@ ragged6:
 	TBZ $0, R15, 3(PC)
 	ADD $56, R5, R14
 	VST1 V23.S[2], (R14)
-moved7:
+moved13:
 	ADD $6, R1
 	ADD $-6, R2
 	B tile1
 done2:
-tile8:
-	CMP $2, R2
-	BLT done9
+tile14:
+	CMP $4, R2
+	BLT done15
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1528,7 +2877,7 @@ tile8:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged10
+	BGE ragged16
 	FMOVQ 0(R5), F0
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
@@ -1538,8 +2887,18 @@ tile8:
 	FMOVQ 16(R5), F5
 	FMOVQ 32(R5), F6
 	FMOVQ 48(R5), F7
-	B moved11
-ragged10:
+	ADD R6, R5
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVQ 48(R5), F11
+	ADD R6, R5
+	FMOVQ 0(R5), F12
+	FMOVQ 16(R5), F13
+	FMOVQ 32(R5), F14
+	FMOVQ 48(R5), F15
+	B moved17
+ragged16:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1563,7 +2922,27 @@ ragged10:
 	TBZ $0, R15, 3(PC)
 	ADD $56, R5, R14
 	VLD1 (R14), V7.S[2]
-moved11:
+	ADD R6, R5
+	FMOVQ 0(R5), F8
+	FMOVQ 16(R5), F9
+	FMOVQ 32(R5), F10
+	FMOVS 48(R5), F11
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F11
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V11.S[2]
+	ADD R6, R5
+	FMOVQ 0(R5), F12
+	FMOVQ 16(R5), F13
+	FMOVQ 32(R5), F14
+	FMOVS 48(R5), F15
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F15
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V15.S[2]
+moved17:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
@@ -1572,31 +2951,151 @@ moved11:
 	MOVD R7, R8
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R8
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
+	MOVD R8, R9
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R9
+	MOVD R9, R10
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R10
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across19
+	SUBS $4, R13
+	BLT rest20
 	PCALIGN $16
-step12:
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	FMOVS (R7)(R3), F12
-	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
-	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
-	FMOVS (R8)(R3), F13
-	WORD $0x4f8d1104 // fmla v4.4s, v8.4s, v13.s[0]
-	WORD $0x4f8d1125 // fmla v5.4s, v9.4s, v13.s[0]
-	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
-	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	ADD R4, R3
-	ADD R6, R5
+fours4rows22:
+	VLD1.P (R5)(R6), [V16.S4, V17.S4, V18.S4, V19.S4]
+	FMOVQ.P 16(R7), F28
+	FMOVQ.P 16(R8), F29
+	FMOVQ.P 16(R9), F30
+	FMOVQ.P 16(R10), F31
+	VLD1.P (R5)(R6), [V20.S4, V21.S4, V22.S4, V23.S4]
+	VLD1.P (R5)(R6), [V24.S4, V25.S4, V26.S4, V27.S4]
+	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
+	WORD $0x4f9d1204 // fmla v4.4s, v16.4s, v29.s[0]
+	WORD $0x4f9e1208 // fmla v8.4s, v16.4s, v30.s[0]
+	WORD $0x4f9f120c // fmla v12.4s, v16.4s, v31.s[0]
+	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
+	WORD $0x4f9d1225 // fmla v5.4s, v17.4s, v29.s[0]
+	WORD $0x4f9e1229 // fmla v9.4s, v17.4s, v30.s[0]
+	WORD $0x4f9f122d // fmla v13.4s, v17.4s, v31.s[0]
+	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
+	WORD $0x4f9d1246 // fmla v6.4s, v18.4s, v29.s[0]
+	WORD $0x4f9e124a // fmla v10.4s, v18.4s, v30.s[0]
+	WORD $0x4f9f124e // fmla v14.4s, v18.4s, v31.s[0]
+	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
+	WORD $0x4f9d1267 // fmla v7.4s, v19.4s, v29.s[0]
+	WORD $0x4f9e126b // fmla v11.4s, v19.4s, v30.s[0]
+	WORD $0x4f9f126f // fmla v15.4s, v19.4s, v31.s[0]
+	VLD1.P (R5)(R6), [V16.S4, V17.S4, V18.S4, V19.S4]
+	WORD $0x4fbc1280 // fmla v0.4s, v20.4s, v28.s[1]
+	WORD $0x4fbd1284 // fmla v4.4s, v20.4s, v29.s[1]
+	WORD $0x4fbe1288 // fmla v8.4s, v20.4s, v30.s[1]
+	WORD $0x4fbf128c // fmla v12.4s, v20.4s, v31.s[1]
+	WORD $0x4fbc12a1 // fmla v1.4s, v21.4s, v28.s[1]
+	WORD $0x4fbd12a5 // fmla v5.4s, v21.4s, v29.s[1]
+	WORD $0x4fbe12a9 // fmla v9.4s, v21.4s, v30.s[1]
+	WORD $0x4fbf12ad // fmla v13.4s, v21.4s, v31.s[1]
+	WORD $0x4fbc12c2 // fmla v2.4s, v22.4s, v28.s[1]
+	WORD $0x4fbd12c6 // fmla v6.4s, v22.4s, v29.s[1]
+	WORD $0x4fbe12ca // fmla v10.4s, v22.4s, v30.s[1]
+	WORD $0x4fbf12ce // fmla v14.4s, v22.4s, v31.s[1]
+	WORD $0x4fbc12e3 // fmla v3.4s, v23.4s, v28.s[1]
+	WORD $0x4fbd12e7 // fmla v7.4s, v23.4s, v29.s[1]
+	WORD $0x4fbe12eb // fmla v11.4s, v23.4s, v30.s[1]
+	WORD $0x4fbf12ef // fmla v15.4s, v23.4s, v31.s[1]
+	WORD $0x4f9c1b00 // fmla v0.4s, v24.4s, v28.s[2]
+	WORD $0x4f9d1b04 // fmla v4.4s, v24.4s, v29.s[2]
+	WORD $0x4f9e1b08 // fmla v8.4s, v24.4s, v30.s[2]
+	WORD $0x4f9f1b0c // fmla v12.4s, v24.4s, v31.s[2]
+	WORD $0x4f9c1b21 // fmla v1.4s, v25.4s, v28.s[2]
+	WORD $0x4f9d1b25 // fmla v5.4s, v25.4s, v29.s[2]
+	WORD $0x4f9e1b29 // fmla v9.4s, v25.4s, v30.s[2]
+	WORD $0x4f9f1b2d // fmla v13.4s, v25.4s, v31.s[2]
+	WORD $0x4f9c1b42 // fmla v2.4s, v26.4s, v28.s[2]
+	WORD $0x4f9d1b46 // fmla v6.4s, v26.4s, v29.s[2]
+	WORD $0x4f9e1b4a // fmla v10.4s, v26.4s, v30.s[2]
+	WORD $0x4f9f1b4e // fmla v14.4s, v26.4s, v31.s[2]
+	WORD $0x4f9c1b63 // fmla v3.4s, v27.4s, v28.s[2]
+	WORD $0x4f9d1b67 // fmla v7.4s, v27.4s, v29.s[2]
+	WORD $0x4f9e1b6b // fmla v11.4s, v27.4s, v30.s[2]
+	WORD $0x4f9f1b6f // fmla v15.4s, v27.4s, v31.s[2]
+	WORD $0x4fbc1a00 // fmla v0.4s, v16.4s, v28.s[3]
+	WORD $0x4fbd1a04 // fmla v4.4s, v16.4s, v29.s[3]
+	WORD $0x4fbe1a08 // fmla v8.4s, v16.4s, v30.s[3]
+	WORD $0x4fbf1a0c // fmla v12.4s, v16.4s, v31.s[3]
+	WORD $0x4fbc1a21 // fmla v1.4s, v17.4s, v28.s[3]
+	WORD $0x4fbd1a25 // fmla v5.4s, v17.4s, v29.s[3]
+	WORD $0x4fbe1a29 // fmla v9.4s, v17.4s, v30.s[3]
+	WORD $0x4fbf1a2d // fmla v13.4s, v17.4s, v31.s[3]
+	WORD $0x4fbc1a42 // fmla v2.4s, v18.4s, v28.s[3]
+	WORD $0x4fbd1a46 // fmla v6.4s, v18.4s, v29.s[3]
+	WORD $0x4fbe1a4a // fmla v10.4s, v18.4s, v30.s[3]
+	WORD $0x4fbf1a4e // fmla v14.4s, v18.4s, v31.s[3]
+	WORD $0x4fbc1a63 // fmla v3.4s, v19.4s, v28.s[3]
+	WORD $0x4fbd1a67 // fmla v7.4s, v19.4s, v29.s[3]
+	WORD $0x4fbe1a6b // fmla v11.4s, v19.4s, v30.s[3]
+	WORD $0x4fbf1a6f // fmla v15.4s, v19.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours4rows22
+rest20:
+	ADDS $4, R13
+	BEQ done21
+	PCALIGN $16
+ones4rows23:
+	VLD1.P (R5)(R6), [V16.S4, V17.S4, V18.S4, V19.S4]
+	FMOVS.P 4(R7), F28
+	FMOVS.P 4(R8), F29
+	FMOVS.P 4(R9), F30
+	FMOVS.P 4(R10), F31
+	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
+	WORD $0x4f9d1204 // fmla v4.4s, v16.4s, v29.s[0]
+	WORD $0x4f9e1208 // fmla v8.4s, v16.4s, v30.s[0]
+	WORD $0x4f9f120c // fmla v12.4s, v16.4s, v31.s[0]
+	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
+	WORD $0x4f9d1225 // fmla v5.4s, v17.4s, v29.s[0]
+	WORD $0x4f9e1229 // fmla v9.4s, v17.4s, v30.s[0]
+	WORD $0x4f9f122d // fmla v13.4s, v17.4s, v31.s[0]
+	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
+	WORD $0x4f9d1246 // fmla v6.4s, v18.4s, v29.s[0]
+	WORD $0x4f9e124a // fmla v10.4s, v18.4s, v30.s[0]
+	WORD $0x4f9f124e // fmla v14.4s, v18.4s, v31.s[0]
+	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
+	WORD $0x4f9d1267 // fmla v7.4s, v19.4s, v29.s[0]
+	WORD $0x4f9e126b // fmla v11.4s, v19.4s, v30.s[0]
+	WORD $0x4f9f126f // fmla v15.4s, v19.4s, v31.s[0]
 	SUBS $1, R13
-	BNE step12
+	BNE ones4rows23
+done21:
+	B stepped18
+across19:
+	PCALIGN $16
+transposed4rows24:
+	VLD1.P (R5)(R6), [V16.S4, V17.S4, V18.S4, V19.S4]
+	FMOVQ 0(R7), F20
+	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	WORD $0x4fb41204 // fmla v4.4s, v16.4s, v20.s[1]
+	WORD $0x4fb41225 // fmla v5.4s, v17.4s, v20.s[1]
+	WORD $0x4fb41246 // fmla v6.4s, v18.4s, v20.s[1]
+	WORD $0x4fb41267 // fmla v7.4s, v19.4s, v20.s[1]
+	WORD $0x4f941a08 // fmla v8.4s, v16.4s, v20.s[2]
+	WORD $0x4f941a29 // fmla v9.4s, v17.4s, v20.s[2]
+	WORD $0x4f941a4a // fmla v10.4s, v18.4s, v20.s[2]
+	WORD $0x4f941a6b // fmla v11.4s, v19.4s, v20.s[2]
+	WORD $0x4fb41a0c // fmla v12.4s, v16.4s, v20.s[3]
+	WORD $0x4fb41a2d // fmla v13.4s, v17.4s, v20.s[3]
+	WORD $0x4fb41a4e // fmla v14.4s, v18.4s, v20.s[3]
+	WORD $0x4fb41a6f // fmla v15.4s, v19.4s, v20.s[3]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed4rows24
+stepped18:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1605,7 +3104,7 @@ step12:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged13
+	BGE ragged25
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -1615,8 +3114,18 @@ step12:
 	FMOVQ F5, 16(R5)
 	FMOVQ F6, 32(R5)
 	FMOVQ F7, 48(R5)
-	B moved14
-ragged13:
+	ADD R6, R5
+	FMOVQ F8, 0(R5)
+	FMOVQ F9, 16(R5)
+	FMOVQ F10, 32(R5)
+	FMOVQ F11, 48(R5)
+	ADD R6, R5
+	FMOVQ F12, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVQ F15, 48(R5)
+	B moved26
+ragged25:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1640,14 +3149,34 @@ ragged13:
 	TBZ $0, R15, 3(PC)
 	ADD $56, R5, R14
 	VST1 V7.S[2], (R14)
-moved14:
-	ADD $2, R1
-	ADD $-2, R2
-	B tile8
-done9:
-tile15:
-	CMP $1, R2
-	BLT done16
+	ADD R6, R5
+	FMOVQ F8, 0(R5)
+	FMOVQ F9, 16(R5)
+	FMOVQ F10, 32(R5)
+	FMOVS F11, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F11, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V11.S[2], (R14)
+	ADD R6, R5
+	FMOVQ F12, 0(R5)
+	FMOVQ F13, 16(R5)
+	FMOVQ F14, 32(R5)
+	FMOVS F15, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F15, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V15.S[2], (R14)
+moved26:
+	ADD $4, R1
+	ADD $-4, R2
+	B tile14
+done15:
+tile27:
+	CMP $2, R2
+	BLT done28
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1656,13 +3185,18 @@ tile15:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged17
+	BGE ragged29
 	FMOVQ 0(R5), F0
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	B moved18
-ragged17:
+	ADD R6, R5
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
+	B moved30
+ragged29:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1676,32 +3210,112 @@ ragged17:
 	TBZ $0, R15, 3(PC)
 	ADD $56, R5, R14
 	VLD1 (R14), V3.S[2]
-moved18:
+	ADD R6, R5
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVS 48(R5), F7
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F7
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V7.S[2]
+moved30:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
 	MOVD (product_a+operand_data)(R0), R14
 	ADD R14, R7
-	MOVD $0, R3
-	MOVD (product_aStep)(R0), R4
+	MOVD R7, R8
+	MOVD (product_a+operand_stride)(R0), R14
+	ADD R14, R8
 	MOVD (product_b+operand_data)(R0), R5
-	MOVD (product_b+operand_stride)(R0), R6
 	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across32
+	SUBS $4, R13
+	BLT rest33
 	PCALIGN $16
-step19:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVS (R7)(R3), F8
-	WORD $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
-	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
-	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	ADD R4, R3
-	ADD R6, R5
+fours2rows35:
+	VLD1.P (R5)(R6), [V8.S4, V9.S4, V10.S4, V11.S4]
+	FMOVQ.P 16(R7), F30
+	FMOVQ.P 16(R8), F31
+	VLD1.P (R5)(R6), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD1.P (R5)(R6), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD1.P (R5)(R6), [V20.S4, V21.S4, V22.S4, V23.S4]
+	WORD $0x4f9e1100 // fmla v0.4s, v8.4s, v30.s[0]
+	WORD $0x4f9f1104 // fmla v4.4s, v8.4s, v31.s[0]
+	WORD $0x4f9e1121 // fmla v1.4s, v9.4s, v30.s[0]
+	WORD $0x4f9f1125 // fmla v5.4s, v9.4s, v31.s[0]
+	WORD $0x4f9e1142 // fmla v2.4s, v10.4s, v30.s[0]
+	WORD $0x4f9f1146 // fmla v6.4s, v10.4s, v31.s[0]
+	WORD $0x4f9e1163 // fmla v3.4s, v11.4s, v30.s[0]
+	WORD $0x4f9f1167 // fmla v7.4s, v11.4s, v31.s[0]
+	WORD $0x4fbe1180 // fmla v0.4s, v12.4s, v30.s[1]
+	WORD $0x4fbf1184 // fmla v4.4s, v12.4s, v31.s[1]
+	WORD $0x4fbe11a1 // fmla v1.4s, v13.4s, v30.s[1]
+	WORD $0x4fbf11a5 // fmla v5.4s, v13.4s, v31.s[1]
+	WORD $0x4fbe11c2 // fmla v2.4s, v14.4s, v30.s[1]
+	WORD $0x4fbf11c6 // fmla v6.4s, v14.4s, v31.s[1]
+	WORD $0x4fbe11e3 // fmla v3.4s, v15.4s, v30.s[1]
+	WORD $0x4fbf11e7 // fmla v7.4s, v15.4s, v31.s[1]
+	WORD $0x4f9e1a00 // fmla v0.4s, v16.4s, v30.s[2]
+	WORD $0x4f9f1a04 // fmla v4.4s, v16.4s, v31.s[2]
+	WORD $0x4f9e1a21 // fmla v1.4s, v17.4s, v30.s[2]
+	WORD $0x4f9f1a25 // fmla v5.4s, v17.4s, v31.s[2]
+	WORD $0x4f9e1a42 // fmla v2.4s, v18.4s, v30.s[2]
+	WORD $0x4f9f1a46 // fmla v6.4s, v18.4s, v31.s[2]
+	WORD $0x4f9e1a63 // fmla v3.4s, v19.4s, v30.s[2]
+	WORD $0x4f9f1a67 // fmla v7.4s, v19.4s, v31.s[2]
+	WORD $0x4fbe1a80 // fmla v0.4s, v20.4s, v30.s[3]
+	WORD $0x4fbf1a84 // fmla v4.4s, v20.4s, v31.s[3]
+	WORD $0x4fbe1aa1 // fmla v1.4s, v21.4s, v30.s[3]
+	WORD $0x4fbf1aa5 // fmla v5.4s, v21.4s, v31.s[3]
+	WORD $0x4fbe1ac2 // fmla v2.4s, v22.4s, v30.s[3]
+	WORD $0x4fbf1ac6 // fmla v6.4s, v22.4s, v31.s[3]
+	WORD $0x4fbe1ae3 // fmla v3.4s, v23.4s, v30.s[3]
+	WORD $0x4fbf1ae7 // fmla v7.4s, v23.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours2rows35
+rest33:
+	ADDS $4, R13
+	BEQ done34
+	PCALIGN $16
+ones2rows36:
+	VLD1.P (R5)(R6), [V8.S4, V9.S4, V10.S4, V11.S4]
+	FMOVS.P 4(R7), F30
+	FMOVS.P 4(R8), F31
+	WORD $0x4f9e1100 // fmla v0.4s, v8.4s, v30.s[0]
+	WORD $0x4f9f1104 // fmla v4.4s, v8.4s, v31.s[0]
+	WORD $0x4f9e1121 // fmla v1.4s, v9.4s, v30.s[0]
+	WORD $0x4f9f1125 // fmla v5.4s, v9.4s, v31.s[0]
+	WORD $0x4f9e1142 // fmla v2.4s, v10.4s, v30.s[0]
+	WORD $0x4f9f1146 // fmla v6.4s, v10.4s, v31.s[0]
+	WORD $0x4f9e1163 // fmla v3.4s, v11.4s, v30.s[0]
+	WORD $0x4f9f1167 // fmla v7.4s, v11.4s, v31.s[0]
 	SUBS $1, R13
-	BNE step19
+	BNE ones2rows36
+done34:
+	B stepped31
+across32:
+	PCALIGN $16
+transposed2rows37:
+	VLD1.P (R5)(R6), [V8.S4, V9.S4, V10.S4, V11.S4]
+	FMOVD 0(R7), F12
+	WORD $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4fac1104 // fmla v4.4s, v8.4s, v12.s[1]
+	WORD $0x4fac1125 // fmla v5.4s, v9.4s, v12.s[1]
+	WORD $0x4fac1146 // fmla v6.4s, v10.4s, v12.s[1]
+	WORD $0x4fac1167 // fmla v7.4s, v11.4s, v12.s[1]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed2rows37
+stepped31:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1710,13 +3324,18 @@ step19:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged20
+	BGE ragged38
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
 	FMOVQ F3, 48(R5)
-	B moved21
-ragged20:
+	ADD R6, R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	B moved39
+ragged38:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1730,11 +3349,152 @@ ragged20:
 	TBZ $0, R15, 3(PC)
 	ADD $56, R5, R14
 	VST1 V3.S[2], (R14)
-moved21:
+	ADD R6, R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVS F7, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F7, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V7.S[2], (R14)
+moved39:
+	ADD $2, R1
+	ADD $-2, R2
+	B tile27
+done28:
+tile40:
+	CMP $1, R2
+	BLT done41
+	MOVD R1, R5
+	MOVD (product_init+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_init+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_init+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged42
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVQ 48(R5), F3
+	B moved43
+ragged42:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ 0(R5), F0
+	FMOVQ 16(R5), F1
+	FMOVQ 32(R5), F2
+	FMOVS 48(R5), F3
+	TBZ $1, R15, 5(PC)
+	FMOVD 48(R5), F3
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VLD1 (R14), V3.S[2]
+moved43:
+	MOVD R1, R7
+	MOVD (product_a+operand_stride)(R0), R14
+	MUL R14, R7
+	MOVD (product_a+operand_data)(R0), R14
+	ADD R14, R7
+	MOVD (product_b+operand_data)(R0), R5
+	MOVD (product_depth)(R0), R13
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across45
+	SUBS $4, R13
+	BLT rest46
+	PCALIGN $16
+fours1rows48:
+	VLD1.P (R5)(R6), [V4.S4, V5.S4, V6.S4, V7.S4]
+	FMOVQ.P 16(R7), F31
+	VLD1.P (R5)(R6), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD1.P (R5)(R6), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD1.P (R5)(R6), [V16.S4, V17.S4, V18.S4, V19.S4]
+	WORD $0x4f9f1080 // fmla v0.4s, v4.4s, v31.s[0]
+	WORD $0x4f9f10a1 // fmla v1.4s, v5.4s, v31.s[0]
+	WORD $0x4f9f10c2 // fmla v2.4s, v6.4s, v31.s[0]
+	WORD $0x4f9f10e3 // fmla v3.4s, v7.4s, v31.s[0]
+	WORD $0x4fbf1100 // fmla v0.4s, v8.4s, v31.s[1]
+	WORD $0x4fbf1121 // fmla v1.4s, v9.4s, v31.s[1]
+	WORD $0x4fbf1142 // fmla v2.4s, v10.4s, v31.s[1]
+	WORD $0x4fbf1163 // fmla v3.4s, v11.4s, v31.s[1]
+	WORD $0x4f9f1980 // fmla v0.4s, v12.4s, v31.s[2]
+	WORD $0x4f9f19a1 // fmla v1.4s, v13.4s, v31.s[2]
+	WORD $0x4f9f19c2 // fmla v2.4s, v14.4s, v31.s[2]
+	WORD $0x4f9f19e3 // fmla v3.4s, v15.4s, v31.s[2]
+	WORD $0x4fbf1a00 // fmla v0.4s, v16.4s, v31.s[3]
+	WORD $0x4fbf1a21 // fmla v1.4s, v17.4s, v31.s[3]
+	WORD $0x4fbf1a42 // fmla v2.4s, v18.4s, v31.s[3]
+	WORD $0x4fbf1a63 // fmla v3.4s, v19.4s, v31.s[3]
+	SUBS $4, R13
+	BGE fours1rows48
+rest46:
+	ADDS $4, R13
+	BEQ done47
+	PCALIGN $16
+ones1rows49:
+	VLD1.P (R5)(R6), [V4.S4, V5.S4, V6.S4, V7.S4]
+	FMOVS.P 4(R7), F31
+	WORD $0x4f9f1080 // fmla v0.4s, v4.4s, v31.s[0]
+	WORD $0x4f9f10a1 // fmla v1.4s, v5.4s, v31.s[0]
+	WORD $0x4f9f10c2 // fmla v2.4s, v6.4s, v31.s[0]
+	WORD $0x4f9f10e3 // fmla v3.4s, v7.4s, v31.s[0]
+	SUBS $1, R13
+	BNE ones1rows49
+done47:
+	B stepped44
+across45:
+	PCALIGN $16
+transposed1rows50:
+	VLD1.P (R5)(R6), [V4.S4, V5.S4, V6.S4, V7.S4]
+	FMOVS 0(R7), F8
+	WORD $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
+	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
+	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD R17, R7
+	SUBS $1, R13
+	BNE transposed1rows50
+stepped44:
+	MOVD R1, R5
+	MOVD (product_c+operand_stride)(R0), R14
+	MUL R14, R5
+	MOVD (product_c+operand_data)(R0), R14
+	ADD R14, R5
+	MOVD (product_c+operand_stride)(R0), R6
+	MOVD (product_tail)(R0), R3
+	CMP $1, R3
+	BGE ragged51
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVQ F3, 48(R5)
+	B moved52
+ragged51:
+	MOVD R3, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	FMOVQ F0, 0(R5)
+	FMOVQ F1, 16(R5)
+	FMOVQ F2, 32(R5)
+	FMOVS F3, 48(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F3, 48(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $56, R5, R14
+	VST1 V3.S[2], (R14)
+moved52:
 	ADD $1, R1
 	ADD $-1, R2
-	B tile15
-done16:
+	B tile40
+done41:
 	RET
 
 TEXT ·sparse1NEON(SB), NOSPLIT, $0-8
@@ -1835,34 +3595,52 @@ moved4:
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R12
 	MOVHU.P 2(R4), R13
-	CMP $1, R13
-	BLT stepped6
+	CBZ R13, stepped5
+	ADD R13<<1, R4
+	NEG R13, R13
+	MOVD (product_b+operand_data)(R0), R19
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across6
 	PCALIGN $16
-step5:
-	MOVHU.P 2(R4), R3
-	MOVD R3, R5
-	MOVD (product_b+operand_stride)(R0), R14
-	MUL R14, R5
-	MOVD (product_aStep)(R0), R14
-	MUL R14, R3
-	MOVD (product_b+operand_data)(R0), R14
-	ADD R14, R5
+plain6rows7:
+	MOVHU (R4)(R13<<1), R3
+	FMOVS (R7)(R3<<2), F7
+	MADD R3, R19, R6, R5
+	FMOVS (R8)(R3<<2), F8
+	ADDS $1, R13
+	FMOVS (R9)(R3<<2), F9
 	FMOVQ 0(R5), F6
-	FMOVS (R7)(R3), F7
 	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
-	FMOVS (R8)(R3), F8
+	FMOVS (R10)(R3<<2), F10
 	WORD $0x4f8810c1 // fmla v1.4s, v6.4s, v8.s[0]
-	FMOVS (R9)(R3), F9
+	FMOVS (R11)(R3<<2), F11
 	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
-	FMOVS (R10)(R3), F10
+	FMOVS (R12)(R3<<2), F12
 	WORD $0x4f8a10c3 // fmla v3.4s, v6.4s, v10.s[0]
-	FMOVS (R11)(R3), F11
 	WORD $0x4f8b10c4 // fmla v4.4s, v6.4s, v11.s[0]
-	FMOVS (R12)(R3), F12
 	WORD $0x4f8c10c5 // fmla v5.4s, v6.4s, v12.s[0]
-	SUBS $1, R13
-	BNE step5
-stepped6:
+	BNE plain6rows7
+	B stepped5
+across6:
+	PCALIGN $16
+transposed6rows8:
+	MOVHU (R4)(R13<<1), R3
+	ADDS $1, R13
+	MADD R3, R19, R6, R5
+	MADD R3, R7, R17, R14
+	FMOVQ 0(R5), F6
+	FMOVQ 0(R14), F7
+	FMOVD 16(R14), F8
+	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
+	WORD $0x4fa710c1 // fmla v1.4s, v6.4s, v7.s[1]
+	WORD $0x4f8718c2 // fmla v2.4s, v6.4s, v7.s[2]
+	WORD $0x4fa718c3 // fmla v3.4s, v6.4s, v7.s[3]
+	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
+	WORD $0x4fa810c5 // fmla v5.4s, v6.4s, v8.s[1]
+	BNE transposed6rows8
+stepped5:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1871,7 +3649,7 @@ stepped6:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged7
+	BGE ragged9
 	FMOVQ F0, 0(R5)
 	ADD R6, R5
 	FMOVQ F1, 0(R5)
@@ -1883,8 +3661,8 @@ stepped6:
 	FMOVQ F4, 0(R5)
 	ADD R6, R5
 	FMOVQ F5, 0(R5)
-	B moved8
-ragged7:
+	B moved10
+ragged9:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1930,14 +3708,14 @@ ragged7:
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
 	VST1 V5.S[2], (R14)
-moved8:
+moved10:
 	ADD $6, R1
 	ADD $-6, R2
 	B tile1
 done2:
-tile9:
+tile11:
 	CMP $1, R2
-	BLT done10
+	BLT done12
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1946,10 +3724,10 @@ tile9:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged11
+	BGE ragged13
 	FMOVQ 0(R5), F0
-	B moved12
-ragged11:
+	B moved14
+ragged13:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -1960,31 +3738,43 @@ ragged11:
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
 	VLD1 (R14), V0.S[2]
-moved12:
+moved14:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
 	MOVD (product_a+operand_data)(R0), R14
 	ADD R14, R7
 	MOVHU.P 2(R4), R13
-	CMP $1, R13
-	BLT stepped14
+	CBZ R13, stepped15
+	ADD R13<<1, R4
+	NEG R13, R13
+	MOVD (product_b+operand_data)(R0), R19
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across16
 	PCALIGN $16
-step13:
-	MOVHU.P 2(R4), R3
-	MOVD R3, R5
-	MOVD (product_b+operand_stride)(R0), R14
-	MUL R14, R5
-	MOVD (product_aStep)(R0), R14
-	MUL R14, R3
-	MOVD (product_b+operand_data)(R0), R14
-	ADD R14, R5
+plain1rows17:
+	MOVHU (R4)(R13<<1), R3
+	FMOVS (R7)(R3<<2), F2
+	MADD R3, R19, R6, R5
+	ADDS $1, R13
 	FMOVQ 0(R5), F1
-	FMOVS (R7)(R3), F2
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	SUBS $1, R13
-	BNE step13
-stepped14:
+	BNE plain1rows17
+	B stepped15
+across16:
+	PCALIGN $16
+transposed1rows18:
+	MOVHU (R4)(R13<<1), R3
+	ADDS $1, R13
+	MADD R3, R19, R6, R5
+	MADD R3, R7, R17, R14
+	FMOVQ 0(R5), F1
+	FMOVS 0(R14), F2
+	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	BNE transposed1rows18
+stepped15:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -1993,10 +3783,10 @@ stepped14:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged15
+	BGE ragged19
 	FMOVQ F0, 0(R5)
-	B moved16
-ragged15:
+	B moved20
+ragged19:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -2007,11 +3797,11 @@ ragged15:
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
 	VST1 V0.S[2], (R14)
-moved16:
+moved20:
 	ADD $1, R1
 	ADD $-1, R2
-	B tile9
-done10:
+	B tile11
+done12:
 	RET
 
 TEXT ·sparse2NEON(SB), NOSPLIT, $0-8
@@ -2124,41 +3914,64 @@ moved4:
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R12
 	MOVHU.P 2(R4), R13
-	CMP $1, R13
-	BLT stepped6
+	CBZ R13, stepped5
+	ADD R13<<1, R4
+	NEG R13, R13
+	MOVD (product_b+operand_data)(R0), R19
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across6
 	PCALIGN $16
-step5:
-	MOVHU.P 2(R4), R3
-	MOVD R3, R5
-	MOVD (product_b+operand_stride)(R0), R14
-	MUL R14, R5
-	MOVD (product_aStep)(R0), R14
-	MUL R14, R3
-	MOVD (product_b+operand_data)(R0), R14
-	ADD R14, R5
-	FMOVQ 0(R5), F12
-	FMOVQ 16(R5), F13
-	FMOVS (R7)(R3), F14
+plain6rows7:
+	MOVHU (R4)(R13<<1), R3
+	FMOVS (R7)(R3<<2), F14
+	MADD R3, R19, R6, R5
+	FMOVS (R8)(R3<<2), F15
+	ADDS $1, R13
+	FMOVS (R9)(R3<<2), F16
+	VLD1 (R5), [V12.S4, V13.S4]
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
-	FMOVS (R8)(R3), F15
+	FMOVS (R10)(R3<<2), F17
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS (R9)(R3), F16
+	FMOVS (R11)(R3<<2), F18
 	WORD $0x4f901184 // fmla v4.4s, v12.4s, v16.s[0]
 	WORD $0x4f9011a5 // fmla v5.4s, v13.4s, v16.s[0]
-	FMOVS (R10)(R3), F17
+	FMOVS (R12)(R3<<2), F19
 	WORD $0x4f911186 // fmla v6.4s, v12.4s, v17.s[0]
 	WORD $0x4f9111a7 // fmla v7.4s, v13.4s, v17.s[0]
-	FMOVS (R11)(R3), F18
 	WORD $0x4f921188 // fmla v8.4s, v12.4s, v18.s[0]
 	WORD $0x4f9211a9 // fmla v9.4s, v13.4s, v18.s[0]
-	FMOVS (R12)(R3), F19
 	WORD $0x4f93118a // fmla v10.4s, v12.4s, v19.s[0]
 	WORD $0x4f9311ab // fmla v11.4s, v13.4s, v19.s[0]
-	SUBS $1, R13
-	BNE step5
-stepped6:
+	BNE plain6rows7
+	B stepped5
+across6:
+	PCALIGN $16
+transposed6rows8:
+	MOVHU (R4)(R13<<1), R3
+	ADDS $1, R13
+	MADD R3, R19, R6, R5
+	MADD R3, R7, R17, R14
+	VLD1 (R5), [V12.S4, V13.S4]
+	FMOVQ 0(R14), F14
+	FMOVD 16(R14), F15
+	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
+	WORD $0x4fae1182 // fmla v2.4s, v12.4s, v14.s[1]
+	WORD $0x4fae11a3 // fmla v3.4s, v13.4s, v14.s[1]
+	WORD $0x4f8e1984 // fmla v4.4s, v12.4s, v14.s[2]
+	WORD $0x4f8e19a5 // fmla v5.4s, v13.4s, v14.s[2]
+	WORD $0x4fae1986 // fmla v6.4s, v12.4s, v14.s[3]
+	WORD $0x4fae19a7 // fmla v7.4s, v13.4s, v14.s[3]
+	WORD $0x4f8f1188 // fmla v8.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11a9 // fmla v9.4s, v13.4s, v15.s[0]
+	WORD $0x4faf118a // fmla v10.4s, v12.4s, v15.s[1]
+	WORD $0x4faf11ab // fmla v11.4s, v13.4s, v15.s[1]
+	BNE transposed6rows8
+stepped5:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -2167,7 +3980,7 @@ stepped6:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged7
+	BGE ragged9
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	ADD R6, R5
@@ -2185,8 +3998,8 @@ stepped6:
 	ADD R6, R5
 	FMOVQ F10, 0(R5)
 	FMOVQ F11, 16(R5)
-	B moved8
-ragged7:
+	B moved10
+ragged9:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -2238,14 +4051,14 @@ ragged7:
 	TBZ $0, R15, 3(PC)
 	ADD $24, R5, R14
 	VST1 V11.S[2], (R14)
-moved8:
+moved10:
 	ADD $6, R1
 	ADD $-6, R2
 	B tile1
 done2:
-tile9:
+tile11:
 	CMP $1, R2
-	BLT done10
+	BLT done12
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -2254,11 +4067,11 @@ tile9:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged11
+	BGE ragged13
 	FMOVQ 0(R5), F0
 	FMOVQ 16(R5), F1
-	B moved12
-ragged11:
+	B moved14
+ragged13:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -2270,33 +4083,45 @@ ragged11:
 	TBZ $0, R15, 3(PC)
 	ADD $24, R5, R14
 	VLD1 (R14), V1.S[2]
-moved12:
+moved14:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
 	MOVD (product_a+operand_data)(R0), R14
 	ADD R14, R7
 	MOVHU.P 2(R4), R13
-	CMP $1, R13
-	BLT stepped14
+	CBZ R13, stepped15
+	ADD R13<<1, R4
+	NEG R13, R13
+	MOVD (product_b+operand_data)(R0), R19
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across16
 	PCALIGN $16
-step13:
-	MOVHU.P 2(R4), R3
-	MOVD R3, R5
-	MOVD (product_b+operand_stride)(R0), R14
-	MUL R14, R5
-	MOVD (product_aStep)(R0), R14
-	MUL R14, R3
-	MOVD (product_b+operand_data)(R0), R14
-	ADD R14, R5
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
-	FMOVS (R7)(R3), F4
+plain1rows17:
+	MOVHU (R4)(R13<<1), R3
+	FMOVS (R7)(R3<<2), F4
+	MADD R3, R19, R6, R5
+	ADDS $1, R13
+	VLD1 (R5), [V2.S4, V3.S4]
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	SUBS $1, R13
-	BNE step13
-stepped14:
+	BNE plain1rows17
+	B stepped15
+across16:
+	PCALIGN $16
+transposed1rows18:
+	MOVHU (R4)(R13<<1), R3
+	ADDS $1, R13
+	MADD R3, R19, R6, R5
+	MADD R3, R7, R17, R14
+	VLD1 (R5), [V2.S4, V3.S4]
+	FMOVS 0(R14), F4
+	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
+	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
+	BNE transposed1rows18
+stepped15:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -2305,11 +4130,11 @@ stepped14:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged15
+	BGE ragged19
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
-	B moved16
-ragged15:
+	B moved20
+ragged19:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -2321,11 +4146,11 @@ ragged15:
 	TBZ $0, R15, 3(PC)
 	ADD $24, R5, R14
 	VST1 V1.S[2], (R14)
-moved16:
+moved20:
 	ADD $1, R1
 	ADD $-1, R2
-	B tile9
-done10:
+	B tile11
+done12:
 	RET
 
 TEXT ·sparse3NEON(SB), NOSPLIT, $0-8
@@ -2450,48 +4275,76 @@ moved4:
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R12
 	MOVHU.P 2(R4), R13
-	CMP $1, R13
-	BLT stepped6
+	CBZ R13, stepped5
+	ADD R13<<1, R4
+	NEG R13, R13
+	MOVD (product_b+operand_data)(R0), R19
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across6
 	PCALIGN $16
-step5:
-	MOVHU.P 2(R4), R3
-	MOVD R3, R5
-	MOVD (product_b+operand_stride)(R0), R14
-	MUL R14, R5
-	MOVD (product_aStep)(R0), R14
-	MUL R14, R3
-	MOVD (product_b+operand_data)(R0), R14
-	ADD R14, R5
-	FMOVQ 0(R5), F18
-	FMOVQ 16(R5), F19
-	FMOVQ 32(R5), F20
-	FMOVS (R7)(R3), F21
+plain6rows7:
+	MOVHU (R4)(R13<<1), R3
+	FMOVS (R7)(R3<<2), F21
+	MADD R3, R19, R6, R5
+	FMOVS (R8)(R3<<2), F22
+	ADDS $1, R13
+	FMOVS (R9)(R3<<2), F23
+	VLD1 (R5), [V18.S4, V19.S4, V20.S4]
 	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
 	WORD $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
-	FMOVS (R8)(R3), F22
+	FMOVS (R10)(R3<<2), F24
 	WORD $0x4f961243 // fmla v3.4s, v18.4s, v22.s[0]
 	WORD $0x4f961264 // fmla v4.4s, v19.4s, v22.s[0]
 	WORD $0x4f961285 // fmla v5.4s, v20.4s, v22.s[0]
-	FMOVS (R9)(R3), F23
+	FMOVS (R11)(R3<<2), F25
 	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
 	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
 	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
-	FMOVS (R10)(R3), F24
+	FMOVS (R12)(R3<<2), F26
 	WORD $0x4f981249 // fmla v9.4s, v18.4s, v24.s[0]
 	WORD $0x4f98126a // fmla v10.4s, v19.4s, v24.s[0]
 	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
-	FMOVS (R11)(R3), F25
 	WORD $0x4f99124c // fmla v12.4s, v18.4s, v25.s[0]
 	WORD $0x4f99126d // fmla v13.4s, v19.4s, v25.s[0]
 	WORD $0x4f99128e // fmla v14.4s, v20.4s, v25.s[0]
-	FMOVS (R12)(R3), F26
 	WORD $0x4f9a124f // fmla v15.4s, v18.4s, v26.s[0]
 	WORD $0x4f9a1270 // fmla v16.4s, v19.4s, v26.s[0]
 	WORD $0x4f9a1291 // fmla v17.4s, v20.4s, v26.s[0]
-	SUBS $1, R13
-	BNE step5
-stepped6:
+	BNE plain6rows7
+	B stepped5
+across6:
+	PCALIGN $16
+transposed6rows8:
+	MOVHU (R4)(R13<<1), R3
+	ADDS $1, R13
+	MADD R3, R19, R6, R5
+	MADD R3, R7, R17, R14
+	VLD1 (R5), [V18.S4, V19.S4, V20.S4]
+	FMOVQ 0(R14), F21
+	FMOVD 16(R14), F22
+	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
+	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
+	WORD $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
+	WORD $0x4fb51243 // fmla v3.4s, v18.4s, v21.s[1]
+	WORD $0x4fb51264 // fmla v4.4s, v19.4s, v21.s[1]
+	WORD $0x4fb51285 // fmla v5.4s, v20.4s, v21.s[1]
+	WORD $0x4f951a46 // fmla v6.4s, v18.4s, v21.s[2]
+	WORD $0x4f951a67 // fmla v7.4s, v19.4s, v21.s[2]
+	WORD $0x4f951a88 // fmla v8.4s, v20.4s, v21.s[2]
+	WORD $0x4fb51a49 // fmla v9.4s, v18.4s, v21.s[3]
+	WORD $0x4fb51a6a // fmla v10.4s, v19.4s, v21.s[3]
+	WORD $0x4fb51a8b // fmla v11.4s, v20.4s, v21.s[3]
+	WORD $0x4f96124c // fmla v12.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126d // fmla v13.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128e // fmla v14.4s, v20.4s, v22.s[0]
+	WORD $0x4fb6124f // fmla v15.4s, v18.4s, v22.s[1]
+	WORD $0x4fb61270 // fmla v16.4s, v19.4s, v22.s[1]
+	WORD $0x4fb61291 // fmla v17.4s, v20.4s, v22.s[1]
+	BNE transposed6rows8
+stepped5:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -2500,7 +4353,7 @@ stepped6:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged7
+	BGE ragged9
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -2524,8 +4377,8 @@ stepped6:
 	FMOVQ F15, 0(R5)
 	FMOVQ F16, 16(R5)
 	FMOVQ F17, 32(R5)
-	B moved8
-ragged7:
+	B moved10
+ragged9:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -2583,14 +4436,14 @@ ragged7:
 	TBZ $0, R15, 3(PC)
 	ADD $40, R5, R14
 	VST1 V17.S[2], (R14)
-moved8:
+moved10:
 	ADD $6, R1
 	ADD $-6, R2
 	B tile1
 done2:
-tile9:
+tile11:
 	CMP $1, R2
-	BLT done10
+	BLT done12
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -2599,12 +4452,12 @@ tile9:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged11
+	BGE ragged13
 	FMOVQ 0(R5), F0
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
-	B moved12
-ragged11:
+	B moved14
+ragged13:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -2617,35 +4470,47 @@ ragged11:
 	TBZ $0, R15, 3(PC)
 	ADD $40, R5, R14
 	VLD1 (R14), V2.S[2]
-moved12:
+moved14:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
 	MOVD (product_a+operand_data)(R0), R14
 	ADD R14, R7
 	MOVHU.P 2(R4), R13
-	CMP $1, R13
-	BLT stepped14
+	CBZ R13, stepped15
+	ADD R13<<1, R4
+	NEG R13, R13
+	MOVD (product_b+operand_data)(R0), R19
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across16
 	PCALIGN $16
-step13:
-	MOVHU.P 2(R4), R3
-	MOVD R3, R5
-	MOVD (product_b+operand_stride)(R0), R14
-	MUL R14, R5
-	MOVD (product_aStep)(R0), R14
-	MUL R14, R3
-	MOVD (product_b+operand_data)(R0), R14
-	ADD R14, R5
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
-	FMOVS (R7)(R3), F6
+plain1rows17:
+	MOVHU (R4)(R13<<1), R3
+	FMOVS (R7)(R3<<2), F6
+	MADD R3, R19, R6, R5
+	ADDS $1, R13
+	VLD1 (R5), [V3.S4, V4.S4, V5.S4]
 	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	SUBS $1, R13
-	BNE step13
-stepped14:
+	BNE plain1rows17
+	B stepped15
+across16:
+	PCALIGN $16
+transposed1rows18:
+	MOVHU (R4)(R13<<1), R3
+	ADDS $1, R13
+	MADD R3, R19, R6, R5
+	MADD R3, R7, R17, R14
+	VLD1 (R5), [V3.S4, V4.S4, V5.S4]
+	FMOVS 0(R14), F6
+	WORD $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
+	WORD $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	BNE transposed1rows18
+stepped15:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -2654,12 +4519,12 @@ stepped14:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged15
+	BGE ragged19
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
-	B moved16
-ragged15:
+	B moved20
+ragged19:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -2672,11 +4537,11 @@ ragged15:
 	TBZ $0, R15, 3(PC)
 	ADD $40, R5, R14
 	VST1 V2.S[2], (R14)
-moved16:
+moved20:
 	ADD $1, R1
 	ADD $-1, R2
-	B tile9
-done10:
+	B tile11
+done12:
 	RET
 
 TEXT ·sparse4NEON(SB), NOSPLIT, $0-8
@@ -2813,55 +4678,88 @@ moved4:
 	MOVD (product_a+operand_stride)(R0), R14
 	ADD R14, R12
 	MOVHU.P 2(R4), R13
-	CMP $1, R13
-	BLT stepped6
+	CBZ R13, stepped5
+	ADD R13<<1, R4
+	NEG R13, R13
+	MOVD (product_b+operand_data)(R0), R19
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across6
 	PCALIGN $16
-step5:
-	MOVHU.P 2(R4), R3
-	MOVD R3, R5
-	MOVD (product_b+operand_stride)(R0), R14
-	MUL R14, R5
-	MOVD (product_aStep)(R0), R14
-	MUL R14, R3
-	MOVD (product_b+operand_data)(R0), R14
-	ADD R14, R5
-	FMOVQ 0(R5), F24
-	FMOVQ 16(R5), F25
-	FMOVQ 32(R5), F26
-	FMOVQ 48(R5), F27
-	FMOVS (R7)(R3), F28
+plain6rows7:
+	MOVHU (R4)(R13<<1), R3
+	FMOVS (R7)(R3<<2), F28
+	MADD R3, R19, R6, R5
+	FMOVS (R8)(R3<<2), F29
+	ADDS $1, R13
+	FMOVS (R9)(R3<<2), F30
+	VLD1 (R5), [V24.S4, V25.S4, V26.S4, V27.S4]
 	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
-	FMOVS (R8)(R3), F29
+	FMOVS (R10)(R3<<2), F31
 	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
-	FMOVS (R9)(R3), F30
+	FMOVS (R11)(R3<<2), F28
 	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
 	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
 	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
-	FMOVS (R10)(R3), F31
+	FMOVS (R12)(R3<<2), F29
 	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
 	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
 	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
-	FMOVS (R11)(R3), F28
 	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
-	FMOVS (R12)(R3), F29
 	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
 	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
 	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
 	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
-	SUBS $1, R13
-	BNE step5
-stepped6:
+	BNE plain6rows7
+	B stepped5
+across6:
+	PCALIGN $16
+transposed6rows8:
+	MOVHU (R4)(R13<<1), R3
+	ADDS $1, R13
+	MADD R3, R19, R6, R5
+	MADD R3, R7, R17, R14
+	VLD1 (R5), [V24.S4, V25.S4, V26.S4, V27.S4]
+	FMOVQ 0(R14), F28
+	FMOVD 16(R14), F29
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x4fbc1304 // fmla v4.4s, v24.4s, v28.s[1]
+	WORD $0x4fbc1325 // fmla v5.4s, v25.4s, v28.s[1]
+	WORD $0x4fbc1346 // fmla v6.4s, v26.4s, v28.s[1]
+	WORD $0x4fbc1367 // fmla v7.4s, v27.4s, v28.s[1]
+	WORD $0x4f9c1b08 // fmla v8.4s, v24.4s, v28.s[2]
+	WORD $0x4f9c1b29 // fmla v9.4s, v25.4s, v28.s[2]
+	WORD $0x4f9c1b4a // fmla v10.4s, v26.4s, v28.s[2]
+	WORD $0x4f9c1b6b // fmla v11.4s, v27.4s, v28.s[2]
+	WORD $0x4fbc1b0c // fmla v12.4s, v24.4s, v28.s[3]
+	WORD $0x4fbc1b2d // fmla v13.4s, v25.4s, v28.s[3]
+	WORD $0x4fbc1b4e // fmla v14.4s, v26.4s, v28.s[3]
+	WORD $0x4fbc1b6f // fmla v15.4s, v27.4s, v28.s[3]
+	WORD $0x4f9d1310 // fmla v16.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1331 // fmla v17.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1352 // fmla v18.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1373 // fmla v19.4s, v27.4s, v29.s[0]
+	WORD $0x4fbd1314 // fmla v20.4s, v24.4s, v29.s[1]
+	WORD $0x4fbd1335 // fmla v21.4s, v25.4s, v29.s[1]
+	WORD $0x4fbd1356 // fmla v22.4s, v26.4s, v29.s[1]
+	WORD $0x4fbd1377 // fmla v23.4s, v27.4s, v29.s[1]
+	BNE transposed6rows8
+stepped5:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -2870,7 +4768,7 @@ stepped6:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged7
+	BGE ragged9
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
@@ -2900,8 +4798,8 @@ stepped6:
 	FMOVQ F21, 16(R5)
 	FMOVQ F22, 32(R5)
 	FMOVQ F23, 48(R5)
-	B moved8
-ragged7:
+	B moved10
+ragged9:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -2965,14 +4863,14 @@ ragged7:
 	TBZ $0, R15, 3(PC)
 	ADD $56, R5, R14
 	VST1 V23.S[2], (R14)
-moved8:
+moved10:
 	ADD $6, R1
 	ADD $-6, R2
 	B tile1
 done2:
-tile9:
+tile11:
 	CMP $1, R2
-	BLT done10
+	BLT done12
 	MOVD R1, R5
 	MOVD (product_init+operand_stride)(R0), R14
 	MUL R14, R5
@@ -2981,13 +4879,13 @@ tile9:
 	MOVD (product_init+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged11
+	BGE ragged13
 	FMOVQ 0(R5), F0
 	FMOVQ 16(R5), F1
 	FMOVQ 32(R5), F2
 	FMOVQ 48(R5), F3
-	B moved12
-ragged11:
+	B moved14
+ragged13:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -3001,37 +4899,49 @@ ragged11:
 	TBZ $0, R15, 3(PC)
 	ADD $56, R5, R14
 	VLD1 (R14), V3.S[2]
-moved12:
+moved14:
 	MOVD R1, R7
 	MOVD (product_a+operand_stride)(R0), R14
 	MUL R14, R7
 	MOVD (product_a+operand_data)(R0), R14
 	ADD R14, R7
 	MOVHU.P 2(R4), R13
-	CMP $1, R13
-	BLT stepped14
+	CBZ R13, stepped15
+	ADD R13<<1, R4
+	NEG R13, R13
+	MOVD (product_b+operand_data)(R0), R19
+	MOVD (product_aStep)(R0), R17
+	MOVD (product_b+operand_stride)(R0), R6
+	CMP $4, R17
+	BNE across16
 	PCALIGN $16
-step13:
-	MOVHU.P 2(R4), R3
-	MOVD R3, R5
-	MOVD (product_b+operand_stride)(R0), R14
-	MUL R14, R5
-	MOVD (product_aStep)(R0), R14
-	MUL R14, R3
-	MOVD (product_b+operand_data)(R0), R14
-	ADD R14, R5
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVS (R7)(R3), F8
+plain1rows17:
+	MOVHU (R4)(R13<<1), R3
+	FMOVS (R7)(R3<<2), F8
+	MADD R3, R19, R6, R5
+	ADDS $1, R13
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
 	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	SUBS $1, R13
-	BNE step13
-stepped14:
+	BNE plain1rows17
+	B stepped15
+across16:
+	PCALIGN $16
+transposed1rows18:
+	MOVHU (R4)(R13<<1), R3
+	ADDS $1, R13
+	MADD R3, R19, R6, R5
+	MADD R3, R7, R17, R14
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	FMOVS 0(R14), F8
+	WORD $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
+	WORD $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
+	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	BNE transposed1rows18
+stepped15:
 	MOVD R1, R5
 	MOVD (product_c+operand_stride)(R0), R14
 	MUL R14, R5
@@ -3040,13 +4950,13 @@ stepped14:
 	MOVD (product_c+operand_stride)(R0), R6
 	MOVD (product_tail)(R0), R3
 	CMP $1, R3
-	BGE ragged15
+	BGE ragged19
 	FMOVQ F0, 0(R5)
 	FMOVQ F1, 16(R5)
 	FMOVQ F2, 32(R5)
 	FMOVQ F3, 48(R5)
-	B moved16
-ragged15:
+	B moved20
+ragged19:
 	MOVD R3, R15
 	MOVD $·tailMask+16(SB), R14
 	SUB R15<<2, R14
@@ -3060,11 +4970,11 @@ ragged15:
 	TBZ $0, R15, 3(PC)
 	ADD $56, R5, R14
 	VST1 V3.S[2], (R14)
-moved16:
+moved20:
 	ADD $1, R1
 	ADD $-1, R2
-	B tile9
-done10:
+	B tile11
+done12:
 	RET
 
 TEXT ·transposeNEON(SB), NOSPLIT, $0-8
@@ -3154,52 +5064,136 @@ TEXT ·dotsNEON(SB), NOSPLIT, $0-8
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
 	MOVD (dotTile_length)(R0), R1
-	CMP $4, R1
-	BLT tail2
+	CMP $16, R1
+	BLT rest2
 	PCALIGN $16
 step1:
-	FMOVQ 0(R9), F16
-	FMOVQ 0(R10), F17
-	FMOVQ 0(R11), F18
-	FMOVQ 0(R12), F19
-	FMOVQ 0(R5), F20
+	VLD1.P 32(R9), [V16.S4, V17.S4]
+	VLD1.P 32(R10), [V18.S4, V19.S4]
+	VLD1.P 32(R11), [V20.S4, V21.S4]
+	VLD1.P 32(R12), [V22.S4, V23.S4]
+	VLD1.P 32(R5), [V24.S4, V25.S4]
+	VLD1.P 32(R6), [V26.S4, V27.S4]
+	VLD1.P 32(R7), [V28.S4, V29.S4]
+	VLD1.P 32(R8), [V30.S4, V31.S4]
+	WORD $0x4e30cf00 // fmla v0.4s, v24.4s, v16.4s
+	WORD $0x4e32cf04 // fmla v4.4s, v24.4s, v18.4s
+	WORD $0x4e34cf08 // fmla v8.4s, v24.4s, v20.4s
+	WORD $0x4e36cf0c // fmla v12.4s, v24.4s, v22.4s
+	WORD $0x4e31cf20 // fmla v0.4s, v25.4s, v17.4s
+	WORD $0x4e33cf24 // fmla v4.4s, v25.4s, v19.4s
+	WORD $0x4e35cf28 // fmla v8.4s, v25.4s, v21.4s
+	WORD $0x4e37cf2c // fmla v12.4s, v25.4s, v23.4s
+	WORD $0x4e30cf41 // fmla v1.4s, v26.4s, v16.4s
+	WORD $0x4e32cf45 // fmla v5.4s, v26.4s, v18.4s
+	WORD $0x4e34cf49 // fmla v9.4s, v26.4s, v20.4s
+	WORD $0x4e36cf4d // fmla v13.4s, v26.4s, v22.4s
+	WORD $0x4e31cf61 // fmla v1.4s, v27.4s, v17.4s
+	WORD $0x4e33cf65 // fmla v5.4s, v27.4s, v19.4s
+	WORD $0x4e35cf69 // fmla v9.4s, v27.4s, v21.4s
+	WORD $0x4e37cf6d // fmla v13.4s, v27.4s, v23.4s
+	WORD $0x4e30cf82 // fmla v2.4s, v28.4s, v16.4s
+	WORD $0x4e32cf86 // fmla v6.4s, v28.4s, v18.4s
+	WORD $0x4e34cf8a // fmla v10.4s, v28.4s, v20.4s
+	WORD $0x4e36cf8e // fmla v14.4s, v28.4s, v22.4s
+	WORD $0x4e31cfa2 // fmla v2.4s, v29.4s, v17.4s
+	WORD $0x4e33cfa6 // fmla v6.4s, v29.4s, v19.4s
+	WORD $0x4e35cfaa // fmla v10.4s, v29.4s, v21.4s
+	WORD $0x4e37cfae // fmla v14.4s, v29.4s, v23.4s
+	WORD $0x4e30cfc3 // fmla v3.4s, v30.4s, v16.4s
+	WORD $0x4e32cfc7 // fmla v7.4s, v30.4s, v18.4s
+	WORD $0x4e34cfcb // fmla v11.4s, v30.4s, v20.4s
+	WORD $0x4e36cfcf // fmla v15.4s, v30.4s, v22.4s
+	WORD $0x4e31cfe3 // fmla v3.4s, v31.4s, v17.4s
+	WORD $0x4e33cfe7 // fmla v7.4s, v31.4s, v19.4s
+	WORD $0x4e35cfeb // fmla v11.4s, v31.4s, v21.4s
+	WORD $0x4e37cfef // fmla v15.4s, v31.4s, v23.4s
+	PRFM 0(R3), PLDL2KEEP
+	ADD $64, R3
+	PRFM 0(R4), PLDL2KEEP
+	ADD $64, R4
+	VLD1.P 32(R9), [V16.S4, V17.S4]
+	VLD1.P 32(R10), [V18.S4, V19.S4]
+	VLD1.P 32(R11), [V20.S4, V21.S4]
+	VLD1.P 32(R12), [V22.S4, V23.S4]
+	VLD1.P 32(R5), [V24.S4, V25.S4]
+	VLD1.P 32(R6), [V26.S4, V27.S4]
+	VLD1.P 32(R7), [V28.S4, V29.S4]
+	VLD1.P 32(R8), [V30.S4, V31.S4]
+	WORD $0x4e30cf00 // fmla v0.4s, v24.4s, v16.4s
+	WORD $0x4e32cf04 // fmla v4.4s, v24.4s, v18.4s
+	WORD $0x4e34cf08 // fmla v8.4s, v24.4s, v20.4s
+	WORD $0x4e36cf0c // fmla v12.4s, v24.4s, v22.4s
+	WORD $0x4e31cf20 // fmla v0.4s, v25.4s, v17.4s
+	WORD $0x4e33cf24 // fmla v4.4s, v25.4s, v19.4s
+	WORD $0x4e35cf28 // fmla v8.4s, v25.4s, v21.4s
+	WORD $0x4e37cf2c // fmla v12.4s, v25.4s, v23.4s
+	WORD $0x4e30cf41 // fmla v1.4s, v26.4s, v16.4s
+	WORD $0x4e32cf45 // fmla v5.4s, v26.4s, v18.4s
+	WORD $0x4e34cf49 // fmla v9.4s, v26.4s, v20.4s
+	WORD $0x4e36cf4d // fmla v13.4s, v26.4s, v22.4s
+	WORD $0x4e31cf61 // fmla v1.4s, v27.4s, v17.4s
+	WORD $0x4e33cf65 // fmla v5.4s, v27.4s, v19.4s
+	WORD $0x4e35cf69 // fmla v9.4s, v27.4s, v21.4s
+	WORD $0x4e37cf6d // fmla v13.4s, v27.4s, v23.4s
+	WORD $0x4e30cf82 // fmla v2.4s, v28.4s, v16.4s
+	WORD $0x4e32cf86 // fmla v6.4s, v28.4s, v18.4s
+	WORD $0x4e34cf8a // fmla v10.4s, v28.4s, v20.4s
+	WORD $0x4e36cf8e // fmla v14.4s, v28.4s, v22.4s
+	WORD $0x4e31cfa2 // fmla v2.4s, v29.4s, v17.4s
+	WORD $0x4e33cfa6 // fmla v6.4s, v29.4s, v19.4s
+	WORD $0x4e35cfaa // fmla v10.4s, v29.4s, v21.4s
+	WORD $0x4e37cfae // fmla v14.4s, v29.4s, v23.4s
+	WORD $0x4e30cfc3 // fmla v3.4s, v30.4s, v16.4s
+	WORD $0x4e32cfc7 // fmla v7.4s, v30.4s, v18.4s
+	WORD $0x4e34cfcb // fmla v11.4s, v30.4s, v20.4s
+	WORD $0x4e36cfcf // fmla v15.4s, v30.4s, v22.4s
+	WORD $0x4e31cfe3 // fmla v3.4s, v31.4s, v17.4s
+	WORD $0x4e33cfe7 // fmla v7.4s, v31.4s, v19.4s
+	WORD $0x4e35cfeb // fmla v11.4s, v31.4s, v21.4s
+	WORD $0x4e37cfef // fmla v15.4s, v31.4s, v23.4s
+	ADD $-16, R1
+	CMP $16, R1
+	BGE step1
+rest2:
+	CMP $4, R1
+	BLT rest4
+	PCALIGN $16
+step3:
+	VLD1.P 16(R9), [V16.S4]
+	VLD1.P 16(R10), [V17.S4]
+	VLD1.P 16(R11), [V18.S4]
+	VLD1.P 16(R12), [V19.S4]
+	VLD1.P 16(R5), [V20.S4]
+	VLD1.P 16(R6), [V21.S4]
+	VLD1.P 16(R7), [V22.S4]
+	VLD1.P 16(R8), [V23.S4]
 	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
 	WORD $0x4e31ce84 // fmla v4.4s, v20.4s, v17.4s
 	WORD $0x4e32ce88 // fmla v8.4s, v20.4s, v18.4s
 	WORD $0x4e33ce8c // fmla v12.4s, v20.4s, v19.4s
-	FMOVQ 0(R6), F21
 	WORD $0x4e30cea1 // fmla v1.4s, v21.4s, v16.4s
 	WORD $0x4e31cea5 // fmla v5.4s, v21.4s, v17.4s
 	WORD $0x4e32cea9 // fmla v9.4s, v21.4s, v18.4s
 	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
-	FMOVQ 0(R7), F20
-	WORD $0x4e30ce82 // fmla v2.4s, v20.4s, v16.4s
-	WORD $0x4e31ce86 // fmla v6.4s, v20.4s, v17.4s
-	WORD $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
-	WORD $0x4e33ce8e // fmla v14.4s, v20.4s, v19.4s
-	FMOVQ 0(R8), F21
-	WORD $0x4e30cea3 // fmla v3.4s, v21.4s, v16.4s
-	WORD $0x4e31cea7 // fmla v7.4s, v21.4s, v17.4s
-	WORD $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
-	WORD $0x4e33ceaf // fmla v15.4s, v21.4s, v19.4s
+	WORD $0x4e30cec2 // fmla v2.4s, v22.4s, v16.4s
+	WORD $0x4e31cec6 // fmla v6.4s, v22.4s, v17.4s
+	WORD $0x4e32ceca // fmla v10.4s, v22.4s, v18.4s
+	WORD $0x4e33cece // fmla v14.4s, v22.4s, v19.4s
+	WORD $0x4e30cee3 // fmla v3.4s, v23.4s, v16.4s
+	WORD $0x4e31cee7 // fmla v7.4s, v23.4s, v17.4s
+	WORD $0x4e32ceeb // fmla v11.4s, v23.4s, v18.4s
+	WORD $0x4e33ceef // fmla v15.4s, v23.4s, v19.4s
 	PRFM 0(R3), PLDL2KEEP
 	ADD $16, R3
 	PRFM 0(R4), PLDL2KEEP
 	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $16, R11
-	ADD $16, R12
 	ADD $-4, R1
 	CMP $4, R1
-	BGE step1
-tail2:
+	BGE step3
+rest4:
 	CMP $1, R1
-	BLT done3
+	BLT done5
 	FMOVS 0(R9), F16
 	TBZ $1, R15, 5(PC)
 	FMOVD 0(R9), F16
@@ -3230,41 +5224,41 @@ tail2:
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
 	VLD1 (R14), V20.S[2]
-	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
-	WORD $0x4e31ce84 // fmla v4.4s, v20.4s, v17.4s
-	WORD $0x4e32ce88 // fmla v8.4s, v20.4s, v18.4s
-	WORD $0x4e33ce8c // fmla v12.4s, v20.4s, v19.4s
 	FMOVS 0(R6), F21
 	TBZ $1, R15, 5(PC)
 	FMOVD 0(R6), F21
 	TBZ $0, R15, 3(PC)
 	ADD $8, R6, R14
 	VLD1 (R14), V21.S[2]
+	FMOVS 0(R7), F22
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R7), F22
+	TBZ $0, R15, 3(PC)
+	ADD $8, R7, R14
+	VLD1 (R14), V22.S[2]
+	FMOVS 0(R8), F23
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R8), F23
+	TBZ $0, R15, 3(PC)
+	ADD $8, R8, R14
+	VLD1 (R14), V23.S[2]
+	WORD $0x4e30ce80 // fmla v0.4s, v20.4s, v16.4s
+	WORD $0x4e31ce84 // fmla v4.4s, v20.4s, v17.4s
+	WORD $0x4e32ce88 // fmla v8.4s, v20.4s, v18.4s
+	WORD $0x4e33ce8c // fmla v12.4s, v20.4s, v19.4s
 	WORD $0x4e30cea1 // fmla v1.4s, v21.4s, v16.4s
 	WORD $0x4e31cea5 // fmla v5.4s, v21.4s, v17.4s
 	WORD $0x4e32cea9 // fmla v9.4s, v21.4s, v18.4s
 	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
-	FMOVS 0(R7), F20
-	TBZ $1, R15, 5(PC)
-	FMOVD 0(R7), F20
-	TBZ $0, R15, 3(PC)
-	ADD $8, R7, R14
-	VLD1 (R14), V20.S[2]
-	WORD $0x4e30ce82 // fmla v2.4s, v20.4s, v16.4s
-	WORD $0x4e31ce86 // fmla v6.4s, v20.4s, v17.4s
-	WORD $0x4e32ce8a // fmla v10.4s, v20.4s, v18.4s
-	WORD $0x4e33ce8e // fmla v14.4s, v20.4s, v19.4s
-	FMOVS 0(R8), F21
-	TBZ $1, R15, 5(PC)
-	FMOVD 0(R8), F21
-	TBZ $0, R15, 3(PC)
-	ADD $8, R8, R14
-	VLD1 (R14), V21.S[2]
-	WORD $0x4e30cea3 // fmla v3.4s, v21.4s, v16.4s
-	WORD $0x4e31cea7 // fmla v7.4s, v21.4s, v17.4s
-	WORD $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
-	WORD $0x4e33ceaf // fmla v15.4s, v21.4s, v19.4s
-done3:
+	WORD $0x4e30cec2 // fmla v2.4s, v22.4s, v16.4s
+	WORD $0x4e31cec6 // fmla v6.4s, v22.4s, v17.4s
+	WORD $0x4e32ceca // fmla v10.4s, v22.4s, v18.4s
+	WORD $0x4e33cece // fmla v14.4s, v22.4s, v19.4s
+	WORD $0x4e30cee3 // fmla v3.4s, v23.4s, v16.4s
+	WORD $0x4e31cee7 // fmla v7.4s, v23.4s, v17.4s
+	WORD $0x4e32ceeb // fmla v11.4s, v23.4s, v18.4s
+	WORD $0x4e33ceef // fmla v15.4s, v23.4s, v19.4s
+done5:
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	FMOVS (R2), F16
@@ -3370,20 +5364,14 @@ TEXT ·gaussiansNEON(SB), NOSPLIT, $0-8
 	MOVD (gaussiansCall_count)(R0), R2
 	MOVD (gaussiansCall_terms)(R0), R3
 block1:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
+	VLD1 (R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $128, R1
 	MOVD (gaussiansCall_query)(R0), R4
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
 gap2:
 	VLD1R (R4), [V8.S4]
-	FMOVQ 0(R1), F4
-	FMOVQ 16(R1), F5
-	FMOVQ 32(R1), F6
-	FMOVQ 48(R1), F7
+	VLD1 (R1), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
 	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
 	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
@@ -3429,55 +5417,37 @@ group3:
 	ADD R14, R11
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-gap5:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+along5:
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R8
+	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R9
 	WORD $0x4e24cd10 // fmla v16.4s, v8.4s, v4.4s
 	WORD $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
 	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
 	WORD $0x4e27cd73 // fmla v19.4s, v11.4s, v7.4s
-	ADD $128, R8
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	FMOVQ 32(R9), F14
-	FMOVQ 48(R9), F15
+	VLD1 (R10), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R10
 	WORD $0x4e24cd94 // fmla v20.4s, v12.4s, v4.4s
 	WORD $0x4e25cdb5 // fmla v21.4s, v13.4s, v5.4s
 	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
 	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
-	ADD $128, R9
-	FMOVQ 0(R10), F8
-	FMOVQ 16(R10), F9
-	FMOVQ 32(R10), F10
-	FMOVQ 48(R10), F11
+	VLD1 (R11), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R11
 	WORD $0x4e24cd18 // fmla v24.4s, v8.4s, v4.4s
 	WORD $0x4e25cd39 // fmla v25.4s, v9.4s, v5.4s
 	WORD $0x4e26cd5a // fmla v26.4s, v10.4s, v6.4s
 	WORD $0x4e27cd7b // fmla v27.4s, v11.4s, v7.4s
-	ADD $128, R10
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVQ 32(R11), F14
-	FMOVQ 48(R11), F15
 	WORD $0x4e24cd9c // fmla v28.4s, v12.4s, v4.4s
 	WORD $0x4e25cdbd // fmla v29.4s, v13.4s, v5.4s
 	WORD $0x4e26cdde // fmla v30.4s, v14.4s, v6.4s
 	WORD $0x4e27cdff // fmla v31.4s, v15.4s, v7.4s
-	ADD $128, R11
 	ADD $128, R5
 	SUBS $1, R6
-	BNE gap5
+	BNE along5
 	VMOVI $0, V4.B16
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
 	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
@@ -3490,10 +5460,7 @@ gap5:
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
 	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
 	WORD $0x4eb3d493 // fsub v19.4s, v4.4s, v19.4s
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	FMOVQ 32(R9), F14
-	FMOVQ 48(R9), F15
+	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
 	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
 	WORD $0x4e34cd80 // fmla v0.4s, v12.4s, v20.4s
 	WORD $0x4eb4d494 // fsub v20.4s, v4.4s, v20.4s
@@ -3506,10 +5473,7 @@ gap5:
 	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
 	WORD $0x4e37cde3 // fmla v3.4s, v15.4s, v23.4s
 	WORD $0x4eb7d497 // fsub v23.4s, v4.4s, v23.4s
-	FMOVQ 0(R10), F8
-	FMOVQ 16(R10), F9
-	FMOVQ 32(R10), F10
-	FMOVQ 48(R10), F11
+	VLD1 (R10), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
 	WORD $0x4e38cd00 // fmla v0.4s, v8.4s, v24.4s
 	WORD $0x4eb8d498 // fsub v24.4s, v4.4s, v24.4s
@@ -3522,10 +5486,7 @@ gap5:
 	WORD $0x6e3bdd6b // fmul v11.4s, v11.4s, v27.4s
 	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4ebbd49b // fsub v27.4s, v4.4s, v27.4s
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVQ 32(R11), F14
-	FMOVQ 48(R11), F15
+	VLD1 (R11), [V12.S4, V13.S4, V14.S4, V15.S4]
 	WORD $0x6e3cdd8c // fmul v12.4s, v12.4s, v28.4s
 	WORD $0x4e3ccd80 // fmla v0.4s, v12.4s, v28.4s
 	WORD $0x4ebcd49c // fsub v28.4s, v4.4s, v28.4s
@@ -3550,54 +5511,39 @@ gap5:
 	ADD R14, R11
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-gap6:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+subtract6:
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R8
+	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R9
 	WORD $0x4e30cd04 // fmla v4.4s, v8.4s, v16.4s
 	WORD $0x4e31cd25 // fmla v5.4s, v9.4s, v17.4s
 	WORD $0x4e32cd46 // fmla v6.4s, v10.4s, v18.4s
 	WORD $0x4e33cd67 // fmla v7.4s, v11.4s, v19.4s
-	ADD $128, R8
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	FMOVQ 32(R9), F14
-	FMOVQ 48(R9), F15
+	VLD1 (R10), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R10
 	WORD $0x4e34cd84 // fmla v4.4s, v12.4s, v20.4s
 	WORD $0x4e35cda5 // fmla v5.4s, v13.4s, v21.4s
 	WORD $0x4e36cdc6 // fmla v6.4s, v14.4s, v22.4s
 	WORD $0x4e37cde7 // fmla v7.4s, v15.4s, v23.4s
-	ADD $128, R9
-	FMOVQ 0(R10), F8
-	FMOVQ 16(R10), F9
-	FMOVQ 32(R10), F10
-	FMOVQ 48(R10), F11
+	VLD1 (R11), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R11
 	WORD $0x4e38cd04 // fmla v4.4s, v8.4s, v24.4s
 	WORD $0x4e39cd25 // fmla v5.4s, v9.4s, v25.4s
 	WORD $0x4e3acd46 // fmla v6.4s, v10.4s, v26.4s
 	WORD $0x4e3bcd67 // fmla v7.4s, v11.4s, v27.4s
-	ADD $128, R10
-	FMOVQ 0(R11), F12
-	FMOVQ 16(R11), F13
-	FMOVQ 32(R11), F14
-	FMOVQ 48(R11), F15
 	WORD $0x4e3ccd84 // fmla v4.4s, v12.4s, v28.4s
 	WORD $0x4e3dcda5 // fmla v5.4s, v13.4s, v29.4s
 	WORD $0x4e3ecdc6 // fmla v6.4s, v14.4s, v30.4s
 	WORD $0x4e3fcde7 // fmla v7.4s, v15.4s, v31.4s
-	ADD $128, R11
 	FMOVQ F4, 0(R5)
 	FMOVQ F5, 16(R5)
 	FMOVQ F6, 32(R5)
 	FMOVQ F7, 48(R5)
 	ADD $128, R5
 	SUBS $1, R6
-	BNE gap6
+	BNE subtract6
 	MOVD R11, R1
 	ADD $128, R1
 	ADD $-4, R7
@@ -3620,37 +5566,25 @@ group7:
 	ADD R14, R9
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-gap9:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+along9:
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R8
+	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R9
 	WORD $0x4e24cd10 // fmla v16.4s, v8.4s, v4.4s
 	WORD $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
 	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
 	WORD $0x4e27cd73 // fmla v19.4s, v11.4s, v7.4s
-	ADD $128, R8
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	FMOVQ 32(R9), F14
-	FMOVQ 48(R9), F15
 	WORD $0x4e24cd94 // fmla v20.4s, v12.4s, v4.4s
 	WORD $0x4e25cdb5 // fmla v21.4s, v13.4s, v5.4s
 	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
 	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
-	ADD $128, R9
 	ADD $128, R5
 	SUBS $1, R6
-	BNE gap9
+	BNE along9
 	VMOVI $0, V4.B16
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
 	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
@@ -3663,10 +5597,7 @@ gap9:
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
 	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
 	WORD $0x4eb3d493 // fsub v19.4s, v4.4s, v19.4s
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	FMOVQ 32(R9), F14
-	FMOVQ 48(R9), F15
+	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
 	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
 	WORD $0x4e34cd80 // fmla v0.4s, v12.4s, v20.4s
 	WORD $0x4eb4d494 // fsub v20.4s, v4.4s, v20.4s
@@ -3685,36 +5616,27 @@ gap9:
 	ADD R14, R9
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-gap10:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+subtract10:
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R8
+	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R9
 	WORD $0x4e30cd04 // fmla v4.4s, v8.4s, v16.4s
 	WORD $0x4e31cd25 // fmla v5.4s, v9.4s, v17.4s
 	WORD $0x4e32cd46 // fmla v6.4s, v10.4s, v18.4s
 	WORD $0x4e33cd67 // fmla v7.4s, v11.4s, v19.4s
-	ADD $128, R8
-	FMOVQ 0(R9), F12
-	FMOVQ 16(R9), F13
-	FMOVQ 32(R9), F14
-	FMOVQ 48(R9), F15
 	WORD $0x4e34cd84 // fmla v4.4s, v12.4s, v20.4s
 	WORD $0x4e35cda5 // fmla v5.4s, v13.4s, v21.4s
 	WORD $0x4e36cdc6 // fmla v6.4s, v14.4s, v22.4s
 	WORD $0x4e37cde7 // fmla v7.4s, v15.4s, v23.4s
-	ADD $128, R9
 	FMOVQ F4, 0(R5)
 	FMOVQ F5, 16(R5)
 	FMOVQ F6, 32(R5)
 	FMOVQ F7, 48(R5)
 	ADD $128, R5
 	SUBS $1, R6
-	BNE gap10
+	BNE subtract10
 	MOVD R9, R1
 	ADD $128, R1
 	ADD $-2, R7
@@ -3730,28 +5652,19 @@ group11:
 	MOVD R1, R8
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-gap13:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+along13:
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R8
 	WORD $0x4e24cd10 // fmla v16.4s, v8.4s, v4.4s
 	WORD $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
 	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
 	WORD $0x4e27cd73 // fmla v19.4s, v11.4s, v7.4s
-	ADD $128, R8
 	ADD $128, R5
 	SUBS $1, R6
-	BNE gap13
+	BNE along13
 	VMOVI $0, V4.B16
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
 	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
@@ -3767,27 +5680,21 @@ gap13:
 	MOVD R1, R8
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-gap14:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+subtract14:
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R8
 	WORD $0x4e30cd04 // fmla v4.4s, v8.4s, v16.4s
 	WORD $0x4e31cd25 // fmla v5.4s, v9.4s, v17.4s
 	WORD $0x4e32cd46 // fmla v6.4s, v10.4s, v18.4s
 	WORD $0x4e33cd67 // fmla v7.4s, v11.4s, v19.4s
-	ADD $128, R8
 	FMOVQ F4, 0(R5)
 	FMOVQ F5, 16(R5)
 	FMOVQ F6, 32(R5)
 	FMOVQ F7, 48(R5)
 	ADD $128, R5
 	SUBS $1, R6
-	BNE gap14
+	BNE subtract14
 	MOVD R8, R1
 	ADD $128, R1
 	ADD $-1, R7
@@ -3799,22 +5706,16 @@ done12:
 	VMOVI $0, V19.B16
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-gap15:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
+rest15:
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x4e24cc90 // fmla v16.4s, v4.4s, v4.4s
 	WORD $0x4e25ccb1 // fmla v17.4s, v5.4s, v5.4s
 	WORD $0x4e26ccd2 // fmla v18.4s, v6.4s, v6.4s
 	WORD $0x4e27ccf3 // fmla v19.4s, v7.4s, v7.4s
 	ADD $128, R5
 	SUBS $1, R6
-	BNE gap15
-	FMOVQ 0(R1), F8
-	FMOVQ 16(R1), F9
-	FMOVQ 32(R1), F10
-	FMOVQ 48(R1), F11
+	BNE rest15
+	VLD1 (R1), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
 	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
 	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
@@ -3886,38 +5787,24 @@ TEXT ·distanceNEON(SB), NOSPLIT, $0-8
 	PCALIGN $16
 group3:
 	PRFM 0(R3), PLDL2KEEP
-	FMOVD 0(R1), F8
-	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
-	FMOVD 0(R2), F16
-	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
-	FMOVD 8(R1), F9
-	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
-	FMOVD 8(R2), F17
-	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
-	FMOVD 16(R1), F10
-	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
-	FMOVD 16(R2), F18
-	WORD $0x0e617a52 // fcvtl v18.2d, v18.2s
-	FMOVD 24(R1), F11
-	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
-	FMOVD 24(R2), F19
-	WORD $0x0e617a73 // fcvtl v19.2d, v19.2s
-	FMOVD 32(R1), F12
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVD 32(R2), F20
-	WORD $0x0e617a94 // fcvtl v20.2d, v20.2s
-	FMOVD 40(R1), F13
-	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
-	FMOVD 40(R2), F21
-	WORD $0x0e617ab5 // fcvtl v21.2d, v21.2s
-	FMOVD 48(R1), F14
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	FMOVD 48(R2), F22
-	WORD $0x0e617ad6 // fcvtl v22.2d, v22.2s
-	FMOVD 56(R1), F15
-	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
-	FMOVD 56(R2), F23
-	WORD $0x0e617af7 // fcvtl v23.2d, v23.2s
+	VLD1.P 64(R1), [V12.S4, V13.S4, V14.S4, V15.S4]
+	WORD $0x0e617988 // fcvtl v8.2d, v12.2s
+	WORD $0x4e617989 // fcvtl2 v9.2d, v12.4s
+	WORD $0x0e6179aa // fcvtl v10.2d, v13.2s
+	WORD $0x4e6179ab // fcvtl2 v11.2d, v13.4s
+	WORD $0x0e6179cc // fcvtl v12.2d, v14.2s
+	WORD $0x4e6179cd // fcvtl2 v13.2d, v14.4s
+	WORD $0x0e6179ee // fcvtl v14.2d, v15.2s
+	WORD $0x4e6179ef // fcvtl2 v15.2d, v15.4s
+	VLD1.P 64(R2), [V20.S4, V21.S4, V22.S4, V23.S4]
+	WORD $0x0e617a90 // fcvtl v16.2d, v20.2s
+	WORD $0x4e617a91 // fcvtl2 v17.2d, v20.4s
+	WORD $0x0e617ab2 // fcvtl v18.2d, v21.2s
+	WORD $0x4e617ab3 // fcvtl2 v19.2d, v21.4s
+	WORD $0x0e617ad4 // fcvtl v20.2d, v22.2s
+	WORD $0x4e617ad5 // fcvtl2 v21.2d, v22.4s
+	WORD $0x0e617af6 // fcvtl v22.2d, v23.2s
+	WORD $0x4e617af7 // fcvtl2 v23.2d, v23.4s
 	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
 	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
 	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
@@ -3942,8 +5829,6 @@ group3:
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
 	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
 	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
-	ADD $64, R1
-	ADD $64, R2
 	ADD $64, R3
 	SUBS $1, R4
 	BNE group3
@@ -3956,38 +5841,24 @@ scaled1:
 	PCALIGN $16
 group4:
 	PRFM 0(R3), PLDL2KEEP
-	FMOVD 0(R1), F8
-	WORD $0x0e617908 // fcvtl v8.2d, v8.2s
-	FMOVD 0(R2), F16
-	WORD $0x0e617a10 // fcvtl v16.2d, v16.2s
-	FMOVD 8(R1), F9
-	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
-	FMOVD 8(R2), F17
-	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
-	FMOVD 16(R1), F10
-	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
-	FMOVD 16(R2), F18
-	WORD $0x0e617a52 // fcvtl v18.2d, v18.2s
-	FMOVD 24(R1), F11
-	WORD $0x0e61796b // fcvtl v11.2d, v11.2s
-	FMOVD 24(R2), F19
-	WORD $0x0e617a73 // fcvtl v19.2d, v19.2s
-	FMOVD 32(R1), F12
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVD 32(R2), F20
-	WORD $0x0e617a94 // fcvtl v20.2d, v20.2s
-	FMOVD 40(R1), F13
-	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
-	FMOVD 40(R2), F21
-	WORD $0x0e617ab5 // fcvtl v21.2d, v21.2s
-	FMOVD 48(R1), F14
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	FMOVD 48(R2), F22
-	WORD $0x0e617ad6 // fcvtl v22.2d, v22.2s
-	FMOVD 56(R1), F15
-	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
-	FMOVD 56(R2), F23
-	WORD $0x0e617af7 // fcvtl v23.2d, v23.2s
+	VLD1.P 64(R1), [V12.S4, V13.S4, V14.S4, V15.S4]
+	WORD $0x0e617988 // fcvtl v8.2d, v12.2s
+	WORD $0x4e617989 // fcvtl2 v9.2d, v12.4s
+	WORD $0x0e6179aa // fcvtl v10.2d, v13.2s
+	WORD $0x4e6179ab // fcvtl2 v11.2d, v13.4s
+	WORD $0x0e6179cc // fcvtl v12.2d, v14.2s
+	WORD $0x4e6179cd // fcvtl2 v13.2d, v14.4s
+	WORD $0x0e6179ee // fcvtl v14.2d, v15.2s
+	WORD $0x4e6179ef // fcvtl2 v15.2d, v15.4s
+	VLD1.P 64(R2), [V20.S4, V21.S4, V22.S4, V23.S4]
+	WORD $0x0e617a90 // fcvtl v16.2d, v20.2s
+	WORD $0x4e617a91 // fcvtl2 v17.2d, v20.4s
+	WORD $0x0e617ab2 // fcvtl v18.2d, v21.2s
+	WORD $0x4e617ab3 // fcvtl2 v19.2d, v21.4s
+	WORD $0x0e617ad4 // fcvtl v20.2d, v22.2s
+	WORD $0x4e617ad5 // fcvtl2 v21.2d, v22.4s
+	WORD $0x0e617af6 // fcvtl v22.2d, v23.2s
+	WORD $0x4e617af7 // fcvtl2 v23.2d, v23.4s
 	WORD $0x6e78dd08 // fmul v8.2d, v8.2d, v24.2d
 	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
 	WORD $0x6e78dd4a // fmul v10.2d, v10.2d, v24.2d
@@ -4028,8 +5899,6 @@ group4:
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
 	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
 	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
-	ADD $64, R1
-	ADD $64, R2
 	ADD $64, R3
 	SUBS $1, R4
 	BNE group4
@@ -4060,21 +5929,15 @@ TEXT ·pointsNEON(SB), NOSPLIT, $0-8
 	VMOVI $0, V7.B16
 column1:
 	VLD1R (R2), [V24.S4]
-	FMOVQ 0(R1), F8
+	VLD1.P 64(R1), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD1.P 64(R1), [V12.S4, V13.S4, V14.S4, V15.S4]
 	WORD $0x4eb8d508 // fsub v8.4s, v8.4s, v24.4s
-	FMOVQ 16(R1), F9
 	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
-	FMOVQ 32(R1), F10
 	WORD $0x4eb8d54a // fsub v10.4s, v10.4s, v24.4s
-	FMOVQ 48(R1), F11
 	WORD $0x4eb8d56b // fsub v11.4s, v11.4s, v24.4s
-	FMOVQ 64(R1), F12
 	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
-	FMOVQ 80(R1), F13
 	WORD $0x4eb8d5ad // fsub v13.4s, v13.4s, v24.4s
-	FMOVQ 96(R1), F14
 	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
-	FMOVQ 112(R1), F15
 	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
 	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
 	WORD $0x4e29cd21 // fmla v1.4s, v9.4s, v9.4s
@@ -4084,7 +5947,6 @@ column1:
 	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
 	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
 	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
-	ADD $128, R1
 	ADD $4, R2
 	SUBS $1, R3
 	BNE column1
@@ -4140,45 +6002,33 @@ TEXT ·boxesNEON(SB), NOSPLIT, $0-8
 	VMOVI $0, V7.B16
 column1:
 	VLD1R (R2), [V24.S4]
-	FMOVQ 0(R1), F8
-	FMOVQ 128(R1), F16
+	VLD1.P 64(R1), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD1.P 64(R1), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD1.P 64(R1), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD1.P 64(R1), [V20.S4, V21.S4, V22.S4, V23.S4]
 	WORD $0x4e38f508 // fmax v8.4s, v8.4s, v24.4s
-	WORD $0x4eb0f508 // fmin v8.4s, v8.4s, v16.4s
-	WORD $0x4eb8d508 // fsub v8.4s, v8.4s, v24.4s
-	FMOVQ 16(R1), F9
-	FMOVQ 144(R1), F17
 	WORD $0x4e38f529 // fmax v9.4s, v9.4s, v24.4s
-	WORD $0x4eb1f529 // fmin v9.4s, v9.4s, v17.4s
-	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
-	FMOVQ 32(R1), F10
-	FMOVQ 160(R1), F18
 	WORD $0x4e38f54a // fmax v10.4s, v10.4s, v24.4s
-	WORD $0x4eb2f54a // fmin v10.4s, v10.4s, v18.4s
-	WORD $0x4eb8d54a // fsub v10.4s, v10.4s, v24.4s
-	FMOVQ 48(R1), F11
-	FMOVQ 176(R1), F19
 	WORD $0x4e38f56b // fmax v11.4s, v11.4s, v24.4s
-	WORD $0x4eb3f56b // fmin v11.4s, v11.4s, v19.4s
-	WORD $0x4eb8d56b // fsub v11.4s, v11.4s, v24.4s
-	FMOVQ 64(R1), F12
-	FMOVQ 192(R1), F20
 	WORD $0x4e38f58c // fmax v12.4s, v12.4s, v24.4s
-	WORD $0x4eb4f58c // fmin v12.4s, v12.4s, v20.4s
-	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
-	FMOVQ 80(R1), F13
-	FMOVQ 208(R1), F21
 	WORD $0x4e38f5ad // fmax v13.4s, v13.4s, v24.4s
-	WORD $0x4eb5f5ad // fmin v13.4s, v13.4s, v21.4s
-	WORD $0x4eb8d5ad // fsub v13.4s, v13.4s, v24.4s
-	FMOVQ 96(R1), F14
-	FMOVQ 224(R1), F22
 	WORD $0x4e38f5ce // fmax v14.4s, v14.4s, v24.4s
-	WORD $0x4eb6f5ce // fmin v14.4s, v14.4s, v22.4s
-	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
-	FMOVQ 112(R1), F15
-	FMOVQ 240(R1), F23
 	WORD $0x4e38f5ef // fmax v15.4s, v15.4s, v24.4s
+	WORD $0x4eb0f508 // fmin v8.4s, v8.4s, v16.4s
+	WORD $0x4eb1f529 // fmin v9.4s, v9.4s, v17.4s
+	WORD $0x4eb2f54a // fmin v10.4s, v10.4s, v18.4s
+	WORD $0x4eb3f56b // fmin v11.4s, v11.4s, v19.4s
+	WORD $0x4eb4f58c // fmin v12.4s, v12.4s, v20.4s
+	WORD $0x4eb5f5ad // fmin v13.4s, v13.4s, v21.4s
+	WORD $0x4eb6f5ce // fmin v14.4s, v14.4s, v22.4s
 	WORD $0x4eb7f5ef // fmin v15.4s, v15.4s, v23.4s
+	WORD $0x4eb8d508 // fsub v8.4s, v8.4s, v24.4s
+	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
+	WORD $0x4eb8d54a // fsub v10.4s, v10.4s, v24.4s
+	WORD $0x4eb8d56b // fsub v11.4s, v11.4s, v24.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb8d5ad // fsub v13.4s, v13.4s, v24.4s
+	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
 	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
 	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
 	WORD $0x4e29cd21 // fmla v1.4s, v9.4s, v9.4s
@@ -4188,7 +6038,6 @@ column1:
 	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
 	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
 	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
-	ADD $256, R1
 	ADD $4, R2
 	SUBS $1, R3
 	BNE column1
@@ -4241,22 +6090,10 @@ TEXT ·flagNEON(SB), NOSPLIT, $0-8
 	VDUP R14, V31.D2
 	PCALIGN $16
 block1:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVQ 64(R1), F4
-	FMOVQ 80(R1), F5
-	FMOVQ 96(R1), F6
-	FMOVQ 112(R1), F7
-	FMOVQ 0(R2), F8
-	FMOVQ 16(R2), F9
-	FMOVQ 32(R2), F10
-	FMOVQ 48(R2), F11
-	FMOVQ 64(R2), F12
-	FMOVQ 80(R2), F13
-	FMOVQ 96(R2), F14
-	FMOVQ 112(R2), F15
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1.P 64(R1), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1.P 64(R2), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD1.P 64(R2), [V12.S4, V13.S4, V14.S4, V15.S4]
 	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
 	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD $0x6e20e500 // fcmge v0.4s, v8.4s, v0.4s
@@ -4294,8 +6131,6 @@ block1:
 	WORD $0x4e20bc00 // addp v0.16b, v0.16b, v0.16b
 	VMOV V0.S[0], R14
 	MOVW R14, 0(R3)
-	ADD $128, R1
-	ADD $128, R2
 	ADD $4, R3
 	SUBS $1, R4
 	BNE block1
@@ -4313,90 +6148,219 @@ TEXT ·filterSDOT(SB), NOSPLIT, $0-8
 	VDUP R14, V31.D2
 	CMP $4, R4
 	BLT lower1
-	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
-	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
-	MOVD (filterCall_queries+2*filterQuery__size+filterQuery_code)(R0), R9
-	MOVD (filterCall_queries+3*filterQuery__size+filterQuery_code)(R0), R10
-	MOVD (filterCall_queries+4*filterQuery__size+filterQuery_code)(R0), R11
-	MOVD (filterCall_queries+5*filterQuery__size+filterQuery_code)(R0), R12
 panel2:
+	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V4.S4]
 	VMOV V4.B16, V5.B16
 	VMOV V4.B16, V6.B16
 	VMOV V4.B16, V7.B16
+	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
 	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V8.S4]
 	VMOV V8.B16, V9.B16
 	VMOV V8.B16, V10.B16
 	VMOV V8.B16, V11.B16
+	MOVD (filterCall_queries+2*filterQuery__size+filterQuery_code)(R0), R9
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V12.S4]
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
+	MOVD (filterCall_queries+3*filterQuery__size+filterQuery_code)(R0), R10
 	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V16.S4]
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	VMOV V16.B16, V19.B16
+	MOVD (filterCall_queries+4*filterQuery__size+filterQuery_code)(R0), R11
 	ADD $(filterCall_queries+4*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V20.S4]
 	VMOV V20.B16, V21.B16
 	VMOV V20.B16, V22.B16
 	VMOV V20.B16, V23.B16
+	MOVD (filterCall_queries+5*filterQuery__size+filterQuery_code)(R0), R12
 	ADD $(filterCall_queries+5*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V24.S4]
 	VMOV V24.B16, V25.B16
 	VMOV V24.B16, V26.B16
 	VMOV V24.B16, V27.B16
-	MOVD $0, R3
 	MOVD (filterCall_words)(R0), R4
+	MOVD $64, R3
+	SUBS $4, R4
+	BLT rest3
 	PCALIGN $16
-word3:
+fours6rows5:
 	FMOVQ 0(R1), F0
+	FMOVQ.P 16(R7), F2
+	FMOVQ.P 16(R8), F3
+	FMOVQ.P 16(R9), F28
+	FMOVQ.P 16(R10), F29
+	FMOVQ.P 16(R11), F30
+	FMOVQ.P 16(R12), F31
 	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVS (R7)(R3), F28
-	WORD $0x4f9ce004 // sdot v4.4s, v0.16b, v28.4b[0]
-	WORD $0x4f9ce025 // sdot v5.4s, v1.16b, v28.4b[0]
-	WORD $0x4f9ce046 // sdot v6.4s, v2.16b, v28.4b[0]
-	WORD $0x4f9ce067 // sdot v7.4s, v3.16b, v28.4b[0]
-	FMOVS (R8)(R3), F29
-	WORD $0x4f9de008 // sdot v8.4s, v0.16b, v29.4b[0]
-	WORD $0x4f9de029 // sdot v9.4s, v1.16b, v29.4b[0]
-	WORD $0x4f9de04a // sdot v10.4s, v2.16b, v29.4b[0]
-	WORD $0x4f9de06b // sdot v11.4s, v3.16b, v29.4b[0]
-	FMOVS (R9)(R3), F30
-	WORD $0x4f9ee00c // sdot v12.4s, v0.16b, v30.4b[0]
-	WORD $0x4f9ee02d // sdot v13.4s, v1.16b, v30.4b[0]
-	WORD $0x4f9ee04e // sdot v14.4s, v2.16b, v30.4b[0]
-	WORD $0x4f9ee06f // sdot v15.4s, v3.16b, v30.4b[0]
-	FMOVS (R10)(R3), F28
-	WORD $0x4f9ce010 // sdot v16.4s, v0.16b, v28.4b[0]
-	WORD $0x4f9ce031 // sdot v17.4s, v1.16b, v28.4b[0]
-	WORD $0x4f9ce052 // sdot v18.4s, v2.16b, v28.4b[0]
-	WORD $0x4f9ce073 // sdot v19.4s, v3.16b, v28.4b[0]
-	FMOVS (R11)(R3), F29
-	WORD $0x4f9de014 // sdot v20.4s, v0.16b, v29.4b[0]
-	WORD $0x4f9de035 // sdot v21.4s, v1.16b, v29.4b[0]
-	WORD $0x4f9de056 // sdot v22.4s, v2.16b, v29.4b[0]
-	WORD $0x4f9de077 // sdot v23.4s, v3.16b, v29.4b[0]
-	FMOVS (R12)(R3), F30
-	WORD $0x4f9ee018 // sdot v24.4s, v0.16b, v30.4b[0]
-	WORD $0x4f9ee039 // sdot v25.4s, v1.16b, v30.4b[0]
-	WORD $0x4f9ee05a // sdot v26.4s, v2.16b, v30.4b[0]
-	WORD $0x4f9ee07b // sdot v27.4s, v3.16b, v30.4b[0]
-	ADD $64, R1
-	ADD $4, R3
+	WORD $0x4f82e004 // sdot v4.4s, v0.16b, v2.4b[0]
+	WORD $0x4f83e008 // sdot v8.4s, v0.16b, v3.4b[0]
+	WORD $0x4f9ce00c // sdot v12.4s, v0.16b, v28.4b[0]
+	WORD $0x4f9de010 // sdot v16.4s, v0.16b, v29.4b[0]
+	WORD $0x4f9ee014 // sdot v20.4s, v0.16b, v30.4b[0]
+	WORD $0x4f9fe018 // sdot v24.4s, v0.16b, v31.4b[0]
+	FMOVQ 32(R1), F0
+	WORD $0x4f82e025 // sdot v5.4s, v1.16b, v2.4b[0]
+	WORD $0x4f83e029 // sdot v9.4s, v1.16b, v3.4b[0]
+	WORD $0x4f9ce02d // sdot v13.4s, v1.16b, v28.4b[0]
+	WORD $0x4f9de031 // sdot v17.4s, v1.16b, v29.4b[0]
+	WORD $0x4f9ee035 // sdot v21.4s, v1.16b, v30.4b[0]
+	WORD $0x4f9fe039 // sdot v25.4s, v1.16b, v31.4b[0]
+	FMOVQ 48(R1), F1
+	ADD R3, R1
+	WORD $0x4f82e006 // sdot v6.4s, v0.16b, v2.4b[0]
+	WORD $0x4f83e00a // sdot v10.4s, v0.16b, v3.4b[0]
+	WORD $0x4f9ce00e // sdot v14.4s, v0.16b, v28.4b[0]
+	WORD $0x4f9de012 // sdot v18.4s, v0.16b, v29.4b[0]
+	WORD $0x4f9ee016 // sdot v22.4s, v0.16b, v30.4b[0]
+	WORD $0x4f9fe01a // sdot v26.4s, v0.16b, v31.4b[0]
+	FMOVQ 0(R1), F0
+	WORD $0x4f82e027 // sdot v7.4s, v1.16b, v2.4b[0]
+	WORD $0x4f83e02b // sdot v11.4s, v1.16b, v3.4b[0]
+	WORD $0x4f9ce02f // sdot v15.4s, v1.16b, v28.4b[0]
+	WORD $0x4f9de033 // sdot v19.4s, v1.16b, v29.4b[0]
+	WORD $0x4f9ee037 // sdot v23.4s, v1.16b, v30.4b[0]
+	WORD $0x4f9fe03b // sdot v27.4s, v1.16b, v31.4b[0]
+	FMOVQ 16(R1), F1
+	WORD $0x4fa2e004 // sdot v4.4s, v0.16b, v2.4b[1]
+	WORD $0x4fa3e008 // sdot v8.4s, v0.16b, v3.4b[1]
+	WORD $0x4fbce00c // sdot v12.4s, v0.16b, v28.4b[1]
+	WORD $0x4fbde010 // sdot v16.4s, v0.16b, v29.4b[1]
+	WORD $0x4fbee014 // sdot v20.4s, v0.16b, v30.4b[1]
+	WORD $0x4fbfe018 // sdot v24.4s, v0.16b, v31.4b[1]
+	FMOVQ 32(R1), F0
+	WORD $0x4fa2e025 // sdot v5.4s, v1.16b, v2.4b[1]
+	WORD $0x4fa3e029 // sdot v9.4s, v1.16b, v3.4b[1]
+	WORD $0x4fbce02d // sdot v13.4s, v1.16b, v28.4b[1]
+	WORD $0x4fbde031 // sdot v17.4s, v1.16b, v29.4b[1]
+	WORD $0x4fbee035 // sdot v21.4s, v1.16b, v30.4b[1]
+	WORD $0x4fbfe039 // sdot v25.4s, v1.16b, v31.4b[1]
+	FMOVQ 48(R1), F1
+	ADD R3, R1
+	WORD $0x4fa2e006 // sdot v6.4s, v0.16b, v2.4b[1]
+	WORD $0x4fa3e00a // sdot v10.4s, v0.16b, v3.4b[1]
+	WORD $0x4fbce00e // sdot v14.4s, v0.16b, v28.4b[1]
+	WORD $0x4fbde012 // sdot v18.4s, v0.16b, v29.4b[1]
+	WORD $0x4fbee016 // sdot v22.4s, v0.16b, v30.4b[1]
+	WORD $0x4fbfe01a // sdot v26.4s, v0.16b, v31.4b[1]
+	FMOVQ 0(R1), F0
+	WORD $0x4fa2e027 // sdot v7.4s, v1.16b, v2.4b[1]
+	WORD $0x4fa3e02b // sdot v11.4s, v1.16b, v3.4b[1]
+	WORD $0x4fbce02f // sdot v15.4s, v1.16b, v28.4b[1]
+	WORD $0x4fbde033 // sdot v19.4s, v1.16b, v29.4b[1]
+	WORD $0x4fbee037 // sdot v23.4s, v1.16b, v30.4b[1]
+	WORD $0x4fbfe03b // sdot v27.4s, v1.16b, v31.4b[1]
+	FMOVQ 16(R1), F1
+	WORD $0x4f82e804 // sdot v4.4s, v0.16b, v2.4b[2]
+	WORD $0x4f83e808 // sdot v8.4s, v0.16b, v3.4b[2]
+	WORD $0x4f9ce80c // sdot v12.4s, v0.16b, v28.4b[2]
+	WORD $0x4f9de810 // sdot v16.4s, v0.16b, v29.4b[2]
+	WORD $0x4f9ee814 // sdot v20.4s, v0.16b, v30.4b[2]
+	WORD $0x4f9fe818 // sdot v24.4s, v0.16b, v31.4b[2]
+	FMOVQ 32(R1), F0
+	WORD $0x4f82e825 // sdot v5.4s, v1.16b, v2.4b[2]
+	WORD $0x4f83e829 // sdot v9.4s, v1.16b, v3.4b[2]
+	WORD $0x4f9ce82d // sdot v13.4s, v1.16b, v28.4b[2]
+	WORD $0x4f9de831 // sdot v17.4s, v1.16b, v29.4b[2]
+	WORD $0x4f9ee835 // sdot v21.4s, v1.16b, v30.4b[2]
+	WORD $0x4f9fe839 // sdot v25.4s, v1.16b, v31.4b[2]
+	FMOVQ 48(R1), F1
+	ADD R3, R1
+	WORD $0x4f82e806 // sdot v6.4s, v0.16b, v2.4b[2]
+	WORD $0x4f83e80a // sdot v10.4s, v0.16b, v3.4b[2]
+	WORD $0x4f9ce80e // sdot v14.4s, v0.16b, v28.4b[2]
+	WORD $0x4f9de812 // sdot v18.4s, v0.16b, v29.4b[2]
+	WORD $0x4f9ee816 // sdot v22.4s, v0.16b, v30.4b[2]
+	WORD $0x4f9fe81a // sdot v26.4s, v0.16b, v31.4b[2]
+	FMOVQ 0(R1), F0
+	WORD $0x4f82e827 // sdot v7.4s, v1.16b, v2.4b[2]
+	WORD $0x4f83e82b // sdot v11.4s, v1.16b, v3.4b[2]
+	WORD $0x4f9ce82f // sdot v15.4s, v1.16b, v28.4b[2]
+	WORD $0x4f9de833 // sdot v19.4s, v1.16b, v29.4b[2]
+	WORD $0x4f9ee837 // sdot v23.4s, v1.16b, v30.4b[2]
+	WORD $0x4f9fe83b // sdot v27.4s, v1.16b, v31.4b[2]
+	FMOVQ 16(R1), F1
+	WORD $0x4fa2e804 // sdot v4.4s, v0.16b, v2.4b[3]
+	WORD $0x4fa3e808 // sdot v8.4s, v0.16b, v3.4b[3]
+	WORD $0x4fbce80c // sdot v12.4s, v0.16b, v28.4b[3]
+	WORD $0x4fbde810 // sdot v16.4s, v0.16b, v29.4b[3]
+	WORD $0x4fbee814 // sdot v20.4s, v0.16b, v30.4b[3]
+	WORD $0x4fbfe818 // sdot v24.4s, v0.16b, v31.4b[3]
+	FMOVQ 32(R1), F0
+	WORD $0x4fa2e825 // sdot v5.4s, v1.16b, v2.4b[3]
+	WORD $0x4fa3e829 // sdot v9.4s, v1.16b, v3.4b[3]
+	WORD $0x4fbce82d // sdot v13.4s, v1.16b, v28.4b[3]
+	WORD $0x4fbde831 // sdot v17.4s, v1.16b, v29.4b[3]
+	WORD $0x4fbee835 // sdot v21.4s, v1.16b, v30.4b[3]
+	WORD $0x4fbfe839 // sdot v25.4s, v1.16b, v31.4b[3]
+	FMOVQ 48(R1), F1
+	ADD R3, R1
+	WORD $0x4fa2e806 // sdot v6.4s, v0.16b, v2.4b[3]
+	WORD $0x4fa3e80a // sdot v10.4s, v0.16b, v3.4b[3]
+	WORD $0x4fbce80e // sdot v14.4s, v0.16b, v28.4b[3]
+	WORD $0x4fbde812 // sdot v18.4s, v0.16b, v29.4b[3]
+	WORD $0x4fbee816 // sdot v22.4s, v0.16b, v30.4b[3]
+	WORD $0x4fbfe81a // sdot v26.4s, v0.16b, v31.4b[3]
+	WORD $0x4fa2e827 // sdot v7.4s, v1.16b, v2.4b[3]
+	WORD $0x4fa3e82b // sdot v11.4s, v1.16b, v3.4b[3]
+	WORD $0x4fbce82f // sdot v15.4s, v1.16b, v28.4b[3]
+	WORD $0x4fbde833 // sdot v19.4s, v1.16b, v29.4b[3]
+	WORD $0x4fbee837 // sdot v23.4s, v1.16b, v30.4b[3]
+	WORD $0x4fbfe83b // sdot v27.4s, v1.16b, v31.4b[3]
+	SUBS $4, R4
+	BGE fours6rows5
+rest3:
+	ADDS $4, R4
+	BEQ done4
+	PCALIGN $16
+ones6rows6:
+	FMOVQ 0(R1), F0
+	FMOVS.P 4(R7), F2
+	FMOVS.P 4(R8), F3
+	FMOVS.P 4(R9), F28
+	FMOVS.P 4(R10), F29
+	FMOVS.P 4(R11), F30
+	FMOVS.P 4(R12), F31
+	FMOVQ 16(R1), F1
+	WORD $0x4f82e004 // sdot v4.4s, v0.16b, v2.4b[0]
+	WORD $0x4f83e008 // sdot v8.4s, v0.16b, v3.4b[0]
+	WORD $0x4f9ce00c // sdot v12.4s, v0.16b, v28.4b[0]
+	WORD $0x4f9de010 // sdot v16.4s, v0.16b, v29.4b[0]
+	WORD $0x4f9ee014 // sdot v20.4s, v0.16b, v30.4b[0]
+	WORD $0x4f9fe018 // sdot v24.4s, v0.16b, v31.4b[0]
+	FMOVQ 32(R1), F0
+	WORD $0x4f82e025 // sdot v5.4s, v1.16b, v2.4b[0]
+	WORD $0x4f83e029 // sdot v9.4s, v1.16b, v3.4b[0]
+	WORD $0x4f9ce02d // sdot v13.4s, v1.16b, v28.4b[0]
+	WORD $0x4f9de031 // sdot v17.4s, v1.16b, v29.4b[0]
+	WORD $0x4f9ee035 // sdot v21.4s, v1.16b, v30.4b[0]
+	WORD $0x4f9fe039 // sdot v25.4s, v1.16b, v31.4b[0]
+	FMOVQ 48(R1), F1
+	ADD R3, R1
+	WORD $0x4f82e006 // sdot v6.4s, v0.16b, v2.4b[0]
+	WORD $0x4f83e00a // sdot v10.4s, v0.16b, v3.4b[0]
+	WORD $0x4f9ce00e // sdot v14.4s, v0.16b, v28.4b[0]
+	WORD $0x4f9de012 // sdot v18.4s, v0.16b, v29.4b[0]
+	WORD $0x4f9ee016 // sdot v22.4s, v0.16b, v30.4b[0]
+	WORD $0x4f9fe01a // sdot v26.4s, v0.16b, v31.4b[0]
+	WORD $0x4f82e027 // sdot v7.4s, v1.16b, v2.4b[0]
+	WORD $0x4f83e02b // sdot v11.4s, v1.16b, v3.4b[0]
+	WORD $0x4f9ce02f // sdot v15.4s, v1.16b, v28.4b[0]
+	WORD $0x4f9de033 // sdot v19.4s, v1.16b, v29.4b[0]
+	WORD $0x4f9ee037 // sdot v23.4s, v1.16b, v30.4b[0]
+	WORD $0x4f9fe03b // sdot v27.4s, v1.16b, v31.4b[0]
 	SUBS $1, R4
-	BNE word3
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	BNE ones6rows6
+done4:
+	MOVD $0x8040201008040201, R14
+	VDUP R14, V31.D2
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
@@ -4445,11 +6409,7 @@ word3:
 	WORD $0x6e22df5a // fmul v26.4s, v26.4s, v2.4s
 	WORD $0x4e21db7b // scvtf v27.4s, v27.4s
 	WORD $0x6e23df7b // fmul v27.4s, v27.4s, v3.4s
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V28.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
@@ -4546,11 +6506,7 @@ word3:
 	WORD $0x4e3dd47a // fadd v26.4s, v3.4s, v29.4s
 	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
 	FMOVQ F26, 81968(R5)
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V28.S4]
 	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
@@ -4696,58 +6652,116 @@ word3:
 	RET
 lower1:
 	CMP $2, R4
-	BLT lower4
+	BLT lower7
+panel8:
 	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
-	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
-	MOVD (filterCall_queries+2*filterQuery__size+filterQuery_code)(R0), R9
-panel5:
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V4.S4]
 	VMOV V4.B16, V5.B16
 	VMOV V4.B16, V6.B16
 	VMOV V4.B16, V7.B16
+	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
 	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V8.S4]
 	VMOV V8.B16, V9.B16
 	VMOV V8.B16, V10.B16
 	VMOV V8.B16, V11.B16
+	MOVD (filterCall_queries+2*filterQuery__size+filterQuery_code)(R0), R9
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V12.S4]
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
-	MOVD $0, R3
 	MOVD (filterCall_words)(R0), R4
+	MOVD $64, R3
+	SUBS $4, R4
+	BLT rest9
 	PCALIGN $16
-word6:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVS (R7)(R3), F16
-	WORD $0x4f90e004 // sdot v4.4s, v0.16b, v16.4b[0]
-	WORD $0x4f90e025 // sdot v5.4s, v1.16b, v16.4b[0]
-	WORD $0x4f90e046 // sdot v6.4s, v2.16b, v16.4b[0]
-	WORD $0x4f90e067 // sdot v7.4s, v3.16b, v16.4b[0]
-	FMOVS (R8)(R3), F17
-	WORD $0x4f91e008 // sdot v8.4s, v0.16b, v17.4b[0]
-	WORD $0x4f91e029 // sdot v9.4s, v1.16b, v17.4b[0]
-	WORD $0x4f91e04a // sdot v10.4s, v2.16b, v17.4b[0]
-	WORD $0x4f91e06b // sdot v11.4s, v3.16b, v17.4b[0]
-	FMOVS (R9)(R3), F18
-	WORD $0x4f92e00c // sdot v12.4s, v0.16b, v18.4b[0]
-	WORD $0x4f92e02d // sdot v13.4s, v1.16b, v18.4b[0]
-	WORD $0x4f92e04e // sdot v14.4s, v2.16b, v18.4b[0]
-	WORD $0x4f92e06f // sdot v15.4s, v3.16b, v18.4b[0]
-	ADD $64, R1
-	ADD $4, R3
+fours3rows11:
+	VLD1.P (R1)(R3), [V0.S4, V1.S4, V2.S4, V3.S4]
+	FMOVQ.P 16(R7), F29
+	FMOVQ.P 16(R8), F30
+	FMOVQ.P 16(R9), F31
+	VLD1.P (R1)(R3), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD1.P (R1)(R3), [V20.S4, V21.S4, V22.S4, V23.S4]
+	VLD1.P (R1)(R3), [V24.S4, V25.S4, V26.S4, V27.S4]
+	WORD $0x4f9de004 // sdot v4.4s, v0.16b, v29.4b[0]
+	WORD $0x4f9ee008 // sdot v8.4s, v0.16b, v30.4b[0]
+	WORD $0x4f9fe00c // sdot v12.4s, v0.16b, v31.4b[0]
+	WORD $0x4f9de025 // sdot v5.4s, v1.16b, v29.4b[0]
+	WORD $0x4f9ee029 // sdot v9.4s, v1.16b, v30.4b[0]
+	WORD $0x4f9fe02d // sdot v13.4s, v1.16b, v31.4b[0]
+	WORD $0x4f9de046 // sdot v6.4s, v2.16b, v29.4b[0]
+	WORD $0x4f9ee04a // sdot v10.4s, v2.16b, v30.4b[0]
+	WORD $0x4f9fe04e // sdot v14.4s, v2.16b, v31.4b[0]
+	WORD $0x4f9de067 // sdot v7.4s, v3.16b, v29.4b[0]
+	WORD $0x4f9ee06b // sdot v11.4s, v3.16b, v30.4b[0]
+	WORD $0x4f9fe06f // sdot v15.4s, v3.16b, v31.4b[0]
+	WORD $0x4fbde204 // sdot v4.4s, v16.16b, v29.4b[1]
+	WORD $0x4fbee208 // sdot v8.4s, v16.16b, v30.4b[1]
+	WORD $0x4fbfe20c // sdot v12.4s, v16.16b, v31.4b[1]
+	WORD $0x4fbde225 // sdot v5.4s, v17.16b, v29.4b[1]
+	WORD $0x4fbee229 // sdot v9.4s, v17.16b, v30.4b[1]
+	WORD $0x4fbfe22d // sdot v13.4s, v17.16b, v31.4b[1]
+	WORD $0x4fbde246 // sdot v6.4s, v18.16b, v29.4b[1]
+	WORD $0x4fbee24a // sdot v10.4s, v18.16b, v30.4b[1]
+	WORD $0x4fbfe24e // sdot v14.4s, v18.16b, v31.4b[1]
+	WORD $0x4fbde267 // sdot v7.4s, v19.16b, v29.4b[1]
+	WORD $0x4fbee26b // sdot v11.4s, v19.16b, v30.4b[1]
+	WORD $0x4fbfe26f // sdot v15.4s, v19.16b, v31.4b[1]
+	WORD $0x4f9dea84 // sdot v4.4s, v20.16b, v29.4b[2]
+	WORD $0x4f9eea88 // sdot v8.4s, v20.16b, v30.4b[2]
+	WORD $0x4f9fea8c // sdot v12.4s, v20.16b, v31.4b[2]
+	WORD $0x4f9deaa5 // sdot v5.4s, v21.16b, v29.4b[2]
+	WORD $0x4f9eeaa9 // sdot v9.4s, v21.16b, v30.4b[2]
+	WORD $0x4f9feaad // sdot v13.4s, v21.16b, v31.4b[2]
+	WORD $0x4f9deac6 // sdot v6.4s, v22.16b, v29.4b[2]
+	WORD $0x4f9eeaca // sdot v10.4s, v22.16b, v30.4b[2]
+	WORD $0x4f9feace // sdot v14.4s, v22.16b, v31.4b[2]
+	WORD $0x4f9deae7 // sdot v7.4s, v23.16b, v29.4b[2]
+	WORD $0x4f9eeaeb // sdot v11.4s, v23.16b, v30.4b[2]
+	WORD $0x4f9feaef // sdot v15.4s, v23.16b, v31.4b[2]
+	WORD $0x4fbdeb04 // sdot v4.4s, v24.16b, v29.4b[3]
+	WORD $0x4fbeeb08 // sdot v8.4s, v24.16b, v30.4b[3]
+	WORD $0x4fbfeb0c // sdot v12.4s, v24.16b, v31.4b[3]
+	WORD $0x4fbdeb25 // sdot v5.4s, v25.16b, v29.4b[3]
+	WORD $0x4fbeeb29 // sdot v9.4s, v25.16b, v30.4b[3]
+	WORD $0x4fbfeb2d // sdot v13.4s, v25.16b, v31.4b[3]
+	WORD $0x4fbdeb46 // sdot v6.4s, v26.16b, v29.4b[3]
+	WORD $0x4fbeeb4a // sdot v10.4s, v26.16b, v30.4b[3]
+	WORD $0x4fbfeb4e // sdot v14.4s, v26.16b, v31.4b[3]
+	WORD $0x4fbdeb67 // sdot v7.4s, v27.16b, v29.4b[3]
+	WORD $0x4fbeeb6b // sdot v11.4s, v27.16b, v30.4b[3]
+	WORD $0x4fbfeb6f // sdot v15.4s, v27.16b, v31.4b[3]
+	SUBS $4, R4
+	BGE fours3rows11
+rest9:
+	ADDS $4, R4
+	BEQ done10
+	PCALIGN $16
+ones3rows12:
+	VLD1.P (R1)(R3), [V0.S4, V1.S4, V2.S4, V3.S4]
+	FMOVS.P 4(R7), F29
+	FMOVS.P 4(R8), F30
+	FMOVS.P 4(R9), F31
+	WORD $0x4f9de004 // sdot v4.4s, v0.16b, v29.4b[0]
+	WORD $0x4f9ee008 // sdot v8.4s, v0.16b, v30.4b[0]
+	WORD $0x4f9fe00c // sdot v12.4s, v0.16b, v31.4b[0]
+	WORD $0x4f9de025 // sdot v5.4s, v1.16b, v29.4b[0]
+	WORD $0x4f9ee029 // sdot v9.4s, v1.16b, v30.4b[0]
+	WORD $0x4f9fe02d // sdot v13.4s, v1.16b, v31.4b[0]
+	WORD $0x4f9de046 // sdot v6.4s, v2.16b, v29.4b[0]
+	WORD $0x4f9ee04a // sdot v10.4s, v2.16b, v30.4b[0]
+	WORD $0x4f9fe04e // sdot v14.4s, v2.16b, v31.4b[0]
+	WORD $0x4f9de067 // sdot v7.4s, v3.16b, v29.4b[0]
+	WORD $0x4f9ee06b // sdot v11.4s, v3.16b, v30.4b[0]
+	WORD $0x4f9fe06f // sdot v15.4s, v3.16b, v31.4b[0]
 	SUBS $1, R4
-	BNE word6
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	BNE ones3rows12
+done10:
+	MOVD $0x8040201008040201, R14
+	VDUP R14, V31.D2
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
@@ -4772,11 +6786,7 @@ word6:
 	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
 	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
 	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V16.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
@@ -4825,11 +6835,7 @@ word6:
 	WORD $0x4e31d46e // fadd v14.4s, v3.4s, v17.4s
 	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
 	FMOVQ F14, 32816(R5)
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V16.S4]
 	WORD $0x4e30d411 // fadd v17.4s, v0.4s, v16.4s
@@ -4902,38 +6908,62 @@ word6:
 	ADD $64, R5
 	ADD $2, R6
 	SUBS $1, R2
-	BNE panel5
+	BNE panel8
 	RET
-lower4:
+lower7:
+panel14:
 	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
-panel8:
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V4.S4]
 	VMOV V4.B16, V5.B16
 	VMOV V4.B16, V6.B16
 	VMOV V4.B16, V7.B16
-	MOVD $0, R3
 	MOVD (filterCall_words)(R0), R4
+	MOVD $64, R3
+	SUBS $4, R4
+	BLT rest15
 	PCALIGN $16
-word9:
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	FMOVS (R7)(R3), F8
-	WORD $0x4f88e004 // sdot v4.4s, v0.16b, v8.4b[0]
-	WORD $0x4f88e025 // sdot v5.4s, v1.16b, v8.4b[0]
-	WORD $0x4f88e046 // sdot v6.4s, v2.16b, v8.4b[0]
-	WORD $0x4f88e067 // sdot v7.4s, v3.16b, v8.4b[0]
-	ADD $64, R1
-	ADD $4, R3
+fours1rows17:
+	VLD1.P (R1)(R3), [V0.S4, V1.S4, V2.S4, V3.S4]
+	FMOVQ.P 16(R7), F31
+	VLD1.P (R1)(R3), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD1.P (R1)(R3), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD1.P (R1)(R3), [V16.S4, V17.S4, V18.S4, V19.S4]
+	WORD $0x4f9fe004 // sdot v4.4s, v0.16b, v31.4b[0]
+	WORD $0x4f9fe025 // sdot v5.4s, v1.16b, v31.4b[0]
+	WORD $0x4f9fe046 // sdot v6.4s, v2.16b, v31.4b[0]
+	WORD $0x4f9fe067 // sdot v7.4s, v3.16b, v31.4b[0]
+	WORD $0x4fbfe104 // sdot v4.4s, v8.16b, v31.4b[1]
+	WORD $0x4fbfe125 // sdot v5.4s, v9.16b, v31.4b[1]
+	WORD $0x4fbfe146 // sdot v6.4s, v10.16b, v31.4b[1]
+	WORD $0x4fbfe167 // sdot v7.4s, v11.16b, v31.4b[1]
+	WORD $0x4f9fe984 // sdot v4.4s, v12.16b, v31.4b[2]
+	WORD $0x4f9fe9a5 // sdot v5.4s, v13.16b, v31.4b[2]
+	WORD $0x4f9fe9c6 // sdot v6.4s, v14.16b, v31.4b[2]
+	WORD $0x4f9fe9e7 // sdot v7.4s, v15.16b, v31.4b[2]
+	WORD $0x4fbfea04 // sdot v4.4s, v16.16b, v31.4b[3]
+	WORD $0x4fbfea25 // sdot v5.4s, v17.16b, v31.4b[3]
+	WORD $0x4fbfea46 // sdot v6.4s, v18.16b, v31.4b[3]
+	WORD $0x4fbfea67 // sdot v7.4s, v19.16b, v31.4b[3]
+	SUBS $4, R4
+	BGE fours1rows17
+rest15:
+	ADDS $4, R4
+	BEQ done16
+	PCALIGN $16
+ones1rows18:
+	VLD1.P (R1)(R3), [V0.S4, V1.S4, V2.S4, V3.S4]
+	FMOVS.P 4(R7), F31
+	WORD $0x4f9fe004 // sdot v4.4s, v0.16b, v31.4b[0]
+	WORD $0x4f9fe025 // sdot v5.4s, v1.16b, v31.4b[0]
+	WORD $0x4f9fe046 // sdot v6.4s, v2.16b, v31.4b[0]
+	WORD $0x4f9fe067 // sdot v7.4s, v3.16b, v31.4b[0]
 	SUBS $1, R4
-	BNE word9
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	BNE ones1rows18
+done16:
+	MOVD $0x8040201008040201, R14
+	VDUP R14, V31.D2
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
@@ -4942,11 +6972,7 @@ word9:
 	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V8.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
@@ -4963,11 +6989,7 @@ word9:
 	WORD $0x4e29d466 // fadd v6.4s, v3.4s, v9.4s
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	FMOVQ F6, 48(R5)
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V8.S4]
 	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
@@ -4994,7 +7016,7 @@ word9:
 	ADD $64, R5
 	ADD $2, R6
 	SUBS $1, R2
-	BNE panel8
+	BNE panel14
 	RET
 
 TEXT ·filterNEON(SB), NOSPLIT, $0-8
@@ -5009,103 +7031,97 @@ TEXT ·filterNEON(SB), NOSPLIT, $0-8
 	VDUP R14, V31.D2
 	CMP $3, R4
 	BLT lower1
-	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
-	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
-	MOVD (filterCall_queries+2*filterQuery__size+filterQuery_code)(R0), R9
-	MOVD (filterCall_queries+3*filterQuery__size+filterQuery_code)(R0), R10
 panel2:
+	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V4.S4]
 	VMOV V4.B16, V5.B16
 	VMOV V4.B16, V6.B16
 	VMOV V4.B16, V7.B16
+	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
 	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V8.S4]
 	VMOV V8.B16, V9.B16
 	VMOV V8.B16, V10.B16
 	VMOV V8.B16, V11.B16
+	MOVD (filterCall_queries+2*filterQuery__size+filterQuery_code)(R0), R9
 	ADD $(filterCall_queries+2*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V12.S4]
 	VMOV V12.B16, V13.B16
 	VMOV V12.B16, V14.B16
 	VMOV V12.B16, V15.B16
+	MOVD (filterCall_queries+3*filterQuery__size+filterQuery_code)(R0), R10
 	ADD $(filterCall_queries+3*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V16.S4]
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	VMOV V16.B16, V19.B16
-	MOVD $0, R3
 	MOVD (filterCall_words)(R0), R4
+	MOVD $0, R3
 	PCALIGN $16
 word3:
-	ADD $32, R1, R14
-	VLD2 (R1), [V0.H8, V1.H8]
-	VLD2 (R14), [V2.H8, V3.H8]
+	VLD2.P 32(R1), [V0.H8, V1.H8]
+	VLD2.P 32(R1), [V2.H8, V3.H8]
 	ADD R3, R7, R14
 	VLD2R (R14), [V20.H8, V21.H8]
-	WORD $0x0e34c018 // smull v24.8h, v0.8b, v20.8b
-	WORD $0x4e34c019 // smull2 v25.8h, v0.16b, v20.16b
-	WORD $0x0e34c05a // smull v26.8h, v2.8b, v20.8b
-	WORD $0x4e34c05b // smull2 v27.8h, v2.16b, v20.16b
-	WORD $0x0e358038 // smlal v24.8h, v1.8b, v21.8b
-	WORD $0x4e358039 // smlal2 v25.8h, v1.16b, v21.16b
-	WORD $0x0e35807a // smlal v26.8h, v3.8b, v21.8b
-	WORD $0x4e35807b // smlal2 v27.8h, v3.16b, v21.16b
-	WORD $0x4e606b04 // sadalp v4.4s, v24.8h
-	WORD $0x4e606b25 // sadalp v5.4s, v25.8h
-	WORD $0x4e606b46 // sadalp v6.4s, v26.8h
-	WORD $0x4e606b67 // sadalp v7.4s, v27.8h
 	ADD R3, R8, R14
 	VLD2R (R14), [V22.H8, V23.H8]
-	WORD $0x0e36c018 // smull v24.8h, v0.8b, v22.8b
-	WORD $0x4e36c019 // smull2 v25.8h, v0.16b, v22.16b
-	WORD $0x0e36c05a // smull v26.8h, v2.8b, v22.8b
-	WORD $0x4e36c05b // smull2 v27.8h, v2.16b, v22.16b
-	WORD $0x0e378038 // smlal v24.8h, v1.8b, v23.8b
-	WORD $0x4e378039 // smlal2 v25.8h, v1.16b, v23.16b
-	WORD $0x0e37807a // smlal v26.8h, v3.8b, v23.8b
-	WORD $0x4e37807b // smlal2 v27.8h, v3.16b, v23.16b
-	WORD $0x4e606b08 // sadalp v8.4s, v24.8h
-	WORD $0x4e606b29 // sadalp v9.4s, v25.8h
-	WORD $0x4e606b4a // sadalp v10.4s, v26.8h
-	WORD $0x4e606b6b // sadalp v11.4s, v27.8h
 	ADD R3, R9, R14
-	VLD2R (R14), [V20.H8, V21.H8]
-	WORD $0x0e34c018 // smull v24.8h, v0.8b, v20.8b
-	WORD $0x4e34c019 // smull2 v25.8h, v0.16b, v20.16b
-	WORD $0x0e34c05a // smull v26.8h, v2.8b, v20.8b
-	WORD $0x4e34c05b // smull2 v27.8h, v2.16b, v20.16b
-	WORD $0x0e358038 // smlal v24.8h, v1.8b, v21.8b
-	WORD $0x4e358039 // smlal2 v25.8h, v1.16b, v21.16b
-	WORD $0x0e35807a // smlal v26.8h, v3.8b, v21.8b
-	WORD $0x4e35807b // smlal2 v27.8h, v3.16b, v21.16b
-	WORD $0x4e606b0c // sadalp v12.4s, v24.8h
-	WORD $0x4e606b2d // sadalp v13.4s, v25.8h
-	WORD $0x4e606b4e // sadalp v14.4s, v26.8h
-	WORD $0x4e606b6f // sadalp v15.4s, v27.8h
+	VLD2R (R14), [V24.H8, V25.H8]
+	WORD $0x0e34c01a // smull v26.8h, v0.8b, v20.8b
+	WORD $0x4e34c01b // smull2 v27.8h, v0.16b, v20.16b
+	WORD $0x0e34c05c // smull v28.8h, v2.8b, v20.8b
+	WORD $0x4e34c05d // smull2 v29.8h, v2.16b, v20.16b
+	WORD $0x0e35803a // smlal v26.8h, v1.8b, v21.8b
+	WORD $0x4e35803b // smlal2 v27.8h, v1.16b, v21.16b
+	WORD $0x0e35807c // smlal v28.8h, v3.8b, v21.8b
+	WORD $0x4e35807d // smlal2 v29.8h, v3.16b, v21.16b
+	WORD $0x4e606b44 // sadalp v4.4s, v26.8h
+	WORD $0x4e606b65 // sadalp v5.4s, v27.8h
+	WORD $0x4e606b86 // sadalp v6.4s, v28.8h
+	WORD $0x4e606ba7 // sadalp v7.4s, v29.8h
 	ADD R3, R10, R14
-	VLD2R (R14), [V22.H8, V23.H8]
-	WORD $0x0e36c018 // smull v24.8h, v0.8b, v22.8b
-	WORD $0x4e36c019 // smull2 v25.8h, v0.16b, v22.16b
-	WORD $0x0e36c05a // smull v26.8h, v2.8b, v22.8b
-	WORD $0x4e36c05b // smull2 v27.8h, v2.16b, v22.16b
-	WORD $0x0e378038 // smlal v24.8h, v1.8b, v23.8b
-	WORD $0x4e378039 // smlal2 v25.8h, v1.16b, v23.16b
-	WORD $0x0e37807a // smlal v26.8h, v3.8b, v23.8b
-	WORD $0x4e37807b // smlal2 v27.8h, v3.16b, v23.16b
-	WORD $0x4e606b10 // sadalp v16.4s, v24.8h
-	WORD $0x4e606b31 // sadalp v17.4s, v25.8h
-	WORD $0x4e606b52 // sadalp v18.4s, v26.8h
-	WORD $0x4e606b73 // sadalp v19.4s, v27.8h
-	ADD $64, R1
+	VLD2R (R14), [V20.H8, V21.H8]
+	WORD $0x0e36c01a // smull v26.8h, v0.8b, v22.8b
+	WORD $0x4e36c01b // smull2 v27.8h, v0.16b, v22.16b
+	WORD $0x0e36c05c // smull v28.8h, v2.8b, v22.8b
+	WORD $0x4e36c05d // smull2 v29.8h, v2.16b, v22.16b
+	WORD $0x0e37803a // smlal v26.8h, v1.8b, v23.8b
+	WORD $0x4e37803b // smlal2 v27.8h, v1.16b, v23.16b
+	WORD $0x0e37807c // smlal v28.8h, v3.8b, v23.8b
+	WORD $0x4e37807d // smlal2 v29.8h, v3.16b, v23.16b
+	WORD $0x4e606b48 // sadalp v8.4s, v26.8h
+	WORD $0x4e606b69 // sadalp v9.4s, v27.8h
+	WORD $0x4e606b8a // sadalp v10.4s, v28.8h
+	WORD $0x4e606bab // sadalp v11.4s, v29.8h
+	WORD $0x0e38c01a // smull v26.8h, v0.8b, v24.8b
+	WORD $0x4e38c01b // smull2 v27.8h, v0.16b, v24.16b
+	WORD $0x0e38c05c // smull v28.8h, v2.8b, v24.8b
+	WORD $0x4e38c05d // smull2 v29.8h, v2.16b, v24.16b
+	WORD $0x0e39803a // smlal v26.8h, v1.8b, v25.8b
+	WORD $0x4e39803b // smlal2 v27.8h, v1.16b, v25.16b
+	WORD $0x0e39807c // smlal v28.8h, v3.8b, v25.8b
+	WORD $0x4e39807d // smlal2 v29.8h, v3.16b, v25.16b
+	WORD $0x4e606b4c // sadalp v12.4s, v26.8h
+	WORD $0x4e606b6d // sadalp v13.4s, v27.8h
+	WORD $0x4e606b8e // sadalp v14.4s, v28.8h
+	WORD $0x4e606baf // sadalp v15.4s, v29.8h
+	WORD $0x0e34c01a // smull v26.8h, v0.8b, v20.8b
+	WORD $0x4e34c01b // smull2 v27.8h, v0.16b, v20.16b
+	WORD $0x0e34c05c // smull v28.8h, v2.8b, v20.8b
+	WORD $0x4e34c05d // smull2 v29.8h, v2.16b, v20.16b
+	WORD $0x0e35803a // smlal v26.8h, v1.8b, v21.8b
+	WORD $0x4e35803b // smlal2 v27.8h, v1.16b, v21.16b
+	WORD $0x0e35807c // smlal v28.8h, v3.8b, v21.8b
+	WORD $0x4e35807d // smlal2 v29.8h, v3.16b, v21.16b
+	WORD $0x4e606b50 // sadalp v16.4s, v26.8h
+	WORD $0x4e606b71 // sadalp v17.4s, v27.8h
+	WORD $0x4e606b92 // sadalp v18.4s, v28.8h
+	WORD $0x4e606bb3 // sadalp v19.4s, v29.8h
 	ADD $4, R3
 	SUBS $1, R4
 	BNE word3
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
@@ -5138,11 +7154,7 @@ word3:
 	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V20.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
@@ -5207,11 +7219,7 @@ word3:
 	WORD $0x4e35d472 // fadd v18.4s, v3.4s, v21.4s
 	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
 	FMOVQ F18, 49200(R5)
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V20.S4]
 	WORD $0x4e34d415 // fadd v21.4s, v0.4s, v20.4s
@@ -5312,63 +7320,57 @@ word3:
 lower1:
 	CMP $2, R4
 	BLT lower4
-	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
-	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
 panel5:
+	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V4.S4]
 	VMOV V4.B16, V5.B16
 	VMOV V4.B16, V6.B16
 	VMOV V4.B16, V7.B16
+	MOVD (filterCall_queries+1*filterQuery__size+filterQuery_code)(R0), R8
 	ADD $(filterCall_queries+1*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V8.S4]
 	VMOV V8.B16, V9.B16
 	VMOV V8.B16, V10.B16
 	VMOV V8.B16, V11.B16
-	MOVD $0, R3
 	MOVD (filterCall_words)(R0), R4
+	MOVD $0, R3
 	PCALIGN $16
 word6:
-	ADD $32, R1, R14
-	VLD2 (R1), [V0.H8, V1.H8]
-	VLD2 (R14), [V2.H8, V3.H8]
+	VLD2.P 32(R1), [V0.H8, V1.H8]
+	VLD2.P 32(R1), [V2.H8, V3.H8]
 	ADD R3, R7, R14
 	VLD2R (R14), [V12.H8, V13.H8]
-	WORD $0x0e2cc010 // smull v16.8h, v0.8b, v12.8b
-	WORD $0x4e2cc011 // smull2 v17.8h, v0.16b, v12.16b
-	WORD $0x0e2cc052 // smull v18.8h, v2.8b, v12.8b
-	WORD $0x4e2cc053 // smull2 v19.8h, v2.16b, v12.16b
-	WORD $0x0e2d8030 // smlal v16.8h, v1.8b, v13.8b
-	WORD $0x4e2d8031 // smlal2 v17.8h, v1.16b, v13.16b
-	WORD $0x0e2d8072 // smlal v18.8h, v3.8b, v13.8b
-	WORD $0x4e2d8073 // smlal2 v19.8h, v3.16b, v13.16b
-	WORD $0x4e606a04 // sadalp v4.4s, v16.8h
-	WORD $0x4e606a25 // sadalp v5.4s, v17.8h
-	WORD $0x4e606a46 // sadalp v6.4s, v18.8h
-	WORD $0x4e606a67 // sadalp v7.4s, v19.8h
 	ADD R3, R8, R14
 	VLD2R (R14), [V14.H8, V15.H8]
-	WORD $0x0e2ec010 // smull v16.8h, v0.8b, v14.8b
-	WORD $0x4e2ec011 // smull2 v17.8h, v0.16b, v14.16b
-	WORD $0x0e2ec052 // smull v18.8h, v2.8b, v14.8b
-	WORD $0x4e2ec053 // smull2 v19.8h, v2.16b, v14.16b
-	WORD $0x0e2f8030 // smlal v16.8h, v1.8b, v15.8b
-	WORD $0x4e2f8031 // smlal2 v17.8h, v1.16b, v15.16b
-	WORD $0x0e2f8072 // smlal v18.8h, v3.8b, v15.8b
-	WORD $0x4e2f8073 // smlal2 v19.8h, v3.16b, v15.16b
-	WORD $0x4e606a08 // sadalp v8.4s, v16.8h
-	WORD $0x4e606a29 // sadalp v9.4s, v17.8h
-	WORD $0x4e606a4a // sadalp v10.4s, v18.8h
-	WORD $0x4e606a6b // sadalp v11.4s, v19.8h
-	ADD $64, R1
+	WORD $0x0e2cc012 // smull v18.8h, v0.8b, v12.8b
+	WORD $0x4e2cc013 // smull2 v19.8h, v0.16b, v12.16b
+	WORD $0x0e2cc054 // smull v20.8h, v2.8b, v12.8b
+	WORD $0x4e2cc055 // smull2 v21.8h, v2.16b, v12.16b
+	WORD $0x0e2d8032 // smlal v18.8h, v1.8b, v13.8b
+	WORD $0x4e2d8033 // smlal2 v19.8h, v1.16b, v13.16b
+	WORD $0x0e2d8074 // smlal v20.8h, v3.8b, v13.8b
+	WORD $0x4e2d8075 // smlal2 v21.8h, v3.16b, v13.16b
+	WORD $0x4e606a44 // sadalp v4.4s, v18.8h
+	WORD $0x4e606a65 // sadalp v5.4s, v19.8h
+	WORD $0x4e606a86 // sadalp v6.4s, v20.8h
+	WORD $0x4e606aa7 // sadalp v7.4s, v21.8h
+	WORD $0x0e2ec012 // smull v18.8h, v0.8b, v14.8b
+	WORD $0x4e2ec013 // smull2 v19.8h, v0.16b, v14.16b
+	WORD $0x0e2ec054 // smull v20.8h, v2.8b, v14.8b
+	WORD $0x4e2ec055 // smull2 v21.8h, v2.16b, v14.16b
+	WORD $0x0e2f8032 // smlal v18.8h, v1.8b, v15.8b
+	WORD $0x4e2f8033 // smlal2 v19.8h, v1.16b, v15.16b
+	WORD $0x0e2f8074 // smlal v20.8h, v3.8b, v15.8b
+	WORD $0x4e2f8075 // smlal2 v21.8h, v3.16b, v15.16b
+	WORD $0x4e606a48 // sadalp v8.4s, v18.8h
+	WORD $0x4e606a69 // sadalp v9.4s, v19.8h
+	WORD $0x4e606a8a // sadalp v10.4s, v20.8h
+	WORD $0x4e606aab // sadalp v11.4s, v21.8h
 	ADD $4, R3
 	SUBS $1, R4
 	BNE word6
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
@@ -5385,11 +7387,7 @@ word6:
 	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	WORD $0x6e23dd6b // fmul v11.4s, v11.4s, v3.4s
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V12.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
@@ -5422,11 +7420,7 @@ word6:
 	WORD $0x4e2dd46a // fadd v10.4s, v3.4s, v13.4s
 	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
 	FMOVQ F10, 16432(R5)
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V12.S4]
 	WORD $0x4e2cd40d // fadd v13.4s, v0.4s, v12.4s
@@ -5479,43 +7473,37 @@ word6:
 	BNE panel5
 	RET
 lower4:
-	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
 panel8:
+	MOVD (filterCall_queries+0*filterQuery__size+filterQuery_code)(R0), R7
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_start), R0, R14
 	VLD1R (R14), [V4.S4]
 	VMOV V4.B16, V5.B16
 	VMOV V4.B16, V6.B16
 	VMOV V4.B16, V7.B16
-	MOVD $0, R3
 	MOVD (filterCall_words)(R0), R4
+	MOVD $0, R3
 	PCALIGN $16
 word9:
-	ADD $32, R1, R14
-	VLD2 (R1), [V0.H8, V1.H8]
-	VLD2 (R14), [V2.H8, V3.H8]
+	VLD2.P 32(R1), [V0.H8, V1.H8]
+	VLD2.P 32(R1), [V2.H8, V3.H8]
 	ADD R3, R7, R14
 	VLD2R (R14), [V8.H8, V9.H8]
-	WORD $0x0e28c00c // smull v12.8h, v0.8b, v8.8b
-	WORD $0x4e28c00d // smull2 v13.8h, v0.16b, v8.16b
-	WORD $0x0e28c04e // smull v14.8h, v2.8b, v8.8b
-	WORD $0x4e28c04f // smull2 v15.8h, v2.16b, v8.16b
-	WORD $0x0e29802c // smlal v12.8h, v1.8b, v9.8b
-	WORD $0x4e29802d // smlal2 v13.8h, v1.16b, v9.16b
-	WORD $0x0e29806e // smlal v14.8h, v3.8b, v9.8b
-	WORD $0x4e29806f // smlal2 v15.8h, v3.16b, v9.16b
-	WORD $0x4e606984 // sadalp v4.4s, v12.8h
-	WORD $0x4e6069a5 // sadalp v5.4s, v13.8h
-	WORD $0x4e6069c6 // sadalp v6.4s, v14.8h
-	WORD $0x4e6069e7 // sadalp v7.4s, v15.8h
-	ADD $64, R1
+	WORD $0x0e28c00e // smull v14.8h, v0.8b, v8.8b
+	WORD $0x4e28c00f // smull2 v15.8h, v0.16b, v8.16b
+	WORD $0x0e28c050 // smull v16.8h, v2.8b, v8.8b
+	WORD $0x4e28c051 // smull2 v17.8h, v2.16b, v8.16b
+	WORD $0x0e29802e // smlal v14.8h, v1.8b, v9.8b
+	WORD $0x4e29802f // smlal2 v15.8h, v1.16b, v9.16b
+	WORD $0x0e298070 // smlal v16.8h, v3.8b, v9.8b
+	WORD $0x4e298071 // smlal2 v17.8h, v3.16b, v9.16b
+	WORD $0x4e6069c4 // sadalp v4.4s, v14.8h
+	WORD $0x4e6069e5 // sadalp v5.4s, v15.8h
+	WORD $0x4e606a06 // sadalp v6.4s, v16.8h
+	WORD $0x4e606a27 // sadalp v7.4s, v17.8h
 	ADD $4, R3
 	SUBS $1, R4
 	BNE word9
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
@@ -5524,11 +7512,7 @@ word9:
 	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_factor), R0, R14
 	VLD1R (R14), [V8.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_norm), R0, R14
@@ -5545,11 +7529,7 @@ word9:
 	WORD $0x4e29d466 // fadd v6.4s, v3.4s, v9.4s
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	FMOVQ F6, 48(R5)
-	FMOVQ 0(R1), F0
-	FMOVQ 16(R1), F1
-	FMOVQ 32(R1), F2
-	FMOVQ 48(R1), F3
-	ADD $64, R1
+	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V8.S4]
 	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
@@ -5600,10 +7580,7 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F0
-	FMOVQ 16(R5), F1
-	FMOVQ 32(R5), F2
-	FMOVQ 48(R5), F3
+	VLD1 (R5), [V0.S4, V1.S4, V2.S4, V3.S4]
 	FMOVQ F0, 0(R4)
 	FMOVQ F1, 16(R4)
 	FMOVQ F2, 32(R4)
@@ -5672,14 +7649,8 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F0
-	FMOVQ 16(R5), F1
-	FMOVQ 32(R5), F2
-	FMOVQ 48(R5), F3
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	VLD1 (R5), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R6), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
@@ -5766,18 +7737,9 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R4), F0
-	FMOVQ 16(R4), F1
-	FMOVQ 32(R4), F2
-	FMOVQ 48(R4), F3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R6), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x4e28cc80 // fmla v0.4s, v4.4s, v8.4s
 	WORD $0x4e29cca1 // fmla v1.4s, v5.4s, v9.4s
 	WORD $0x4e2accc2 // fmla v2.4s, v6.4s, v10.4s
@@ -5875,18 +7837,12 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
-	FMOVQ 32(R5), F4
-	FMOVQ 48(R5), F5
+	VLD1 (R5), [V2.S4, V3.S4, V4.S4, V5.S4]
 	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
 	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
 	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	FMOVQ 32(R6), F8
-	FMOVQ 48(R6), F9
+	VLD1 (R6), [V6.S4, V7.S4, V8.S4, V9.S4]
 	WORD $0x4e26cc22 // fmla v2.4s, v1.4s, v6.4s
 	WORD $0x4e27cc23 // fmla v3.4s, v1.4s, v7.4s
 	WORD $0x4e28cc24 // fmla v4.4s, v1.4s, v8.4s
@@ -5975,10 +7931,7 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F0
-	FMOVQ 16(R5), F1
-	FMOVQ 32(R5), F2
-	FMOVQ 48(R5), F3
+	VLD1 (R5), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1R (R6), [V4.S4]
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
@@ -6058,14 +8011,8 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F0
-	FMOVQ 16(R5), F1
-	FMOVQ 32(R5), F2
-	FMOVQ 48(R5), F3
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	VLD1 (R5), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R6), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
@@ -6151,22 +8098,13 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F0
-	FMOVQ 16(R5), F1
-	FMOVQ 32(R5), F2
-	FMOVQ 48(R5), F3
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	VLD1 (R5), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R6), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	FMOVQ 32(R7), F6
-	FMOVQ 48(R7), F7
+	VLD1 (R7), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
@@ -6264,18 +8202,9 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F0
-	FMOVQ 16(R5), F1
-	FMOVQ 32(R5), F2
-	FMOVQ 48(R5), F3
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
-	FMOVQ 32(R7), F10
-	FMOVQ 48(R7), F11
+	VLD1 (R5), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R6), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R7), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
 	WORD $0x4e25cc29 // fmla v9.4s, v1.4s, v5.4s
 	WORD $0x4e26cc4a // fmla v10.4s, v2.4s, v6.4s
@@ -6366,22 +8295,11 @@ strip1:
 	FMOVQ 48(R4), F3
 	MOVD (call_rows)(R0), R1
 row3:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
-	VMOV V6.B16, V2.B16
-	VMOV V7.B16, V3.B16
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -6405,14 +8323,9 @@ strip4:
 	FMOVQ 16(R4), F1
 	MOVD (call_rows)(R0), R1
 row6:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
+	VLD1 (R5), [V4.S4, V5.S4]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -6433,10 +8346,8 @@ strip7:
 	FMOVQ 0(R4), F0
 	MOVD (call_rows)(R0), R1
 row9:
-	VMOV V0.B16, V4.B16
-	FMOVQ 0(R5), F5
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	FMOVQ 0(R5), F4
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -6464,15 +8375,13 @@ done8:
 	VLD1 (R14), V0.S[2]
 	MOVD (call_rows)(R0), R1
 row11:
-	VMOV V0.B16, V4.B16
-	FMOVS 0(R5), F5
+	FMOVS 0(R5), F4
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F5
+	FMOVD 0(R5), F4
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V5.S[2]
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	VLD1 (R14), V4.S[2]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -6504,22 +8413,11 @@ strip1:
 	FMOVQ 48(R4), F3
 	MOVD (call_rows)(R0), R1
 row3:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
-	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
-	VMOV V6.B16, V2.B16
-	VMOV V7.B16, V3.B16
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	WORD $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -6543,14 +8441,9 @@ strip4:
 	FMOVQ 16(R4), F1
 	MOVD (call_rows)(R0), R1
 row6:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	WORD $0x4e26ccc4 // fmla v4.4s, v6.4s, v6.4s
-	WORD $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
+	VLD1 (R5), [V4.S4, V5.S4]
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -6571,10 +8464,8 @@ strip7:
 	FMOVQ 0(R4), F0
 	MOVD (call_rows)(R0), R1
 row9:
-	VMOV V0.B16, V4.B16
-	FMOVQ 0(R5), F5
-	WORD $0x4e25cca4 // fmla v4.4s, v5.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -6602,15 +8493,13 @@ done8:
 	VLD1 (R14), V0.S[2]
 	MOVD (call_rows)(R0), R1
 row11:
-	VMOV V0.B16, V4.B16
-	FMOVS 0(R5), F5
+	FMOVS 0(R5), F4
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F5
+	FMOVD 0(R5), F4
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V5.S[2]
-	WORD $0x4e25cca4 // fmla v4.4s, v5.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	VLD1 (R14), V4.S[2]
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -6643,31 +8532,19 @@ strip1:
 	FMOVQ 48(R4), F3
 	MOVD (call_rows)(R0), R1
 row3:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	VLD1R (R6), [V12.S4]
-	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
-	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
-	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
-	WORD $0x6e2cdd70 // fmul v16.4s, v11.4s, v12.4s
-	WORD $0x4e28cda4 // fmla v4.4s, v13.4s, v8.4s
-	WORD $0x4e29cdc5 // fmla v5.4s, v14.4s, v9.4s
-	WORD $0x4e2acde6 // fmla v6.4s, v15.4s, v10.4s
-	WORD $0x4e2bce07 // fmla v7.4s, v16.4s, v11.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
-	VMOV V6.B16, V2.B16
-	VMOV V7.B16, V3.B16
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1R (R6), [V8.S4]
+	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
+	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
+	WORD $0x6e28dccb // fmul v11.4s, v6.4s, v8.4s
+	WORD $0x6e28dcec // fmul v12.4s, v7.4s, v8.4s
+	WORD $0x4e24cd20 // fmla v0.4s, v9.4s, v4.4s
+	WORD $0x4e25cd41 // fmla v1.4s, v10.4s, v5.4s
+	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
+	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row3
 	FMOVQ F0, 0(R4)
@@ -6690,21 +8567,15 @@ strip4:
 	FMOVQ 16(R4), F1
 	MOVD (call_rows)(R0), R1
 row6:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	VLD1R (R6), [V8.S4]
-	WORD $0x6e28dcc9 // fmul v9.4s, v6.4s, v8.4s
-	WORD $0x6e28dcea // fmul v10.4s, v7.4s, v8.4s
-	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
-	WORD $0x4e27cd45 // fmla v5.4s, v10.4s, v7.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
+	VLD1 (R5), [V4.S4, V5.S4]
+	VLD1R (R6), [V6.S4]
+	WORD $0x6e26dc87 // fmul v7.4s, v4.4s, v6.4s
+	WORD $0x6e26dca8 // fmul v8.4s, v5.4s, v6.4s
+	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
+	WORD $0x4e25cd01 // fmla v1.4s, v8.4s, v5.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row6
 	FMOVQ F0, 0(R4)
@@ -6724,16 +8595,13 @@ strip7:
 	FMOVQ 0(R4), F0
 	MOVD (call_rows)(R0), R1
 row9:
-	VMOV V0.B16, V4.B16
-	FMOVQ 0(R5), F5
-	VLD1R (R6), [V6.S4]
-	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
-	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	FMOVQ 0(R5), F4
+	VLD1R (R6), [V5.S4]
+	WORD $0x6e25dc86 // fmul v6.4s, v4.4s, v5.4s
+	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row9
 	FMOVQ F0, 0(R4)
@@ -6760,21 +8628,18 @@ done8:
 	VLD1 (R14), V0.S[2]
 	MOVD (call_rows)(R0), R1
 row11:
-	VMOV V0.B16, V4.B16
-	FMOVS 0(R5), F5
+	FMOVS 0(R5), F4
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F5
+	FMOVD 0(R5), F4
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V5.S[2]
-	VLD1R (R6), [V6.S4]
-	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
-	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	VLD1 (R14), V4.S[2]
+	VLD1R (R6), [V5.S4]
+	WORD $0x6e25dc86 // fmul v6.4s, v4.4s, v5.4s
+	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row11
 	FMOVS F0, 0(R4)
@@ -6815,14 +8680,8 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R4), F4
-	FMOVQ 16(R4), F5
-	FMOVQ 32(R4), F6
-	FMOVQ 48(R4), F7
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
+	VLD1 (R4), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R5), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x4f38550c // shl v12.4s, v8.4s, #24
 	WORD $0x4f38552d // shl v13.4s, v9.4s, #24
 	WORD $0x4f38554e // shl v14.4s, v10.4s, #24
@@ -6992,14 +8851,8 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R6), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
@@ -7092,10 +8945,7 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F5
-	FMOVQ 16(R5), F6
-	FMOVQ 32(R5), F7
-	FMOVQ 48(R5), F8
+	VLD1 (R5), [V5.S4, V6.S4, V7.S4, V8.S4]
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
@@ -7180,10 +9030,7 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
-	FMOVQ 32(R5), F9
-	FMOVQ 48(R5), F10
+	VLD1 (R5), [V7.S4, V8.S4, V9.S4, V10.S4]
 	WORD $0x4e24f4eb // fmax v11.4s, v7.4s, v4.4s
 	WORD $0x4e24f50c // fmax v12.4s, v8.4s, v4.4s
 	WORD $0x4e24f52d // fmax v13.4s, v9.4s, v4.4s
@@ -7299,69 +9146,122 @@ TEXT ·expNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V12.S4]
 row1:
 	MOVD (call_cols)(R0), R2
-	CMP $8, R2
+	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
+	VLD1 (R5), [V13.S4, V14.S4, V15.S4, V16.S4]
 	WORD $0x4e20f5ad // fmax v13.4s, v13.4s, v0.4s
 	WORD $0x4e20f5ce // fmax v14.4s, v14.4s, v0.4s
+	WORD $0x4e20f5ef // fmax v15.4s, v15.4s, v0.4s
+	WORD $0x4e20f610 // fmax v16.4s, v16.4s, v0.4s
 	WORD $0x4ea1f5ad // fmin v13.4s, v13.4s, v1.4s
 	WORD $0x4ea1f5ce // fmin v14.4s, v14.4s, v1.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4e22cdaf // fmla v15.4s, v13.4s, v2.4s
-	VMOV V3.B16, V16.B16
-	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
-	WORD $0x4ea3d5f1 // fsub v17.4s, v15.4s, v3.4s
-	WORD $0x4ea3d612 // fsub v18.4s, v16.4s, v3.4s
-	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
-	WORD $0x4e24ce4e // fmla v14.4s, v18.4s, v4.4s
-	WORD $0x4e25ce2d // fmla v13.4s, v17.4s, v5.4s
-	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
-	VMOV V7.B16, V17.B16
-	WORD $0x4e26cdb1 // fmla v17.4s, v13.4s, v6.4s
-	VMOV V7.B16, V18.B16
-	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
-	VMOV V8.B16, V19.B16
-	WORD $0x4e2dce33 // fmla v19.4s, v17.4s, v13.4s
-	VMOV V8.B16, V17.B16
-	WORD $0x4e2ece51 // fmla v17.4s, v18.4s, v14.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e2dce72 // fmla v18.4s, v19.4s, v13.4s
-	VMOV V9.B16, V19.B16
-	WORD $0x4e2ece33 // fmla v19.4s, v17.4s, v14.4s
-	VMOV V10.B16, V17.B16
-	WORD $0x4e2dce51 // fmla v17.4s, v18.4s, v13.4s
-	VMOV V10.B16, V18.B16
-	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
-	VMOV V11.B16, V19.B16
-	WORD $0x4e2dce33 // fmla v19.4s, v17.4s, v13.4s
-	VMOV V11.B16, V17.B16
-	WORD $0x4e2ece51 // fmla v17.4s, v18.4s, v14.4s
-	WORD $0x6e2dde73 // fmul v19.4s, v19.4s, v13.4s
-	WORD $0x6e2ede31 // fmul v17.4s, v17.4s, v14.4s
-	WORD $0x4e2dce6d // fmla v13.4s, v19.4s, v13.4s
-	WORD $0x4e2ece2e // fmla v14.4s, v17.4s, v14.4s
-	WORD $0x6eac85ef // sub v15.4s, v15.4s, v12.4s
-	WORD $0x6eac8610 // sub v16.4s, v16.4s, v12.4s
-	WORD $0x6f3f05f1 // ushr v17.4s, v15.4s, #1
-	WORD $0x6f3f0612 // ushr v18.4s, v16.4s, #1
-	WORD $0x4f375633 // shl v19.4s, v17.4s, #23
-	WORD $0x4f375654 // shl v20.4s, v18.4s, #23
-	WORD $0x4e33cdb3 // fmla v19.4s, v13.4s, v19.4s
-	WORD $0x4e34cdd4 // fmla v20.4s, v14.4s, v20.4s
-	WORD $0x6eb185ef // sub v15.4s, v15.4s, v17.4s
-	WORD $0x6eb28610 // sub v16.4s, v16.4s, v18.4s
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
-	FMOVQ F19, 0(R4)
-	FMOVQ F20, 16(R4)
-	ADD $32, R4
-	ADD $32, R5
-	ADD $-8, R2
-	CMP $8, R2
+	WORD $0x4ea1f5ef // fmin v15.4s, v15.4s, v1.4s
+	WORD $0x4ea1f610 // fmin v16.4s, v16.4s, v1.4s
+	VMOV V3.B16, V17.B16
+	VMOV V3.B16, V18.B16
+	VMOV V3.B16, V19.B16
+	VMOV V3.B16, V20.B16
+	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
+	WORD $0x4e22ce14 // fmla v20.4s, v16.4s, v2.4s
+	WORD $0x4ea3d635 // fsub v21.4s, v17.4s, v3.4s
+	WORD $0x4ea3d656 // fsub v22.4s, v18.4s, v3.4s
+	WORD $0x4ea3d677 // fsub v23.4s, v19.4s, v3.4s
+	WORD $0x4ea3d698 // fsub v24.4s, v20.4s, v3.4s
+	WORD $0x4e24cead // fmla v13.4s, v21.4s, v4.4s
+	WORD $0x4e24cece // fmla v14.4s, v22.4s, v4.4s
+	WORD $0x4e24ceef // fmla v15.4s, v23.4s, v4.4s
+	WORD $0x4e24cf10 // fmla v16.4s, v24.4s, v4.4s
+	WORD $0x4e25cead // fmla v13.4s, v21.4s, v5.4s
+	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
+	WORD $0x4e25ceef // fmla v15.4s, v23.4s, v5.4s
+	WORD $0x4e25cf10 // fmla v16.4s, v24.4s, v5.4s
+	VMOV V7.B16, V21.B16
+	VMOV V7.B16, V22.B16
+	VMOV V7.B16, V23.B16
+	VMOV V7.B16, V24.B16
+	WORD $0x4e26cdb5 // fmla v21.4s, v13.4s, v6.4s
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e26ce18 // fmla v24.4s, v16.4s, v6.4s
+	VMOV V8.B16, V25.B16
+	VMOV V8.B16, V26.B16
+	VMOV V8.B16, V27.B16
+	VMOV V8.B16, V28.B16
+	WORD $0x4e2dceb9 // fmla v25.4s, v21.4s, v13.4s
+	WORD $0x4e2eceda // fmla v26.4s, v22.4s, v14.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	WORD $0x4e30cf1c // fmla v28.4s, v24.4s, v16.4s
+	VMOV V9.B16, V21.B16
+	VMOV V9.B16, V22.B16
+	VMOV V9.B16, V23.B16
+	VMOV V9.B16, V24.B16
+	WORD $0x4e2dcf35 // fmla v21.4s, v25.4s, v13.4s
+	WORD $0x4e2ecf56 // fmla v22.4s, v26.4s, v14.4s
+	WORD $0x4e2fcf77 // fmla v23.4s, v27.4s, v15.4s
+	WORD $0x4e30cf98 // fmla v24.4s, v28.4s, v16.4s
+	VMOV V10.B16, V25.B16
+	VMOV V10.B16, V26.B16
+	VMOV V10.B16, V27.B16
+	VMOV V10.B16, V28.B16
+	WORD $0x4e2dceb9 // fmla v25.4s, v21.4s, v13.4s
+	WORD $0x4e2eceda // fmla v26.4s, v22.4s, v14.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	WORD $0x4e30cf1c // fmla v28.4s, v24.4s, v16.4s
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	VMOV V11.B16, V23.B16
+	VMOV V11.B16, V24.B16
+	WORD $0x4e2dcf35 // fmla v21.4s, v25.4s, v13.4s
+	WORD $0x4e2ecf56 // fmla v22.4s, v26.4s, v14.4s
+	WORD $0x4e2fcf77 // fmla v23.4s, v27.4s, v15.4s
+	WORD $0x4e30cf98 // fmla v24.4s, v28.4s, v16.4s
+	WORD $0x6e2ddeb5 // fmul v21.4s, v21.4s, v13.4s
+	WORD $0x6e2eded6 // fmul v22.4s, v22.4s, v14.4s
+	WORD $0x6e2fdef7 // fmul v23.4s, v23.4s, v15.4s
+	WORD $0x6e30df18 // fmul v24.4s, v24.4s, v16.4s
+	WORD $0x4e2dcead // fmla v13.4s, v21.4s, v13.4s
+	WORD $0x4e2ecece // fmla v14.4s, v22.4s, v14.4s
+	WORD $0x4e2fceef // fmla v15.4s, v23.4s, v15.4s
+	WORD $0x4e30cf10 // fmla v16.4s, v24.4s, v16.4s
+	WORD $0x6eac8631 // sub v17.4s, v17.4s, v12.4s
+	WORD $0x6eac8652 // sub v18.4s, v18.4s, v12.4s
+	WORD $0x6eac8673 // sub v19.4s, v19.4s, v12.4s
+	WORD $0x6eac8694 // sub v20.4s, v20.4s, v12.4s
+	WORD $0x6f3f0635 // ushr v21.4s, v17.4s, #1
+	WORD $0x6f3f0656 // ushr v22.4s, v18.4s, #1
+	WORD $0x6f3f0677 // ushr v23.4s, v19.4s, #1
+	WORD $0x6f3f0698 // ushr v24.4s, v20.4s, #1
+	WORD $0x4f3756b9 // shl v25.4s, v21.4s, #23
+	WORD $0x4f3756da // shl v26.4s, v22.4s, #23
+	WORD $0x4f3756fb // shl v27.4s, v23.4s, #23
+	WORD $0x4f37571c // shl v28.4s, v24.4s, #23
+	WORD $0x4e39cdb9 // fmla v25.4s, v13.4s, v25.4s
+	WORD $0x4e3acdda // fmla v26.4s, v14.4s, v26.4s
+	WORD $0x4e3bcdfb // fmla v27.4s, v15.4s, v27.4s
+	WORD $0x4e3cce1c // fmla v28.4s, v16.4s, v28.4s
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
+	WORD $0x6eb78673 // sub v19.4s, v19.4s, v23.4s
+	WORD $0x6eb88694 // sub v20.4s, v20.4s, v24.4s
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x6e31df39 // fmul v25.4s, v25.4s, v17.4s
+	WORD $0x6e32df5a // fmul v26.4s, v26.4s, v18.4s
+	WORD $0x6e33df7b // fmul v27.4s, v27.4s, v19.4s
+	WORD $0x6e34df9c // fmul v28.4s, v28.4s, v20.4s
+	FMOVQ F25, 0(R4)
+	FMOVQ F26, 16(R4)
+	FMOVQ F27, 32(R4)
+	FMOVQ F28, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done3:
 	CMP $4, R2
@@ -7486,169 +9386,270 @@ TEXT ·logNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V7.S4]
 	ADD $152, R16, R14
 	VLD1R (R14), [V8.S4]
-	ADD $156, R16, R14
-	VLD1R (R14), [V9.S4]
-	ADD $160, R16, R14
-	VLD1R (R14), [V10.S4]
-	ADD $164, R16, R14
-	VLD1R (R14), [V11.S4]
-	ADD $168, R16, R14
-	VLD1R (R14), [V12.S4]
-	ADD $172, R16, R14
-	VLD1R (R14), [V13.S4]
-	ADD $176, R16, R14
-	VLD1R (R14), [V14.S4]
-	ADD $180, R16, R14
-	VLD1R (R14), [V15.S4]
-	ADD $184, R16, R14
-	VLD1R (R14), [V16.S4]
-	ADD $188, R16, R14
-	VLD1R (R14), [V17.S4]
-	ADD $4, R16, R14
-	VLD1R (R14), [V18.S4]
-	ADD $192, R16, R14
-	VLD1R (R14), [V19.S4]
 row1:
 	MOVD (call_cols)(R0), R2
-	CMP $8, R2
+	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F20
-	FMOVQ 16(R5), F21
-	WORD $0x6eb4e416 // fcmgt v22.4s, v0.4s, v20.4s
-	WORD $0x6e621c36 // bsl v22.16b, v1.16b, v2.16b
-	WORD $0x6eb5e417 // fcmgt v23.4s, v0.4s, v21.4s
-	WORD $0x6e621c37 // bsl v23.16b, v1.16b, v2.16b
-	WORD $0x6e36de96 // fmul v22.4s, v20.4s, v22.4s
-	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x6eb4e418 // fcmgt v24.4s, v0.4s, v20.4s
-	WORD $0x6e641c78 // bsl v24.16b, v3.16b, v4.16b
-	WORD $0x6eb5e419 // fcmgt v25.4s, v0.4s, v21.4s
-	WORD $0x6e641c79 // bsl v25.16b, v3.16b, v4.16b
-	WORD $0x6ea586da // sub v26.4s, v22.4s, v5.4s
-	WORD $0x6ea586fb // sub v27.4s, v23.4s, v5.4s
-	WORD $0x4f29075a // sshr v26.4s, v26.4s, #23
-	WORD $0x4f29077b // sshr v27.4s, v27.4s, #23
-	WORD $0x4f37575c // shl v28.4s, v26.4s, #23
-	WORD $0x4f37577d // shl v29.4s, v27.4s, #23
-	WORD $0x6ebc86d6 // sub v22.4s, v22.4s, v28.4s
-	WORD $0x6ebd86f7 // sub v23.4s, v23.4s, v29.4s
-	WORD $0x4ea2d6d6 // fsub v22.4s, v22.4s, v2.4s
-	WORD $0x4ea2d6f7 // fsub v23.4s, v23.4s, v2.4s
-	WORD $0x4e21db5a // scvtf v26.4s, v26.4s
-	WORD $0x4e21db7b // scvtf v27.4s, v27.4s
-	WORD $0x4e38d758 // fadd v24.4s, v26.4s, v24.4s
-	WORD $0x4e39d779 // fadd v25.4s, v27.4s, v25.4s
-	VMOV V7.B16, V26.B16
-	WORD $0x4e26ceda // fmla v26.4s, v22.4s, v6.4s
-	VMOV V7.B16, V27.B16
-	WORD $0x4e26cefb // fmla v27.4s, v23.4s, v6.4s
-	VMOV V8.B16, V28.B16
-	WORD $0x4e36cf5c // fmla v28.4s, v26.4s, v22.4s
+	VLD1 (R5), [V9.S4, V10.S4, V11.S4, V12.S4]
+	WORD $0x6ea9e40d // fcmgt v13.4s, v0.4s, v9.4s
+	WORD $0x6e621c2d // bsl v13.16b, v1.16b, v2.16b
+	WORD $0x6eaae40e // fcmgt v14.4s, v0.4s, v10.4s
+	WORD $0x6e621c2e // bsl v14.16b, v1.16b, v2.16b
+	WORD $0x6eabe40f // fcmgt v15.4s, v0.4s, v11.4s
+	WORD $0x6e621c2f // bsl v15.16b, v1.16b, v2.16b
+	WORD $0x6eace410 // fcmgt v16.4s, v0.4s, v12.4s
+	WORD $0x6e621c30 // bsl v16.16b, v1.16b, v2.16b
+	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
+	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
+	WORD $0x6e30dd90 // fmul v16.4s, v12.4s, v16.4s
+	WORD $0x6ea9e411 // fcmgt v17.4s, v0.4s, v9.4s
+	WORD $0x6e641c71 // bsl v17.16b, v3.16b, v4.16b
+	WORD $0x6eaae412 // fcmgt v18.4s, v0.4s, v10.4s
+	WORD $0x6e641c72 // bsl v18.16b, v3.16b, v4.16b
+	WORD $0x6eabe413 // fcmgt v19.4s, v0.4s, v11.4s
+	WORD $0x6e641c73 // bsl v19.16b, v3.16b, v4.16b
+	WORD $0x6eace414 // fcmgt v20.4s, v0.4s, v12.4s
+	WORD $0x6e641c74 // bsl v20.16b, v3.16b, v4.16b
+	WORD $0x6ea585b5 // sub v21.4s, v13.4s, v5.4s
+	WORD $0x6ea585d6 // sub v22.4s, v14.4s, v5.4s
+	WORD $0x6ea585f7 // sub v23.4s, v15.4s, v5.4s
+	WORD $0x6ea58618 // sub v24.4s, v16.4s, v5.4s
+	WORD $0x4f2906b5 // sshr v21.4s, v21.4s, #23
+	WORD $0x4f2906d6 // sshr v22.4s, v22.4s, #23
+	WORD $0x4f2906f7 // sshr v23.4s, v23.4s, #23
+	WORD $0x4f290718 // sshr v24.4s, v24.4s, #23
+	WORD $0x4f3756b9 // shl v25.4s, v21.4s, #23
+	WORD $0x4f3756da // shl v26.4s, v22.4s, #23
+	WORD $0x4f3756fb // shl v27.4s, v23.4s, #23
+	WORD $0x4f37571c // shl v28.4s, v24.4s, #23
+	WORD $0x6eb985ad // sub v13.4s, v13.4s, v25.4s
+	WORD $0x6eba85ce // sub v14.4s, v14.4s, v26.4s
+	WORD $0x6ebb85ef // sub v15.4s, v15.4s, v27.4s
+	WORD $0x6ebc8610 // sub v16.4s, v16.4s, v28.4s
+	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x4ea2d5ce // fsub v14.4s, v14.4s, v2.4s
+	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
+	WORD $0x4ea2d610 // fsub v16.4s, v16.4s, v2.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x4e21db18 // scvtf v24.4s, v24.4s
+	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
+	WORD $0x4e32d6d2 // fadd v18.4s, v22.4s, v18.4s
+	WORD $0x4e33d6f3 // fadd v19.4s, v23.4s, v19.4s
+	WORD $0x4e34d714 // fadd v20.4s, v24.4s, v20.4s
+	VMOV V7.B16, V21.B16
+	VMOV V7.B16, V22.B16
+	VMOV V7.B16, V23.B16
+	VMOV V7.B16, V24.B16
+	WORD $0x4e26cdb5 // fmla v21.4s, v13.4s, v6.4s
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e26ce18 // fmla v24.4s, v16.4s, v6.4s
+	VMOV V8.B16, V25.B16
 	VMOV V8.B16, V26.B16
-	WORD $0x4e37cf7a // fmla v26.4s, v27.4s, v23.4s
-	VMOV V9.B16, V27.B16
-	WORD $0x4e36cf9b // fmla v27.4s, v28.4s, v22.4s
-	VMOV V9.B16, V28.B16
-	WORD $0x4e37cf5c // fmla v28.4s, v26.4s, v23.4s
-	VMOV V10.B16, V26.B16
-	WORD $0x4e36cf7a // fmla v26.4s, v27.4s, v22.4s
-	VMOV V10.B16, V27.B16
-	WORD $0x4e37cf9b // fmla v27.4s, v28.4s, v23.4s
-	VMOV V11.B16, V28.B16
-	WORD $0x4e36cf5c // fmla v28.4s, v26.4s, v22.4s
-	VMOV V11.B16, V26.B16
-	WORD $0x4e37cf7a // fmla v26.4s, v27.4s, v23.4s
-	VMOV V12.B16, V27.B16
-	WORD $0x4e36cf9b // fmla v27.4s, v28.4s, v22.4s
-	VMOV V12.B16, V28.B16
-	WORD $0x4e37cf5c // fmla v28.4s, v26.4s, v23.4s
-	VMOV V13.B16, V26.B16
-	WORD $0x4e36cf7a // fmla v26.4s, v27.4s, v22.4s
-	VMOV V13.B16, V27.B16
-	WORD $0x4e37cf9b // fmla v27.4s, v28.4s, v23.4s
-	VMOV V14.B16, V28.B16
-	WORD $0x4e36cf5c // fmla v28.4s, v26.4s, v22.4s
-	VMOV V14.B16, V26.B16
-	WORD $0x4e37cf7a // fmla v26.4s, v27.4s, v23.4s
-	WORD $0x6e36df9c // fmul v28.4s, v28.4s, v22.4s
-	WORD $0x6e37df5a // fmul v26.4s, v26.4s, v23.4s
-	WORD $0x6e2fdf1b // fmul v27.4s, v24.4s, v15.4s
-	WORD $0x6e2fdf3d // fmul v29.4s, v25.4s, v15.4s
-	WORD $0x4e36cf9b // fmla v27.4s, v28.4s, v22.4s
-	WORD $0x4e37cf5d // fmla v29.4s, v26.4s, v23.4s
-	WORD $0x4e36d776 // fadd v22.4s, v27.4s, v22.4s
-	WORD $0x4e37d7b7 // fadd v23.4s, v29.4s, v23.4s
-	WORD $0x4e30cf16 // fmla v22.4s, v24.4s, v16.4s
-	WORD $0x4e30cf37 // fmla v23.4s, v25.4s, v16.4s
-	WORD $0x6eb4e638 // fcmgt v24.4s, v17.4s, v20.4s
-	WORD $0x6e741ed8 // bsl v24.16b, v22.16b, v20.16b
-	WORD $0x6eb5e636 // fcmgt v22.4s, v17.4s, v21.4s
-	WORD $0x6e751ef6 // bsl v22.16b, v23.16b, v21.16b
-	WORD $0x6eb4e657 // fcmgt v23.4s, v18.4s, v20.4s
-	WORD $0x6e781e77 // bsl v23.16b, v19.16b, v24.16b
-	WORD $0x6eb5e658 // fcmgt v24.4s, v18.4s, v21.4s
-	WORD $0x6e761e78 // bsl v24.16b, v19.16b, v22.16b
+	VMOV V8.B16, V27.B16
+	VMOV V8.B16, V28.B16
+	WORD $0x4e2dceb9 // fmla v25.4s, v21.4s, v13.4s
+	WORD $0x4e2eceda // fmla v26.4s, v22.4s, v14.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	WORD $0x4e30cf1c // fmla v28.4s, v24.4s, v16.4s
+	ADD $156, R16, R14
+	VLD1R (R14), [V21.S4]
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+	VMOV V21.B16, V29.B16
+	WORD $0x4e2dcf36 // fmla v22.4s, v25.4s, v13.4s
+	WORD $0x4e2ecf57 // fmla v23.4s, v26.4s, v14.4s
+	WORD $0x4e2fcf78 // fmla v24.4s, v27.4s, v15.4s
+	WORD $0x4e30cf9d // fmla v29.4s, v28.4s, v16.4s
+	ADD $160, R16, R14
+	VLD1R (R14), [V21.S4]
+	VMOV V21.B16, V25.B16
+	VMOV V21.B16, V26.B16
+	VMOV V21.B16, V27.B16
+	VMOV V21.B16, V28.B16
+	WORD $0x4e2dced9 // fmla v25.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefa // fmla v26.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf1b // fmla v27.4s, v24.4s, v15.4s
+	WORD $0x4e30cfbc // fmla v28.4s, v29.4s, v16.4s
+	ADD $164, R16, R14
+	VLD1R (R14), [V21.S4]
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+	VMOV V21.B16, V29.B16
+	WORD $0x4e2dcf36 // fmla v22.4s, v25.4s, v13.4s
+	WORD $0x4e2ecf57 // fmla v23.4s, v26.4s, v14.4s
+	WORD $0x4e2fcf78 // fmla v24.4s, v27.4s, v15.4s
+	WORD $0x4e30cf9d // fmla v29.4s, v28.4s, v16.4s
+	ADD $168, R16, R14
+	VLD1R (R14), [V21.S4]
+	VMOV V21.B16, V25.B16
+	VMOV V21.B16, V26.B16
+	VMOV V21.B16, V27.B16
+	VMOV V21.B16, V28.B16
+	WORD $0x4e2dced9 // fmla v25.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefa // fmla v26.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf1b // fmla v27.4s, v24.4s, v15.4s
+	WORD $0x4e30cfbc // fmla v28.4s, v29.4s, v16.4s
+	ADD $172, R16, R14
+	VLD1R (R14), [V21.S4]
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+	VMOV V21.B16, V29.B16
+	WORD $0x4e2dcf36 // fmla v22.4s, v25.4s, v13.4s
+	WORD $0x4e2ecf57 // fmla v23.4s, v26.4s, v14.4s
+	WORD $0x4e2fcf78 // fmla v24.4s, v27.4s, v15.4s
+	WORD $0x4e30cf9d // fmla v29.4s, v28.4s, v16.4s
+	ADD $176, R16, R14
+	VLD1R (R14), [V21.S4]
+	VMOV V21.B16, V25.B16
+	VMOV V21.B16, V26.B16
+	VMOV V21.B16, V27.B16
+	VMOV V21.B16, V28.B16
+	WORD $0x4e2dced9 // fmla v25.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefa // fmla v26.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf1b // fmla v27.4s, v24.4s, v15.4s
+	WORD $0x4e30cfbc // fmla v28.4s, v29.4s, v16.4s
+	WORD $0x6e2ddf39 // fmul v25.4s, v25.4s, v13.4s
+	WORD $0x6e2edf5a // fmul v26.4s, v26.4s, v14.4s
+	WORD $0x6e2fdf7b // fmul v27.4s, v27.4s, v15.4s
+	WORD $0x6e30df9c // fmul v28.4s, v28.4s, v16.4s
+	ADD $180, R16, R14
+	VLD1R (R14), [V21.S4]
+	WORD $0x6e35de36 // fmul v22.4s, v17.4s, v21.4s
+	WORD $0x6e35de57 // fmul v23.4s, v18.4s, v21.4s
+	WORD $0x6e35de78 // fmul v24.4s, v19.4s, v21.4s
+	WORD $0x6e35de9d // fmul v29.4s, v20.4s, v21.4s
+	WORD $0x4e2dcf36 // fmla v22.4s, v25.4s, v13.4s
+	WORD $0x4e2ecf57 // fmla v23.4s, v26.4s, v14.4s
+	WORD $0x4e2fcf78 // fmla v24.4s, v27.4s, v15.4s
+	WORD $0x4e30cf9d // fmla v29.4s, v28.4s, v16.4s
+	WORD $0x4e2dd6cd // fadd v13.4s, v22.4s, v13.4s
+	WORD $0x4e2ed6ee // fadd v14.4s, v23.4s, v14.4s
+	WORD $0x4e2fd70f // fadd v15.4s, v24.4s, v15.4s
+	WORD $0x4e30d7b0 // fadd v16.4s, v29.4s, v16.4s
+	ADD $184, R16, R14
+	VLD1R (R14), [V21.S4]
+	WORD $0x4e35ce2d // fmla v13.4s, v17.4s, v21.4s
+	WORD $0x4e35ce4e // fmla v14.4s, v18.4s, v21.4s
+	WORD $0x4e35ce6f // fmla v15.4s, v19.4s, v21.4s
+	WORD $0x4e35ce90 // fmla v16.4s, v20.4s, v21.4s
+	ADD $188, R16, R14
+	VLD1R (R14), [V17.S4]
+	WORD $0x6ea9e632 // fcmgt v18.4s, v17.4s, v9.4s
+	WORD $0x6e691db2 // bsl v18.16b, v13.16b, v9.16b
+	WORD $0x6eaae62d // fcmgt v13.4s, v17.4s, v10.4s
+	WORD $0x6e6a1dcd // bsl v13.16b, v14.16b, v10.16b
+	WORD $0x6eabe62e // fcmgt v14.4s, v17.4s, v11.4s
+	WORD $0x6e6b1dee // bsl v14.16b, v15.16b, v11.16b
+	WORD $0x6eace62f // fcmgt v15.4s, v17.4s, v12.4s
+	WORD $0x6e6c1e0f // bsl v15.16b, v16.16b, v12.16b
+	ADD $4, R16, R14
+	VLD1R (R14), [V16.S4]
+	ADD $192, R16, R14
+	VLD1R (R14), [V17.S4]
+	WORD $0x6ea9e613 // fcmgt v19.4s, v16.4s, v9.4s
+	WORD $0x6e721e33 // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6eaae612 // fcmgt v18.4s, v16.4s, v10.4s
+	WORD $0x6e6d1e32 // bsl v18.16b, v17.16b, v13.16b
+	WORD $0x6eabe60d // fcmgt v13.4s, v16.4s, v11.4s
+	WORD $0x6e6e1e2d // bsl v13.16b, v17.16b, v14.16b
+	WORD $0x6eace60e // fcmgt v14.4s, v16.4s, v12.4s
+	WORD $0x6e6f1e2e // bsl v14.16b, v17.16b, v15.16b
 	ADD $196, R16, R14
-	VLD1R (R14), [V22.S4]
-	WORD $0x6eb4e499 // fcmgt v25.4s, v4.4s, v20.4s
-	WORD $0x6e771ed9 // bsl v25.16b, v22.16b, v23.16b
-	WORD $0x6eb5e494 // fcmgt v20.4s, v4.4s, v21.4s
-	WORD $0x6e781ed4 // bsl v20.16b, v22.16b, v24.16b
-	FMOVQ F25, 0(R4)
-	FMOVQ F20, 16(R4)
-	ADD $32, R4
-	ADD $32, R5
-	ADD $-8, R2
-	CMP $8, R2
+	VLD1R (R14), [V15.S4]
+	WORD $0x6ea9e490 // fcmgt v16.4s, v4.4s, v9.4s
+	WORD $0x6e731df0 // bsl v16.16b, v15.16b, v19.16b
+	WORD $0x6eaae489 // fcmgt v9.4s, v4.4s, v10.4s
+	WORD $0x6e721de9 // bsl v9.16b, v15.16b, v18.16b
+	WORD $0x6eabe48a // fcmgt v10.4s, v4.4s, v11.4s
+	WORD $0x6e6d1dea // bsl v10.16b, v15.16b, v13.16b
+	WORD $0x6eace48b // fcmgt v11.4s, v4.4s, v12.4s
+	WORD $0x6e6e1deb // bsl v11.16b, v15.16b, v14.16b
+	FMOVQ F16, 0(R4)
+	FMOVQ F9, 16(R4)
+	FMOVQ F10, 32(R4)
+	FMOVQ F11, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done3:
 	CMP $4, R2
 	BLT done5
 loop4:
-	FMOVQ 0(R5), F20
-	WORD $0x6eb4e415 // fcmgt v21.4s, v0.4s, v20.4s
-	WORD $0x6e621c35 // bsl v21.16b, v1.16b, v2.16b
-	WORD $0x6e35de95 // fmul v21.4s, v20.4s, v21.4s
-	WORD $0x6eb4e416 // fcmgt v22.4s, v0.4s, v20.4s
-	WORD $0x6e641c76 // bsl v22.16b, v3.16b, v4.16b
-	WORD $0x6ea586b7 // sub v23.4s, v21.4s, v5.4s
-	WORD $0x4f2906f7 // sshr v23.4s, v23.4s, #23
-	WORD $0x4f3756f8 // shl v24.4s, v23.4s, #23
-	WORD $0x6eb886b5 // sub v21.4s, v21.4s, v24.4s
-	WORD $0x4ea2d6b5 // fsub v21.4s, v21.4s, v2.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x4e36d6f6 // fadd v22.4s, v23.4s, v22.4s
-	VMOV V7.B16, V23.B16
-	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
-	VMOV V8.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	VMOV V9.B16, V23.B16
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	VMOV V10.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	VMOV V11.B16, V23.B16
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	VMOV V12.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	VMOV V13.B16, V23.B16
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	VMOV V14.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	WORD $0x6e35df18 // fmul v24.4s, v24.4s, v21.4s
-	WORD $0x6e2fded7 // fmul v23.4s, v22.4s, v15.4s
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	WORD $0x4e35d6f5 // fadd v21.4s, v23.4s, v21.4s
-	WORD $0x4e30ced5 // fmla v21.4s, v22.4s, v16.4s
-	WORD $0x6eb4e636 // fcmgt v22.4s, v17.4s, v20.4s
-	WORD $0x6e741eb6 // bsl v22.16b, v21.16b, v20.16b
-	WORD $0x6eb4e655 // fcmgt v21.4s, v18.4s, v20.4s
-	WORD $0x6e761e75 // bsl v21.16b, v19.16b, v22.16b
+	FMOVQ 0(R5), F9
+	WORD $0x6ea9e40a // fcmgt v10.4s, v0.4s, v9.4s
+	WORD $0x6e621c2a // bsl v10.16b, v1.16b, v2.16b
+	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
+	WORD $0x6ea9e40b // fcmgt v11.4s, v0.4s, v9.4s
+	WORD $0x6e641c6b // bsl v11.16b, v3.16b, v4.16b
+	WORD $0x6ea5854c // sub v12.4s, v10.4s, v5.4s
+	WORD $0x4f29058c // sshr v12.4s, v12.4s, #23
+	WORD $0x4f37558d // shl v13.4s, v12.4s, #23
+	WORD $0x6ead854a // sub v10.4s, v10.4s, v13.4s
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e2bd58b // fadd v11.4s, v12.4s, v11.4s
+	VMOV V7.B16, V12.B16
+	WORD $0x4e26cd4c // fmla v12.4s, v10.4s, v6.4s
+	VMOV V8.B16, V13.B16
+	WORD $0x4e2acd8d // fmla v13.4s, v12.4s, v10.4s
+	ADD $156, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V14.B16
+	WORD $0x4e2acdae // fmla v14.4s, v13.4s, v10.4s
+	ADD $160, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V13.B16
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	ADD $164, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V14.B16
+	WORD $0x4e2acdae // fmla v14.4s, v13.4s, v10.4s
+	ADD $168, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V13.B16
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	ADD $172, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V14.B16
+	WORD $0x4e2acdae // fmla v14.4s, v13.4s, v10.4s
+	ADD $176, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V13.B16
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	ADD $180, R16, R14
+	VLD1R (R14), [V12.S4]
+	WORD $0x6e2cdd6e // fmul v14.4s, v11.4s, v12.4s
+	WORD $0x4e2acdae // fmla v14.4s, v13.4s, v10.4s
+	WORD $0x4e2ad5ca // fadd v10.4s, v14.4s, v10.4s
+	ADD $184, R16, R14
+	VLD1R (R14), [V12.S4]
+	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
+	ADD $188, R16, R14
+	VLD1R (R14), [V11.S4]
+	WORD $0x6ea9e56c // fcmgt v12.4s, v11.4s, v9.4s
+	WORD $0x6e691d4c // bsl v12.16b, v10.16b, v9.16b
+	ADD $4, R16, R14
+	VLD1R (R14), [V10.S4]
+	ADD $192, R16, R14
+	VLD1R (R14), [V11.S4]
+	WORD $0x6ea9e54d // fcmgt v13.4s, v10.4s, v9.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	ADD $196, R16, R14
-	VLD1R (R14), [V22.S4]
-	WORD $0x6eb4e497 // fcmgt v23.4s, v4.4s, v20.4s
-	WORD $0x6e751ed7 // bsl v23.16b, v22.16b, v21.16b
-	FMOVQ F23, 0(R4)
+	VLD1R (R14), [V10.S4]
+	WORD $0x6ea9e48b // fcmgt v11.4s, v4.4s, v9.4s
+	WORD $0x6e6d1d4b // bsl v11.16b, v10.16b, v13.16b
+	FMOVQ F11, 0(R4)
 	ADD $16, R4
 	ADD $16, R5
 	ADD $-4, R2
@@ -7657,59 +9658,81 @@ loop4:
 done5:
 	CMP $1, R2
 	BLT next6
-	FMOVS 0(R5), F20
+	FMOVS 0(R5), F9
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F20
+	FMOVD 0(R5), F9
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V20.S[2]
-	WORD $0x6eb4e415 // fcmgt v21.4s, v0.4s, v20.4s
-	WORD $0x6e621c35 // bsl v21.16b, v1.16b, v2.16b
-	WORD $0x6e35de95 // fmul v21.4s, v20.4s, v21.4s
-	WORD $0x6eb4e416 // fcmgt v22.4s, v0.4s, v20.4s
-	WORD $0x6e641c76 // bsl v22.16b, v3.16b, v4.16b
-	WORD $0x6ea586b7 // sub v23.4s, v21.4s, v5.4s
-	WORD $0x4f2906f7 // sshr v23.4s, v23.4s, #23
-	WORD $0x4f3756f8 // shl v24.4s, v23.4s, #23
-	WORD $0x6eb886b5 // sub v21.4s, v21.4s, v24.4s
-	WORD $0x4ea2d6b5 // fsub v21.4s, v21.4s, v2.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x4e36d6f6 // fadd v22.4s, v23.4s, v22.4s
-	VMOV V7.B16, V23.B16
-	WORD $0x4e26ceb7 // fmla v23.4s, v21.4s, v6.4s
-	VMOV V8.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	VMOV V9.B16, V23.B16
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	VMOV V10.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	VMOV V11.B16, V23.B16
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	VMOV V12.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	VMOV V13.B16, V23.B16
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	VMOV V14.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	WORD $0x6e35df18 // fmul v24.4s, v24.4s, v21.4s
-	WORD $0x6e2fded7 // fmul v23.4s, v22.4s, v15.4s
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	WORD $0x4e35d6f5 // fadd v21.4s, v23.4s, v21.4s
-	WORD $0x4e30ced5 // fmla v21.4s, v22.4s, v16.4s
-	WORD $0x6eb4e636 // fcmgt v22.4s, v17.4s, v20.4s
-	WORD $0x6e741eb6 // bsl v22.16b, v21.16b, v20.16b
-	WORD $0x6eb4e655 // fcmgt v21.4s, v18.4s, v20.4s
-	WORD $0x6e761e75 // bsl v21.16b, v19.16b, v22.16b
+	VLD1 (R14), V9.S[2]
+	WORD $0x6ea9e40a // fcmgt v10.4s, v0.4s, v9.4s
+	WORD $0x6e621c2a // bsl v10.16b, v1.16b, v2.16b
+	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
+	WORD $0x6ea9e40b // fcmgt v11.4s, v0.4s, v9.4s
+	WORD $0x6e641c6b // bsl v11.16b, v3.16b, v4.16b
+	WORD $0x6ea5854c // sub v12.4s, v10.4s, v5.4s
+	WORD $0x4f29058c // sshr v12.4s, v12.4s, #23
+	WORD $0x4f37558d // shl v13.4s, v12.4s, #23
+	WORD $0x6ead854a // sub v10.4s, v10.4s, v13.4s
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e2bd58b // fadd v11.4s, v12.4s, v11.4s
+	VMOV V7.B16, V12.B16
+	WORD $0x4e26cd4c // fmla v12.4s, v10.4s, v6.4s
+	VMOV V8.B16, V13.B16
+	WORD $0x4e2acd8d // fmla v13.4s, v12.4s, v10.4s
+	ADD $156, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V14.B16
+	WORD $0x4e2acdae // fmla v14.4s, v13.4s, v10.4s
+	ADD $160, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V13.B16
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	ADD $164, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V14.B16
+	WORD $0x4e2acdae // fmla v14.4s, v13.4s, v10.4s
+	ADD $168, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V13.B16
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	ADD $172, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V14.B16
+	WORD $0x4e2acdae // fmla v14.4s, v13.4s, v10.4s
+	ADD $176, R16, R14
+	VLD1R (R14), [V12.S4]
+	VMOV V12.B16, V13.B16
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	ADD $180, R16, R14
+	VLD1R (R14), [V12.S4]
+	WORD $0x6e2cdd6e // fmul v14.4s, v11.4s, v12.4s
+	WORD $0x4e2acdae // fmla v14.4s, v13.4s, v10.4s
+	WORD $0x4e2ad5ca // fadd v10.4s, v14.4s, v10.4s
+	ADD $184, R16, R14
+	VLD1R (R14), [V12.S4]
+	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
+	ADD $188, R16, R14
+	VLD1R (R14), [V11.S4]
+	WORD $0x6ea9e56c // fcmgt v12.4s, v11.4s, v9.4s
+	WORD $0x6e691d4c // bsl v12.16b, v10.16b, v9.16b
+	ADD $4, R16, R14
+	VLD1R (R14), [V10.S4]
+	ADD $192, R16, R14
+	VLD1R (R14), [V11.S4]
+	WORD $0x6ea9e54d // fcmgt v13.4s, v10.4s, v9.4s
+	WORD $0x6e6c1d6d // bsl v13.16b, v11.16b, v12.16b
 	ADD $196, R16, R14
-	VLD1R (R14), [V22.S4]
-	WORD $0x6eb4e497 // fcmgt v23.4s, v4.4s, v20.4s
-	WORD $0x6e751ed7 // bsl v23.16b, v22.16b, v21.16b
-	FMOVS F23, 0(R4)
+	VLD1R (R14), [V10.S4]
+	WORD $0x6ea9e48b // fcmgt v11.4s, v4.4s, v9.4s
+	WORD $0x6e6d1d4b // bsl v11.16b, v10.16b, v13.16b
+	FMOVS F11, 0(R4)
 	TBZ $1, R15, 5(PC)
-	FMOVD F23, 0(R4)
+	FMOVD F11, 0(R4)
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
-	VST1 V23.S[2], (R14)
+	VST1 V11.S[2], (R14)
 next6:
 	SUB R3, R4
 	SUB R3, R5
@@ -7757,127 +9780,126 @@ TEXT ·sigmoidNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V8.S4]
 	ADD $108, R16, R14
 	VLD1R (R14), [V9.S4]
-	ADD $112, R16, R14
-	VLD1R (R14), [V10.S4]
-	ADD $116, R16, R14
-	VLD1R (R14), [V11.S4]
-	ADD $0, R16, R14
-	VLD1R (R14), [V12.S4]
-	ADD $132, R16, R14
-	VLD1R (R14), [V13.S4]
 row1:
 	MOVD (call_cols)(R0), R2
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F14
-	FMOVQ 16(R5), F15
-	FMOVQ 32(R5), F16
-	FMOVQ 48(R5), F17
-	WORD $0x4ea01dd2 // orr v18.16b, v14.16b, v0.16b
-	WORD $0x4ea01df3 // orr v19.16b, v15.16b, v0.16b
-	WORD $0x4ea01e14 // orr v20.16b, v16.16b, v0.16b
-	WORD $0x4ea01e35 // orr v21.16b, v17.16b, v0.16b
-	WORD $0x4e21f652 // fmax v18.4s, v18.4s, v1.4s
-	WORD $0x4e21f673 // fmax v19.4s, v19.4s, v1.4s
-	WORD $0x4e21f694 // fmax v20.4s, v20.4s, v1.4s
-	WORD $0x4e21f6b5 // fmax v21.4s, v21.4s, v1.4s
-	VMOV V3.B16, V22.B16
-	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
-	VMOV V3.B16, V23.B16
-	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
-	VMOV V3.B16, V24.B16
-	WORD $0x4e22ce98 // fmla v24.4s, v20.4s, v2.4s
-	VMOV V3.B16, V25.B16
-	WORD $0x4e22ceb9 // fmla v25.4s, v21.4s, v2.4s
-	WORD $0x4ea3d6da // fsub v26.4s, v22.4s, v3.4s
-	WORD $0x4ea3d6fb // fsub v27.4s, v23.4s, v3.4s
-	WORD $0x4ea3d71c // fsub v28.4s, v24.4s, v3.4s
-	WORD $0x4ea3d73d // fsub v29.4s, v25.4s, v3.4s
-	WORD $0x4e24cf52 // fmla v18.4s, v26.4s, v4.4s
-	WORD $0x4e24cf73 // fmla v19.4s, v27.4s, v4.4s
-	WORD $0x4e24cf94 // fmla v20.4s, v28.4s, v4.4s
-	WORD $0x4e24cfb5 // fmla v21.4s, v29.4s, v4.4s
-	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
-	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
-	WORD $0x4e25cf94 // fmla v20.4s, v28.4s, v5.4s
-	WORD $0x4e25cfb5 // fmla v21.4s, v29.4s, v5.4s
-	VMOV V7.B16, V26.B16
-	WORD $0x4e26ce5a // fmla v26.4s, v18.4s, v6.4s
-	VMOV V7.B16, V27.B16
-	WORD $0x4e26ce7b // fmla v27.4s, v19.4s, v6.4s
-	VMOV V7.B16, V28.B16
-	WORD $0x4e26ce9c // fmla v28.4s, v20.4s, v6.4s
-	VMOV V7.B16, V29.B16
-	WORD $0x4e26cebd // fmla v29.4s, v21.4s, v6.4s
-	VMOV V8.B16, V30.B16
-	WORD $0x4e32cf5e // fmla v30.4s, v26.4s, v18.4s
+	VLD1 (R5), [V10.S4, V11.S4, V12.S4, V13.S4]
+	WORD $0x4ea01d4e // orr v14.16b, v10.16b, v0.16b
+	WORD $0x4ea01d6f // orr v15.16b, v11.16b, v0.16b
+	WORD $0x4ea01d90 // orr v16.16b, v12.16b, v0.16b
+	WORD $0x4ea01db1 // orr v17.16b, v13.16b, v0.16b
+	WORD $0x4e21f5ce // fmax v14.4s, v14.4s, v1.4s
+	WORD $0x4e21f5ef // fmax v15.4s, v15.4s, v1.4s
+	WORD $0x4e21f610 // fmax v16.4s, v16.4s, v1.4s
+	WORD $0x4e21f631 // fmax v17.4s, v17.4s, v1.4s
+	VMOV V3.B16, V18.B16
+	VMOV V3.B16, V19.B16
+	VMOV V3.B16, V20.B16
+	VMOV V3.B16, V21.B16
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
+	WORD $0x4e22ce14 // fmla v20.4s, v16.4s, v2.4s
+	WORD $0x4e22ce35 // fmla v21.4s, v17.4s, v2.4s
+	WORD $0x4ea3d656 // fsub v22.4s, v18.4s, v3.4s
+	WORD $0x4ea3d677 // fsub v23.4s, v19.4s, v3.4s
+	WORD $0x4ea3d698 // fsub v24.4s, v20.4s, v3.4s
+	WORD $0x4ea3d6b9 // fsub v25.4s, v21.4s, v3.4s
+	WORD $0x4e24cece // fmla v14.4s, v22.4s, v4.4s
+	WORD $0x4e24ceef // fmla v15.4s, v23.4s, v4.4s
+	WORD $0x4e24cf10 // fmla v16.4s, v24.4s, v4.4s
+	WORD $0x4e24cf31 // fmla v17.4s, v25.4s, v4.4s
+	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
+	WORD $0x4e25ceef // fmla v15.4s, v23.4s, v5.4s
+	WORD $0x4e25cf10 // fmla v16.4s, v24.4s, v5.4s
+	WORD $0x4e25cf31 // fmla v17.4s, v25.4s, v5.4s
+	VMOV V7.B16, V22.B16
+	VMOV V7.B16, V23.B16
+	VMOV V7.B16, V24.B16
+	VMOV V7.B16, V25.B16
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e26ce18 // fmla v24.4s, v16.4s, v6.4s
+	WORD $0x4e26ce39 // fmla v25.4s, v17.4s, v6.4s
 	VMOV V8.B16, V26.B16
-	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
 	VMOV V8.B16, V27.B16
-	WORD $0x4e34cf9b // fmla v27.4s, v28.4s, v20.4s
 	VMOV V8.B16, V28.B16
-	WORD $0x4e35cfbc // fmla v28.4s, v29.4s, v21.4s
-	VMOV V9.B16, V29.B16
-	WORD $0x4e32cfdd // fmla v29.4s, v30.4s, v18.4s
-	VMOV V9.B16, V30.B16
-	WORD $0x4e33cf5e // fmla v30.4s, v26.4s, v19.4s
-	VMOV V9.B16, V26.B16
-	WORD $0x4e34cf7a // fmla v26.4s, v27.4s, v20.4s
-	VMOV V9.B16, V27.B16
-	WORD $0x4e35cf9b // fmla v27.4s, v28.4s, v21.4s
-	VMOV V10.B16, V28.B16
-	WORD $0x4e32cfbc // fmla v28.4s, v29.4s, v18.4s
-	VMOV V10.B16, V29.B16
-	WORD $0x4e33cfdd // fmla v29.4s, v30.4s, v19.4s
-	VMOV V10.B16, V30.B16
-	WORD $0x4e34cf5e // fmla v30.4s, v26.4s, v20.4s
-	VMOV V10.B16, V26.B16
-	WORD $0x4e35cf7a // fmla v26.4s, v27.4s, v21.4s
-	VMOV V11.B16, V27.B16
-	WORD $0x4e32cf9b // fmla v27.4s, v28.4s, v18.4s
-	VMOV V11.B16, V28.B16
-	WORD $0x4e33cfbc // fmla v28.4s, v29.4s, v19.4s
-	VMOV V11.B16, V29.B16
-	WORD $0x4e34cfdd // fmla v29.4s, v30.4s, v20.4s
-	VMOV V11.B16, V30.B16
-	WORD $0x4e35cf5e // fmla v30.4s, v26.4s, v21.4s
-	WORD $0x6e32df7b // fmul v27.4s, v27.4s, v18.4s
-	WORD $0x6e33df9c // fmul v28.4s, v28.4s, v19.4s
-	WORD $0x6e34dfbd // fmul v29.4s, v29.4s, v20.4s
-	WORD $0x6e35dfde // fmul v30.4s, v30.4s, v21.4s
-	WORD $0x4e32cf72 // fmla v18.4s, v27.4s, v18.4s
-	WORD $0x4e33cf93 // fmla v19.4s, v28.4s, v19.4s
-	WORD $0x4e34cfb4 // fmla v20.4s, v29.4s, v20.4s
-	WORD $0x4e35cfd5 // fmla v21.4s, v30.4s, v21.4s
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
-	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4e36ce56 // fmla v22.4s, v18.4s, v22.4s
-	WORD $0x4e37ce77 // fmla v23.4s, v19.4s, v23.4s
-	WORD $0x4e38ce98 // fmla v24.4s, v20.4s, v24.4s
-	WORD $0x4e39ceb9 // fmla v25.4s, v21.4s, v25.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6d1ed2 // bsl v18.16b, v22.16b, v13.16b
-	WORD $0x6eafe58e // fcmgt v14.4s, v12.4s, v15.4s
-	WORD $0x6e6d1eee // bsl v14.16b, v23.16b, v13.16b
-	WORD $0x6eb0e58f // fcmgt v15.4s, v12.4s, v16.4s
-	WORD $0x6e6d1f0f // bsl v15.16b, v24.16b, v13.16b
-	WORD $0x6eb1e590 // fcmgt v16.4s, v12.4s, v17.4s
-	WORD $0x6e6d1f30 // bsl v16.16b, v25.16b, v13.16b
-	WORD $0x4e2dd6d6 // fadd v22.4s, v22.4s, v13.4s
-	WORD $0x4e2dd6f7 // fadd v23.4s, v23.4s, v13.4s
-	WORD $0x4e2dd718 // fadd v24.4s, v24.4s, v13.4s
-	WORD $0x4e2dd739 // fadd v25.4s, v25.4s, v13.4s
-	WORD $0x6e36fe52 // fdiv v18.4s, v18.4s, v22.4s
-	WORD $0x6e37fdce // fdiv v14.4s, v14.4s, v23.4s
-	WORD $0x6e38fdef // fdiv v15.4s, v15.4s, v24.4s
-	WORD $0x6e39fe10 // fdiv v16.4s, v16.4s, v25.4s
-	FMOVQ F18, 0(R4)
-	FMOVQ F14, 16(R4)
-	FMOVQ F15, 32(R4)
-	FMOVQ F16, 48(R4)
+	VMOV V8.B16, V29.B16
+	WORD $0x4e2eceda // fmla v26.4s, v22.4s, v14.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	WORD $0x4e30cf1c // fmla v28.4s, v24.4s, v16.4s
+	WORD $0x4e31cf3d // fmla v29.4s, v25.4s, v17.4s
+	VMOV V9.B16, V22.B16
+	VMOV V9.B16, V23.B16
+	VMOV V9.B16, V24.B16
+	VMOV V9.B16, V25.B16
+	WORD $0x4e2ecf56 // fmla v22.4s, v26.4s, v14.4s
+	WORD $0x4e2fcf77 // fmla v23.4s, v27.4s, v15.4s
+	WORD $0x4e30cf98 // fmla v24.4s, v28.4s, v16.4s
+	WORD $0x4e31cfb9 // fmla v25.4s, v29.4s, v17.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V26.S4]
+	VMOV V26.B16, V27.B16
+	VMOV V26.B16, V28.B16
+	VMOV V26.B16, V29.B16
+	VMOV V26.B16, V30.B16
+	WORD $0x4e2ecedb // fmla v27.4s, v22.4s, v14.4s
+	WORD $0x4e2fcefc // fmla v28.4s, v23.4s, v15.4s
+	WORD $0x4e30cf1d // fmla v29.4s, v24.4s, v16.4s
+	WORD $0x4e31cf3e // fmla v30.4s, v25.4s, v17.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V22.S4]
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	VMOV V22.B16, V26.B16
+	WORD $0x4e2ecf77 // fmla v23.4s, v27.4s, v14.4s
+	WORD $0x4e2fcf98 // fmla v24.4s, v28.4s, v15.4s
+	WORD $0x4e30cfb9 // fmla v25.4s, v29.4s, v16.4s
+	WORD $0x4e31cfda // fmla v26.4s, v30.4s, v17.4s
+	WORD $0x6e2edef7 // fmul v23.4s, v23.4s, v14.4s
+	WORD $0x6e2fdf18 // fmul v24.4s, v24.4s, v15.4s
+	WORD $0x6e30df39 // fmul v25.4s, v25.4s, v16.4s
+	WORD $0x6e31df5a // fmul v26.4s, v26.4s, v17.4s
+	WORD $0x4e2eceee // fmla v14.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf0f // fmla v15.4s, v24.4s, v15.4s
+	WORD $0x4e30cf30 // fmla v16.4s, v25.4s, v16.4s
+	WORD $0x4e31cf51 // fmla v17.4s, v26.4s, v17.4s
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4e32cdd2 // fmla v18.4s, v14.4s, v18.4s
+	WORD $0x4e33cdf3 // fmla v19.4s, v15.4s, v19.4s
+	WORD $0x4e34ce14 // fmla v20.4s, v16.4s, v20.4s
+	WORD $0x4e35ce35 // fmla v21.4s, v17.4s, v21.4s
+	ADD $0, R16, R14
+	VLD1R (R14), [V14.S4]
+	ADD $132, R16, R14
+	VLD1R (R14), [V15.S4]
+	WORD $0x6eaae5d0 // fcmgt v16.4s, v14.4s, v10.4s
+	WORD $0x6e6f1e50 // bsl v16.16b, v18.16b, v15.16b
+	WORD $0x6eabe5ca // fcmgt v10.4s, v14.4s, v11.4s
+	WORD $0x6e6f1e6a // bsl v10.16b, v19.16b, v15.16b
+	WORD $0x6eace5cb // fcmgt v11.4s, v14.4s, v12.4s
+	WORD $0x6e6f1e8b // bsl v11.16b, v20.16b, v15.16b
+	WORD $0x6eade5cc // fcmgt v12.4s, v14.4s, v13.4s
+	WORD $0x6e6f1eac // bsl v12.16b, v21.16b, v15.16b
+	ADD $132, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4e2dd652 // fadd v18.4s, v18.4s, v13.4s
+	WORD $0x4e2dd673 // fadd v19.4s, v19.4s, v13.4s
+	WORD $0x4e2dd694 // fadd v20.4s, v20.4s, v13.4s
+	WORD $0x4e2dd6b5 // fadd v21.4s, v21.4s, v13.4s
+	WORD $0x6e32fe10 // fdiv v16.4s, v16.4s, v18.4s
+	WORD $0x6e33fd4a // fdiv v10.4s, v10.4s, v19.4s
+	WORD $0x6e34fd6b // fdiv v11.4s, v11.4s, v20.4s
+	WORD $0x6e35fd8c // fdiv v12.4s, v12.4s, v21.4s
+	FMOVQ F16, 0(R4)
+	FMOVQ F10, 16(R4)
+	FMOVQ F11, 32(R4)
+	FMOVQ F12, 48(R4)
 	ADD $64, R4
 	ADD $64, R5
 	ADD $-16, R2
@@ -7887,33 +9909,43 @@ done3:
 	CMP $4, R2
 	BLT done5
 loop4:
-	FMOVQ 0(R5), F14
-	WORD $0x4ea01dcf // orr v15.16b, v14.16b, v0.16b
-	WORD $0x4e21f5ef // fmax v15.4s, v15.4s, v1.4s
-	VMOV V3.B16, V16.B16
-	WORD $0x4e22cdf0 // fmla v16.4s, v15.4s, v2.4s
-	WORD $0x4ea3d611 // fsub v17.4s, v16.4s, v3.4s
-	WORD $0x4e24ce2f // fmla v15.4s, v17.4s, v4.4s
-	WORD $0x4e25ce2f // fmla v15.4s, v17.4s, v5.4s
-	VMOV V7.B16, V17.B16
-	WORD $0x4e26cdf1 // fmla v17.4s, v15.4s, v6.4s
-	VMOV V8.B16, V18.B16
-	WORD $0x4e2fce32 // fmla v18.4s, v17.4s, v15.4s
-	VMOV V9.B16, V17.B16
-	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
-	VMOV V10.B16, V18.B16
-	WORD $0x4e2fce32 // fmla v18.4s, v17.4s, v15.4s
-	VMOV V11.B16, V17.B16
-	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
-	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
-	WORD $0x4e2fce2f // fmla v15.4s, v17.4s, v15.4s
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4e30cdf0 // fmla v16.4s, v15.4s, v16.4s
-	WORD $0x6eaee58f // fcmgt v15.4s, v12.4s, v14.4s
-	WORD $0x6e6d1e0f // bsl v15.16b, v16.16b, v13.16b
-	WORD $0x4e2dd610 // fadd v16.4s, v16.4s, v13.4s
-	WORD $0x6e30fdef // fdiv v15.4s, v15.4s, v16.4s
-	FMOVQ F15, 0(R4)
+	FMOVQ 0(R5), F10
+	WORD $0x4ea01d4b // orr v11.16b, v10.16b, v0.16b
+	WORD $0x4e21f56b // fmax v11.4s, v11.4s, v1.4s
+	VMOV V3.B16, V12.B16
+	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
+	WORD $0x4ea3d58d // fsub v13.4s, v12.4s, v3.4s
+	WORD $0x4e24cdab // fmla v11.4s, v13.4s, v4.4s
+	WORD $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
+	VMOV V7.B16, V13.B16
+	WORD $0x4e26cd6d // fmla v13.4s, v11.4s, v6.4s
+	VMOV V8.B16, V14.B16
+	WORD $0x4e2bcdae // fmla v14.4s, v13.4s, v11.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	WORD $0x4e2bcdaf // fmla v15.4s, v13.4s, v11.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
+	WORD $0x6e2bddce // fmul v14.4s, v14.4s, v11.4s
+	WORD $0x4e2bcdcb // fmla v11.4s, v14.4s, v11.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4e2ccd6c // fmla v12.4s, v11.4s, v12.4s
+	ADD $0, R16, R14
+	VLD1R (R14), [V11.S4]
+	ADD $132, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x6eaae56e // fcmgt v14.4s, v11.4s, v10.4s
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	ADD $132, R16, R14
+	VLD1R (R14), [V10.S4]
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x6e2cfdce // fdiv v14.4s, v14.4s, v12.4s
+	FMOVQ F14, 0(R4)
 	ADD $16, R4
 	ADD $16, R5
 	ADD $-4, R2
@@ -7922,43 +9954,53 @@ loop4:
 done5:
 	CMP $1, R2
 	BLT next6
-	FMOVS 0(R5), F14
+	FMOVS 0(R5), F10
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F14
+	FMOVD 0(R5), F10
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V14.S[2]
-	WORD $0x4ea01dcf // orr v15.16b, v14.16b, v0.16b
-	WORD $0x4e21f5ef // fmax v15.4s, v15.4s, v1.4s
-	VMOV V3.B16, V16.B16
-	WORD $0x4e22cdf0 // fmla v16.4s, v15.4s, v2.4s
-	WORD $0x4ea3d611 // fsub v17.4s, v16.4s, v3.4s
-	WORD $0x4e24ce2f // fmla v15.4s, v17.4s, v4.4s
-	WORD $0x4e25ce2f // fmla v15.4s, v17.4s, v5.4s
-	VMOV V7.B16, V17.B16
-	WORD $0x4e26cdf1 // fmla v17.4s, v15.4s, v6.4s
-	VMOV V8.B16, V18.B16
-	WORD $0x4e2fce32 // fmla v18.4s, v17.4s, v15.4s
-	VMOV V9.B16, V17.B16
-	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
-	VMOV V10.B16, V18.B16
-	WORD $0x4e2fce32 // fmla v18.4s, v17.4s, v15.4s
-	VMOV V11.B16, V17.B16
-	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
-	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
-	WORD $0x4e2fce2f // fmla v15.4s, v17.4s, v15.4s
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4e30cdf0 // fmla v16.4s, v15.4s, v16.4s
-	WORD $0x6eaee58f // fcmgt v15.4s, v12.4s, v14.4s
-	WORD $0x6e6d1e0f // bsl v15.16b, v16.16b, v13.16b
-	WORD $0x4e2dd610 // fadd v16.4s, v16.4s, v13.4s
-	WORD $0x6e30fdef // fdiv v15.4s, v15.4s, v16.4s
-	FMOVS F15, 0(R4)
+	VLD1 (R14), V10.S[2]
+	WORD $0x4ea01d4b // orr v11.16b, v10.16b, v0.16b
+	WORD $0x4e21f56b // fmax v11.4s, v11.4s, v1.4s
+	VMOV V3.B16, V12.B16
+	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
+	WORD $0x4ea3d58d // fsub v13.4s, v12.4s, v3.4s
+	WORD $0x4e24cdab // fmla v11.4s, v13.4s, v4.4s
+	WORD $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
+	VMOV V7.B16, V13.B16
+	WORD $0x4e26cd6d // fmla v13.4s, v11.4s, v6.4s
+	VMOV V8.B16, V14.B16
+	WORD $0x4e2bcdae // fmla v14.4s, v13.4s, v11.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	WORD $0x4e2bcdaf // fmla v15.4s, v13.4s, v11.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
+	WORD $0x6e2bddce // fmul v14.4s, v14.4s, v11.4s
+	WORD $0x4e2bcdcb // fmla v11.4s, v14.4s, v11.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4e2ccd6c // fmla v12.4s, v11.4s, v12.4s
+	ADD $0, R16, R14
+	VLD1R (R14), [V11.S4]
+	ADD $132, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x6eaae56e // fcmgt v14.4s, v11.4s, v10.4s
+	WORD $0x6e6d1d8e // bsl v14.16b, v12.16b, v13.16b
+	ADD $132, R16, R14
+	VLD1R (R14), [V10.S4]
+	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
+	WORD $0x6e2cfdce // fdiv v14.4s, v14.4s, v12.4s
+	FMOVS F14, 0(R4)
 	TBZ $1, R15, 5(PC)
-	FMOVD F15, 0(R4)
+	FMOVD F14, 0(R4)
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
-	VST1 V15.S[2], (R14)
+	VST1 V14.S[2], (R14)
 next6:
 	SUB R3, R4
 	SUB R3, R5
@@ -8006,120 +10048,187 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V8.S4]
 	ADD $108, R16, R14
 	VLD1R (R14), [V9.S4]
-	ADD $112, R16, R14
-	VLD1R (R14), [V10.S4]
-	ADD $116, R16, R14
-	VLD1R (R14), [V11.S4]
-	ADD $132, R16, R14
-	VLD1R (R14), [V12.S4]
-	ADD $208, R16, R14
-	VLD1R (R14), [V13.S4]
-	ADD $68, R16, R14
-	VLD1R (R14), [V14.S4]
 row1:
 	MOVD (call_cols)(R0), R2
-	CMP $8, R2
+	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F15
-	FMOVQ 16(R5), F16
-	WORD $0x4e2fd5f1 // fadd v17.4s, v15.4s, v15.4s
-	WORD $0x4e30d612 // fadd v18.4s, v16.4s, v16.4s
+	VLD1 (R5), [V10.S4, V11.S4, V12.S4, V13.S4]
+	WORD $0x4e2ad54e // fadd v14.4s, v10.4s, v10.4s
+	WORD $0x4e2bd56f // fadd v15.4s, v11.4s, v11.4s
+	WORD $0x4e2cd590 // fadd v16.4s, v12.4s, v12.4s
+	WORD $0x4e2dd5b1 // fadd v17.4s, v13.4s, v13.4s
+	WORD $0x4ea01dce // orr v14.16b, v14.16b, v0.16b
+	WORD $0x4ea01def // orr v15.16b, v15.16b, v0.16b
+	WORD $0x4ea01e10 // orr v16.16b, v16.16b, v0.16b
 	WORD $0x4ea01e31 // orr v17.16b, v17.16b, v0.16b
-	WORD $0x4ea01e52 // orr v18.16b, v18.16b, v0.16b
+	WORD $0x4e21f5ce // fmax v14.4s, v14.4s, v1.4s
+	WORD $0x4e21f5ef // fmax v15.4s, v15.4s, v1.4s
+	WORD $0x4e21f610 // fmax v16.4s, v16.4s, v1.4s
 	WORD $0x4e21f631 // fmax v17.4s, v17.4s, v1.4s
-	WORD $0x4e21f652 // fmax v18.4s, v18.4s, v1.4s
+	VMOV V3.B16, V18.B16
 	VMOV V3.B16, V19.B16
-	WORD $0x4e22ce33 // fmla v19.4s, v17.4s, v2.4s
 	VMOV V3.B16, V20.B16
-	WORD $0x4e22ce54 // fmla v20.4s, v18.4s, v2.4s
-	WORD $0x4ea3d675 // fsub v21.4s, v19.4s, v3.4s
-	WORD $0x4ea3d696 // fsub v22.4s, v20.4s, v3.4s
-	WORD $0x4e24ceb1 // fmla v17.4s, v21.4s, v4.4s
-	WORD $0x4e24ced2 // fmla v18.4s, v22.4s, v4.4s
-	WORD $0x4e25ceb1 // fmla v17.4s, v21.4s, v5.4s
-	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
-	VMOV V7.B16, V21.B16
-	WORD $0x4e26ce35 // fmla v21.4s, v17.4s, v6.4s
+	VMOV V3.B16, V21.B16
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
+	WORD $0x4e22ce14 // fmla v20.4s, v16.4s, v2.4s
+	WORD $0x4e22ce35 // fmla v21.4s, v17.4s, v2.4s
+	WORD $0x4ea3d656 // fsub v22.4s, v18.4s, v3.4s
+	WORD $0x4ea3d677 // fsub v23.4s, v19.4s, v3.4s
+	WORD $0x4ea3d698 // fsub v24.4s, v20.4s, v3.4s
+	WORD $0x4ea3d6b9 // fsub v25.4s, v21.4s, v3.4s
+	WORD $0x4e24cece // fmla v14.4s, v22.4s, v4.4s
+	WORD $0x4e24ceef // fmla v15.4s, v23.4s, v4.4s
+	WORD $0x4e24cf10 // fmla v16.4s, v24.4s, v4.4s
+	WORD $0x4e24cf31 // fmla v17.4s, v25.4s, v4.4s
+	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
+	WORD $0x4e25ceef // fmla v15.4s, v23.4s, v5.4s
+	WORD $0x4e25cf10 // fmla v16.4s, v24.4s, v5.4s
+	WORD $0x4e25cf31 // fmla v17.4s, v25.4s, v5.4s
 	VMOV V7.B16, V22.B16
-	WORD $0x4e26ce56 // fmla v22.4s, v18.4s, v6.4s
-	VMOV V8.B16, V23.B16
-	WORD $0x4e31ceb7 // fmla v23.4s, v21.4s, v17.4s
-	VMOV V8.B16, V21.B16
-	WORD $0x4e32ced5 // fmla v21.4s, v22.4s, v18.4s
+	VMOV V7.B16, V23.B16
+	VMOV V7.B16, V24.B16
+	VMOV V7.B16, V25.B16
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e26ce18 // fmla v24.4s, v16.4s, v6.4s
+	WORD $0x4e26ce39 // fmla v25.4s, v17.4s, v6.4s
+	VMOV V8.B16, V26.B16
+	VMOV V8.B16, V27.B16
+	VMOV V8.B16, V28.B16
+	VMOV V8.B16, V29.B16
+	WORD $0x4e2eceda // fmla v26.4s, v22.4s, v14.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	WORD $0x4e30cf1c // fmla v28.4s, v24.4s, v16.4s
+	WORD $0x4e31cf3d // fmla v29.4s, v25.4s, v17.4s
 	VMOV V9.B16, V22.B16
-	WORD $0x4e31cef6 // fmla v22.4s, v23.4s, v17.4s
 	VMOV V9.B16, V23.B16
-	WORD $0x4e32ceb7 // fmla v23.4s, v21.4s, v18.4s
-	VMOV V10.B16, V21.B16
-	WORD $0x4e31ced5 // fmla v21.4s, v22.4s, v17.4s
-	VMOV V10.B16, V22.B16
-	WORD $0x4e32cef6 // fmla v22.4s, v23.4s, v18.4s
-	VMOV V11.B16, V23.B16
-	WORD $0x4e31ceb7 // fmla v23.4s, v21.4s, v17.4s
-	VMOV V11.B16, V21.B16
-	WORD $0x4e32ced5 // fmla v21.4s, v22.4s, v18.4s
-	WORD $0x6e31def7 // fmul v23.4s, v23.4s, v17.4s
-	WORD $0x6e32deb5 // fmul v21.4s, v21.4s, v18.4s
-	WORD $0x4e31cef1 // fmla v17.4s, v23.4s, v17.4s
-	WORD $0x4e32ceb2 // fmla v18.4s, v21.4s, v18.4s
+	VMOV V9.B16, V24.B16
+	VMOV V9.B16, V25.B16
+	WORD $0x4e2ecf56 // fmla v22.4s, v26.4s, v14.4s
+	WORD $0x4e2fcf77 // fmla v23.4s, v27.4s, v15.4s
+	WORD $0x4e30cf98 // fmla v24.4s, v28.4s, v16.4s
+	WORD $0x4e31cfb9 // fmla v25.4s, v29.4s, v17.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V26.S4]
+	VMOV V26.B16, V27.B16
+	VMOV V26.B16, V28.B16
+	VMOV V26.B16, V29.B16
+	VMOV V26.B16, V30.B16
+	WORD $0x4e2ecedb // fmla v27.4s, v22.4s, v14.4s
+	WORD $0x4e2fcefc // fmla v28.4s, v23.4s, v15.4s
+	WORD $0x4e30cf1d // fmla v29.4s, v24.4s, v16.4s
+	WORD $0x4e31cf3e // fmla v30.4s, v25.4s, v17.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V22.S4]
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	VMOV V22.B16, V26.B16
+	WORD $0x4e2ecf77 // fmla v23.4s, v27.4s, v14.4s
+	WORD $0x4e2fcf98 // fmla v24.4s, v28.4s, v15.4s
+	WORD $0x4e30cfb9 // fmla v25.4s, v29.4s, v16.4s
+	WORD $0x4e31cfda // fmla v26.4s, v30.4s, v17.4s
+	WORD $0x6e2edef7 // fmul v23.4s, v23.4s, v14.4s
+	WORD $0x6e2fdf18 // fmul v24.4s, v24.4s, v15.4s
+	WORD $0x6e30df39 // fmul v25.4s, v25.4s, v16.4s
+	WORD $0x6e31df5a // fmul v26.4s, v26.4s, v17.4s
+	WORD $0x4e2eceee // fmla v14.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf0f // fmla v15.4s, v24.4s, v15.4s
+	WORD $0x4e30cf30 // fmla v16.4s, v25.4s, v16.4s
+	WORD $0x4e31cf51 // fmla v17.4s, v26.4s, v17.4s
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
 	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4eacd675 // fsub v21.4s, v19.4s, v12.4s
-	WORD $0x4eacd696 // fsub v22.4s, v20.4s, v12.4s
-	WORD $0x4e33ce35 // fmla v21.4s, v17.4s, v19.4s
-	WORD $0x4e34ce56 // fmla v22.4s, v18.4s, v20.4s
-	WORD $0x4e2dd6b1 // fadd v17.4s, v21.4s, v13.4s
-	WORD $0x4e2dd6d2 // fadd v18.4s, v22.4s, v13.4s
-	WORD $0x6e31feb5 // fdiv v21.4s, v21.4s, v17.4s
-	WORD $0x6e32fed6 // fdiv v22.4s, v22.4s, v18.4s
-	WORD $0x4e2e1eb5 // and v21.16b, v21.16b, v14.16b
-	WORD $0x4e2e1ed6 // and v22.16b, v22.16b, v14.16b
-	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
-	WORD $0x4e201e10 // and v16.16b, v16.16b, v0.16b
-	WORD $0x4eaf1eb5 // orr v21.16b, v21.16b, v15.16b
-	WORD $0x4eb01ed6 // orr v22.16b, v22.16b, v16.16b
-	FMOVQ F21, 0(R4)
-	FMOVQ F22, 16(R4)
-	ADD $32, R4
-	ADD $32, R5
-	ADD $-8, R2
-	CMP $8, R2
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	ADD $132, R16, R14
+	VLD1R (R14), [V22.S4]
+	WORD $0x4eb6d657 // fsub v23.4s, v18.4s, v22.4s
+	WORD $0x4eb6d678 // fsub v24.4s, v19.4s, v22.4s
+	WORD $0x4eb6d699 // fsub v25.4s, v20.4s, v22.4s
+	WORD $0x4eb6d6ba // fsub v26.4s, v21.4s, v22.4s
+	WORD $0x4e32cdd7 // fmla v23.4s, v14.4s, v18.4s
+	WORD $0x4e33cdf8 // fmla v24.4s, v15.4s, v19.4s
+	WORD $0x4e34ce19 // fmla v25.4s, v16.4s, v20.4s
+	WORD $0x4e35ce3a // fmla v26.4s, v17.4s, v21.4s
+	ADD $208, R16, R14
+	VLD1R (R14), [V14.S4]
+	WORD $0x4e2ed6ef // fadd v15.4s, v23.4s, v14.4s
+	WORD $0x4e2ed710 // fadd v16.4s, v24.4s, v14.4s
+	WORD $0x4e2ed731 // fadd v17.4s, v25.4s, v14.4s
+	WORD $0x4e2ed752 // fadd v18.4s, v26.4s, v14.4s
+	WORD $0x6e2ffef7 // fdiv v23.4s, v23.4s, v15.4s
+	WORD $0x6e30ff18 // fdiv v24.4s, v24.4s, v16.4s
+	WORD $0x6e31ff39 // fdiv v25.4s, v25.4s, v17.4s
+	WORD $0x6e32ff5a // fdiv v26.4s, v26.4s, v18.4s
+	ADD $68, R16, R14
+	VLD1R (R14), [V14.S4]
+	WORD $0x4e2e1ef7 // and v23.16b, v23.16b, v14.16b
+	WORD $0x4e2e1f18 // and v24.16b, v24.16b, v14.16b
+	WORD $0x4e2e1f39 // and v25.16b, v25.16b, v14.16b
+	WORD $0x4e2e1f5a // and v26.16b, v26.16b, v14.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4e201d6b // and v11.16b, v11.16b, v0.16b
+	WORD $0x4e201d8c // and v12.16b, v12.16b, v0.16b
+	WORD $0x4e201dad // and v13.16b, v13.16b, v0.16b
+	WORD $0x4eaa1ef7 // orr v23.16b, v23.16b, v10.16b
+	WORD $0x4eab1f18 // orr v24.16b, v24.16b, v11.16b
+	WORD $0x4eac1f39 // orr v25.16b, v25.16b, v12.16b
+	WORD $0x4ead1f5a // orr v26.16b, v26.16b, v13.16b
+	FMOVQ F23, 0(R4)
+	FMOVQ F24, 16(R4)
+	FMOVQ F25, 32(R4)
+	FMOVQ F26, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done3:
 	CMP $4, R2
 	BLT done5
 loop4:
-	FMOVQ 0(R5), F15
-	WORD $0x4e2fd5f0 // fadd v16.4s, v15.4s, v15.4s
-	WORD $0x4ea01e10 // orr v16.16b, v16.16b, v0.16b
-	WORD $0x4e21f610 // fmax v16.4s, v16.4s, v1.4s
-	VMOV V3.B16, V17.B16
-	WORD $0x4e22ce11 // fmla v17.4s, v16.4s, v2.4s
-	WORD $0x4ea3d632 // fsub v18.4s, v17.4s, v3.4s
-	WORD $0x4e24ce50 // fmla v16.4s, v18.4s, v4.4s
-	WORD $0x4e25ce50 // fmla v16.4s, v18.4s, v5.4s
-	VMOV V7.B16, V18.B16
-	WORD $0x4e26ce12 // fmla v18.4s, v16.4s, v6.4s
-	VMOV V8.B16, V19.B16
-	WORD $0x4e30ce53 // fmla v19.4s, v18.4s, v16.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e30ce72 // fmla v18.4s, v19.4s, v16.4s
-	VMOV V10.B16, V19.B16
-	WORD $0x4e30ce53 // fmla v19.4s, v18.4s, v16.4s
-	VMOV V11.B16, V18.B16
-	WORD $0x4e30ce72 // fmla v18.4s, v19.4s, v16.4s
-	WORD $0x6e30de52 // fmul v18.4s, v18.4s, v16.4s
-	WORD $0x4e30ce50 // fmla v16.4s, v18.4s, v16.4s
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4eacd632 // fsub v18.4s, v17.4s, v12.4s
-	WORD $0x4e31ce12 // fmla v18.4s, v16.4s, v17.4s
-	WORD $0x4e2dd650 // fadd v16.4s, v18.4s, v13.4s
-	WORD $0x6e30fe52 // fdiv v18.4s, v18.4s, v16.4s
-	WORD $0x4e2e1e52 // and v18.16b, v18.16b, v14.16b
-	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
-	WORD $0x4eaf1e52 // orr v18.16b, v18.16b, v15.16b
-	FMOVQ F18, 0(R4)
+	FMOVQ 0(R5), F10
+	WORD $0x4e2ad54b // fadd v11.4s, v10.4s, v10.4s
+	WORD $0x4ea01d6b // orr v11.16b, v11.16b, v0.16b
+	WORD $0x4e21f56b // fmax v11.4s, v11.4s, v1.4s
+	VMOV V3.B16, V12.B16
+	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
+	WORD $0x4ea3d58d // fsub v13.4s, v12.4s, v3.4s
+	WORD $0x4e24cdab // fmla v11.4s, v13.4s, v4.4s
+	WORD $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
+	VMOV V7.B16, V13.B16
+	WORD $0x4e26cd6d // fmla v13.4s, v11.4s, v6.4s
+	VMOV V8.B16, V14.B16
+	WORD $0x4e2bcdae // fmla v14.4s, v13.4s, v11.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	WORD $0x4e2bcdaf // fmla v15.4s, v13.4s, v11.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
+	WORD $0x6e2bddce // fmul v14.4s, v14.4s, v11.4s
+	WORD $0x4e2bcdcb // fmla v11.4s, v14.4s, v11.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	ADD $132, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
+	WORD $0x4e2ccd6e // fmla v14.4s, v11.4s, v12.4s
+	ADD $208, R16, R14
+	VLD1R (R14), [V11.S4]
+	WORD $0x4e2bd5cc // fadd v12.4s, v14.4s, v11.4s
+	WORD $0x6e2cfdce // fdiv v14.4s, v14.4s, v12.4s
+	ADD $68, R16, R14
+	VLD1R (R14), [V11.S4]
+	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4eaa1dce // orr v14.16b, v14.16b, v10.16b
+	FMOVQ F14, 0(R4)
 	ADD $16, R4
 	ADD $16, R5
 	ADD $-4, R2
@@ -8128,46 +10237,56 @@ loop4:
 done5:
 	CMP $1, R2
 	BLT next6
-	FMOVS 0(R5), F15
+	FMOVS 0(R5), F10
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F15
+	FMOVD 0(R5), F10
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V15.S[2]
-	WORD $0x4e2fd5f0 // fadd v16.4s, v15.4s, v15.4s
-	WORD $0x4ea01e10 // orr v16.16b, v16.16b, v0.16b
-	WORD $0x4e21f610 // fmax v16.4s, v16.4s, v1.4s
-	VMOV V3.B16, V17.B16
-	WORD $0x4e22ce11 // fmla v17.4s, v16.4s, v2.4s
-	WORD $0x4ea3d632 // fsub v18.4s, v17.4s, v3.4s
-	WORD $0x4e24ce50 // fmla v16.4s, v18.4s, v4.4s
-	WORD $0x4e25ce50 // fmla v16.4s, v18.4s, v5.4s
-	VMOV V7.B16, V18.B16
-	WORD $0x4e26ce12 // fmla v18.4s, v16.4s, v6.4s
-	VMOV V8.B16, V19.B16
-	WORD $0x4e30ce53 // fmla v19.4s, v18.4s, v16.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e30ce72 // fmla v18.4s, v19.4s, v16.4s
-	VMOV V10.B16, V19.B16
-	WORD $0x4e30ce53 // fmla v19.4s, v18.4s, v16.4s
-	VMOV V11.B16, V18.B16
-	WORD $0x4e30ce72 // fmla v18.4s, v19.4s, v16.4s
-	WORD $0x6e30de52 // fmul v18.4s, v18.4s, v16.4s
-	WORD $0x4e30ce50 // fmla v16.4s, v18.4s, v16.4s
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4eacd632 // fsub v18.4s, v17.4s, v12.4s
-	WORD $0x4e31ce12 // fmla v18.4s, v16.4s, v17.4s
-	WORD $0x4e2dd650 // fadd v16.4s, v18.4s, v13.4s
-	WORD $0x6e30fe52 // fdiv v18.4s, v18.4s, v16.4s
-	WORD $0x4e2e1e52 // and v18.16b, v18.16b, v14.16b
-	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
-	WORD $0x4eaf1e52 // orr v18.16b, v18.16b, v15.16b
-	FMOVS F18, 0(R4)
+	VLD1 (R14), V10.S[2]
+	WORD $0x4e2ad54b // fadd v11.4s, v10.4s, v10.4s
+	WORD $0x4ea01d6b // orr v11.16b, v11.16b, v0.16b
+	WORD $0x4e21f56b // fmax v11.4s, v11.4s, v1.4s
+	VMOV V3.B16, V12.B16
+	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
+	WORD $0x4ea3d58d // fsub v13.4s, v12.4s, v3.4s
+	WORD $0x4e24cdab // fmla v11.4s, v13.4s, v4.4s
+	WORD $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
+	VMOV V7.B16, V13.B16
+	WORD $0x4e26cd6d // fmla v13.4s, v11.4s, v6.4s
+	VMOV V8.B16, V14.B16
+	WORD $0x4e2bcdae // fmla v14.4s, v13.4s, v11.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	WORD $0x4e2bcdaf // fmla v15.4s, v13.4s, v11.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
+	WORD $0x6e2bddce // fmul v14.4s, v14.4s, v11.4s
+	WORD $0x4e2bcdcb // fmla v11.4s, v14.4s, v11.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	ADD $132, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
+	WORD $0x4e2ccd6e // fmla v14.4s, v11.4s, v12.4s
+	ADD $208, R16, R14
+	VLD1R (R14), [V11.S4]
+	WORD $0x4e2bd5cc // fadd v12.4s, v14.4s, v11.4s
+	WORD $0x6e2cfdce // fdiv v14.4s, v14.4s, v12.4s
+	ADD $68, R16, R14
+	VLD1R (R14), [V11.S4]
+	WORD $0x4e2b1dce // and v14.16b, v14.16b, v11.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x4eaa1dce // orr v14.16b, v14.16b, v10.16b
+	FMOVS F14, 0(R4)
 	TBZ $1, R15, 5(PC)
-	FMOVD F18, 0(R4)
+	FMOVD F14, 0(R4)
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
-	VST1 V18.S[2], (R14)
+	VST1 V14.S[2], (R14)
 next6:
 	SUB R3, R4
 	SUB R3, R5
@@ -8202,10 +10321,7 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F1
-	FMOVQ 16(R5), F2
-	FMOVQ 32(R5), F3
-	FMOVQ 48(R5), F4
+	VLD1 (R5), [V1.S4, V2.S4, V3.S4, V4.S4]
 	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
 	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
 	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
@@ -8294,177 +10410,284 @@ TEXT ·softplusNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V8.S4]
 	ADD $108, R16, R14
 	VLD1R (R14), [V9.S4]
-	ADD $112, R16, R14
-	VLD1R (R14), [V10.S4]
-	ADD $116, R16, R14
-	VLD1R (R14), [V11.S4]
-	ADD $212, R16, R14
-	VLD1R (R14), [V12.S4]
-	ADD $216, R16, R14
-	VLD1R (R14), [V13.S4]
-	ADD $220, R16, R14
-	VLD1R (R14), [V14.S4]
-	ADD $224, R16, R14
-	VLD1R (R14), [V15.S4]
-	ADD $228, R16, R14
-	VLD1R (R14), [V16.S4]
-	ADD $232, R16, R14
-	VLD1R (R14), [V17.S4]
-	ADD $236, R16, R14
-	VLD1R (R14), [V18.S4]
-	ADD $240, R16, R14
-	VLD1R (R14), [V19.S4]
-	ADD $244, R16, R14
-	VLD1R (R14), [V20.S4]
-	ADD $132, R16, R14
-	VLD1R (R14), [V21.S4]
 row1:
 	MOVD (call_cols)(R0), R2
-	CMP $8, R2
+	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F22
-	FMOVQ 16(R5), F23
-	WORD $0x4ea01ed8 // orr v24.16b, v22.16b, v0.16b
-	WORD $0x4ea01ef9 // orr v25.16b, v23.16b, v0.16b
-	WORD $0x4e21f718 // fmax v24.4s, v24.4s, v1.4s
-	WORD $0x4e21f739 // fmax v25.4s, v25.4s, v1.4s
-	VMOV V3.B16, V26.B16
-	WORD $0x4e22cf1a // fmla v26.4s, v24.4s, v2.4s
-	VMOV V3.B16, V27.B16
-	WORD $0x4e22cf3b // fmla v27.4s, v25.4s, v2.4s
-	WORD $0x4ea3d75c // fsub v28.4s, v26.4s, v3.4s
-	WORD $0x4ea3d77d // fsub v29.4s, v27.4s, v3.4s
-	WORD $0x4e24cf98 // fmla v24.4s, v28.4s, v4.4s
-	WORD $0x4e24cfb9 // fmla v25.4s, v29.4s, v4.4s
-	WORD $0x4e25cf98 // fmla v24.4s, v28.4s, v5.4s
-	WORD $0x4e25cfb9 // fmla v25.4s, v29.4s, v5.4s
-	VMOV V7.B16, V28.B16
-	WORD $0x4e26cf1c // fmla v28.4s, v24.4s, v6.4s
-	VMOV V7.B16, V29.B16
-	WORD $0x4e26cf3d // fmla v29.4s, v25.4s, v6.4s
-	VMOV V8.B16, V30.B16
-	WORD $0x4e38cf9e // fmla v30.4s, v28.4s, v24.4s
+	VLD1 (R5), [V10.S4, V11.S4, V12.S4, V13.S4]
+	WORD $0x4ea01d4e // orr v14.16b, v10.16b, v0.16b
+	WORD $0x4ea01d6f // orr v15.16b, v11.16b, v0.16b
+	WORD $0x4ea01d90 // orr v16.16b, v12.16b, v0.16b
+	WORD $0x4ea01db1 // orr v17.16b, v13.16b, v0.16b
+	WORD $0x4e21f5ce // fmax v14.4s, v14.4s, v1.4s
+	WORD $0x4e21f5ef // fmax v15.4s, v15.4s, v1.4s
+	WORD $0x4e21f610 // fmax v16.4s, v16.4s, v1.4s
+	WORD $0x4e21f631 // fmax v17.4s, v17.4s, v1.4s
+	VMOV V3.B16, V18.B16
+	VMOV V3.B16, V19.B16
+	VMOV V3.B16, V20.B16
+	VMOV V3.B16, V21.B16
+	WORD $0x4e22cdd2 // fmla v18.4s, v14.4s, v2.4s
+	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
+	WORD $0x4e22ce14 // fmla v20.4s, v16.4s, v2.4s
+	WORD $0x4e22ce35 // fmla v21.4s, v17.4s, v2.4s
+	WORD $0x4ea3d656 // fsub v22.4s, v18.4s, v3.4s
+	WORD $0x4ea3d677 // fsub v23.4s, v19.4s, v3.4s
+	WORD $0x4ea3d698 // fsub v24.4s, v20.4s, v3.4s
+	WORD $0x4ea3d6b9 // fsub v25.4s, v21.4s, v3.4s
+	WORD $0x4e24cece // fmla v14.4s, v22.4s, v4.4s
+	WORD $0x4e24ceef // fmla v15.4s, v23.4s, v4.4s
+	WORD $0x4e24cf10 // fmla v16.4s, v24.4s, v4.4s
+	WORD $0x4e24cf31 // fmla v17.4s, v25.4s, v4.4s
+	WORD $0x4e25cece // fmla v14.4s, v22.4s, v5.4s
+	WORD $0x4e25ceef // fmla v15.4s, v23.4s, v5.4s
+	WORD $0x4e25cf10 // fmla v16.4s, v24.4s, v5.4s
+	WORD $0x4e25cf31 // fmla v17.4s, v25.4s, v5.4s
+	VMOV V7.B16, V22.B16
+	VMOV V7.B16, V23.B16
+	VMOV V7.B16, V24.B16
+	VMOV V7.B16, V25.B16
+	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e26ce18 // fmla v24.4s, v16.4s, v6.4s
+	WORD $0x4e26ce39 // fmla v25.4s, v17.4s, v6.4s
+	VMOV V8.B16, V26.B16
+	VMOV V8.B16, V27.B16
 	VMOV V8.B16, V28.B16
-	WORD $0x4e39cfbc // fmla v28.4s, v29.4s, v25.4s
-	VMOV V9.B16, V29.B16
-	WORD $0x4e38cfdd // fmla v29.4s, v30.4s, v24.4s
-	VMOV V9.B16, V30.B16
-	WORD $0x4e39cf9e // fmla v30.4s, v28.4s, v25.4s
-	VMOV V10.B16, V28.B16
-	WORD $0x4e38cfbc // fmla v28.4s, v29.4s, v24.4s
-	VMOV V10.B16, V29.B16
-	WORD $0x4e39cfdd // fmla v29.4s, v30.4s, v25.4s
-	VMOV V11.B16, V30.B16
-	WORD $0x4e38cf9e // fmla v30.4s, v28.4s, v24.4s
-	VMOV V11.B16, V28.B16
-	WORD $0x4e39cfbc // fmla v28.4s, v29.4s, v25.4s
-	WORD $0x6e38dfde // fmul v30.4s, v30.4s, v24.4s
-	WORD $0x6e39df9c // fmul v28.4s, v28.4s, v25.4s
-	WORD $0x4e38cfd8 // fmla v24.4s, v30.4s, v24.4s
-	WORD $0x4e39cf99 // fmla v25.4s, v28.4s, v25.4s
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
-	WORD $0x4e3acf1a // fmla v26.4s, v24.4s, v26.4s
-	WORD $0x4e3bcf3b // fmla v27.4s, v25.4s, v27.4s
-	VMOV V13.B16, V24.B16
-	WORD $0x4e2ccf58 // fmla v24.4s, v26.4s, v12.4s
-	VMOV V13.B16, V25.B16
-	WORD $0x4e2ccf79 // fmla v25.4s, v27.4s, v12.4s
-	VMOV V14.B16, V28.B16
-	WORD $0x4e3acf1c // fmla v28.4s, v24.4s, v26.4s
+	VMOV V8.B16, V29.B16
+	WORD $0x4e2eceda // fmla v26.4s, v22.4s, v14.4s
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	WORD $0x4e30cf1c // fmla v28.4s, v24.4s, v16.4s
+	WORD $0x4e31cf3d // fmla v29.4s, v25.4s, v17.4s
+	VMOV V9.B16, V22.B16
+	VMOV V9.B16, V23.B16
+	VMOV V9.B16, V24.B16
+	VMOV V9.B16, V25.B16
+	WORD $0x4e2ecf56 // fmla v22.4s, v26.4s, v14.4s
+	WORD $0x4e2fcf77 // fmla v23.4s, v27.4s, v15.4s
+	WORD $0x4e30cf98 // fmla v24.4s, v28.4s, v16.4s
+	WORD $0x4e31cfb9 // fmla v25.4s, v29.4s, v17.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V26.S4]
+	VMOV V26.B16, V27.B16
+	VMOV V26.B16, V28.B16
+	VMOV V26.B16, V29.B16
+	VMOV V26.B16, V30.B16
+	WORD $0x4e2ecedb // fmla v27.4s, v22.4s, v14.4s
+	WORD $0x4e2fcefc // fmla v28.4s, v23.4s, v15.4s
+	WORD $0x4e30cf1d // fmla v29.4s, v24.4s, v16.4s
+	WORD $0x4e31cf3e // fmla v30.4s, v25.4s, v17.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V22.S4]
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	VMOV V22.B16, V26.B16
+	WORD $0x4e2ecf77 // fmla v23.4s, v27.4s, v14.4s
+	WORD $0x4e2fcf98 // fmla v24.4s, v28.4s, v15.4s
+	WORD $0x4e30cfb9 // fmla v25.4s, v29.4s, v16.4s
+	WORD $0x4e31cfda // fmla v26.4s, v30.4s, v17.4s
+	WORD $0x6e2edef7 // fmul v23.4s, v23.4s, v14.4s
+	WORD $0x6e2fdf18 // fmul v24.4s, v24.4s, v15.4s
+	WORD $0x6e30df39 // fmul v25.4s, v25.4s, v16.4s
+	WORD $0x6e31df5a // fmul v26.4s, v26.4s, v17.4s
+	WORD $0x4e2eceee // fmla v14.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf0f // fmla v15.4s, v24.4s, v15.4s
+	WORD $0x4e30cf30 // fmla v16.4s, v25.4s, v16.4s
+	WORD $0x4e31cf51 // fmla v17.4s, v26.4s, v17.4s
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4e32cdd2 // fmla v18.4s, v14.4s, v18.4s
+	WORD $0x4e33cdf3 // fmla v19.4s, v15.4s, v19.4s
+	WORD $0x4e34ce14 // fmla v20.4s, v16.4s, v20.4s
+	WORD $0x4e35ce35 // fmla v21.4s, v17.4s, v21.4s
+	ADD $212, R16, R14
+	VLD1R (R14), [V14.S4]
+	ADD $216, R16, R14
+	VLD1R (R14), [V15.S4]
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V22.B16
+	VMOV V15.B16, V23.B16
+	WORD $0x4e2ece50 // fmla v16.4s, v18.4s, v14.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x4e2ece96 // fmla v22.4s, v20.4s, v14.4s
+	WORD $0x4e2eceb7 // fmla v23.4s, v21.4s, v14.4s
+	ADD $220, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
 	VMOV V14.B16, V24.B16
-	WORD $0x4e3bcf38 // fmla v24.4s, v25.4s, v27.4s
-	VMOV V15.B16, V25.B16
-	WORD $0x4e3acf99 // fmla v25.4s, v28.4s, v26.4s
-	VMOV V15.B16, V28.B16
-	WORD $0x4e3bcf1c // fmla v28.4s, v24.4s, v27.4s
-	VMOV V16.B16, V24.B16
-	WORD $0x4e3acf38 // fmla v24.4s, v25.4s, v26.4s
-	VMOV V16.B16, V25.B16
-	WORD $0x4e3bcf99 // fmla v25.4s, v28.4s, v27.4s
-	VMOV V17.B16, V28.B16
-	WORD $0x4e3acf1c // fmla v28.4s, v24.4s, v26.4s
-	VMOV V17.B16, V24.B16
-	WORD $0x4e3bcf38 // fmla v24.4s, v25.4s, v27.4s
-	VMOV V18.B16, V25.B16
-	WORD $0x4e3acf99 // fmla v25.4s, v28.4s, v26.4s
-	VMOV V18.B16, V28.B16
-	WORD $0x4e3bcf1c // fmla v28.4s, v24.4s, v27.4s
-	VMOV V19.B16, V24.B16
-	WORD $0x4e3acf38 // fmla v24.4s, v25.4s, v26.4s
-	VMOV V19.B16, V25.B16
-	WORD $0x4e3bcf99 // fmla v25.4s, v28.4s, v27.4s
-	VMOV V20.B16, V28.B16
-	WORD $0x4e3acf1c // fmla v28.4s, v24.4s, v26.4s
-	VMOV V20.B16, V24.B16
-	WORD $0x4e3bcf38 // fmla v24.4s, v25.4s, v27.4s
-	VMOV V21.B16, V25.B16
-	WORD $0x4e3acf99 // fmla v25.4s, v28.4s, v26.4s
-	VMOV V21.B16, V28.B16
-	WORD $0x4e3bcf1c // fmla v28.4s, v24.4s, v27.4s
+	VMOV V14.B16, V25.B16
+	VMOV V14.B16, V26.B16
+	WORD $0x4e32ce0f // fmla v15.4s, v16.4s, v18.4s
+	WORD $0x4e33ce38 // fmla v24.4s, v17.4s, v19.4s
+	WORD $0x4e34ced9 // fmla v25.4s, v22.4s, v20.4s
+	WORD $0x4e35cefa // fmla v26.4s, v23.4s, v21.4s
+	ADD $224, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V14.B16, V22.B16
+	VMOV V14.B16, V23.B16
+	WORD $0x4e32cdf0 // fmla v16.4s, v15.4s, v18.4s
+	WORD $0x4e33cf11 // fmla v17.4s, v24.4s, v19.4s
+	WORD $0x4e34cf36 // fmla v22.4s, v25.4s, v20.4s
+	WORD $0x4e35cf57 // fmla v23.4s, v26.4s, v21.4s
+	ADD $228, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V24.B16
+	VMOV V14.B16, V25.B16
+	VMOV V14.B16, V26.B16
+	WORD $0x4e32ce0f // fmla v15.4s, v16.4s, v18.4s
+	WORD $0x4e33ce38 // fmla v24.4s, v17.4s, v19.4s
+	WORD $0x4e34ced9 // fmla v25.4s, v22.4s, v20.4s
+	WORD $0x4e35cefa // fmla v26.4s, v23.4s, v21.4s
+	ADD $232, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V14.B16, V22.B16
+	VMOV V14.B16, V23.B16
+	WORD $0x4e32cdf0 // fmla v16.4s, v15.4s, v18.4s
+	WORD $0x4e33cf11 // fmla v17.4s, v24.4s, v19.4s
+	WORD $0x4e34cf36 // fmla v22.4s, v25.4s, v20.4s
+	WORD $0x4e35cf57 // fmla v23.4s, v26.4s, v21.4s
+	ADD $236, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V24.B16
+	VMOV V14.B16, V25.B16
+	VMOV V14.B16, V26.B16
+	WORD $0x4e32ce0f // fmla v15.4s, v16.4s, v18.4s
+	WORD $0x4e33ce38 // fmla v24.4s, v17.4s, v19.4s
+	WORD $0x4e34ced9 // fmla v25.4s, v22.4s, v20.4s
+	WORD $0x4e35cefa // fmla v26.4s, v23.4s, v21.4s
+	ADD $240, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V14.B16, V22.B16
+	VMOV V14.B16, V23.B16
+	WORD $0x4e32cdf0 // fmla v16.4s, v15.4s, v18.4s
+	WORD $0x4e33cf11 // fmla v17.4s, v24.4s, v19.4s
+	WORD $0x4e34cf36 // fmla v22.4s, v25.4s, v20.4s
+	WORD $0x4e35cf57 // fmla v23.4s, v26.4s, v21.4s
+	ADD $244, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V24.B16
+	VMOV V14.B16, V25.B16
+	VMOV V14.B16, V26.B16
+	WORD $0x4e32ce0f // fmla v15.4s, v16.4s, v18.4s
+	WORD $0x4e33ce38 // fmla v24.4s, v17.4s, v19.4s
+	WORD $0x4e34ced9 // fmla v25.4s, v22.4s, v20.4s
+	WORD $0x4e35cefa // fmla v26.4s, v23.4s, v21.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V14.B16, V22.B16
+	VMOV V14.B16, V23.B16
+	WORD $0x4e32cdf0 // fmla v16.4s, v15.4s, v18.4s
+	WORD $0x4e33cf11 // fmla v17.4s, v24.4s, v19.4s
+	WORD $0x4e34cf36 // fmla v22.4s, v25.4s, v20.4s
+	WORD $0x4e35cf57 // fmla v23.4s, v26.4s, v21.4s
 	ADD $0, R16, R14
-	VLD1R (R14), [V24.S4]
-	WORD $0x4e38f6d6 // fmax v22.4s, v22.4s, v24.4s
-	WORD $0x4e38f6f7 // fmax v23.4s, v23.4s, v24.4s
-	WORD $0x4e3acf36 // fmla v22.4s, v25.4s, v26.4s
-	WORD $0x4e3bcf97 // fmla v23.4s, v28.4s, v27.4s
-	FMOVQ F22, 0(R4)
-	FMOVQ F23, 16(R4)
-	ADD $32, R4
-	ADD $32, R5
-	ADD $-8, R2
-	CMP $8, R2
+	VLD1R (R14), [V14.S4]
+	WORD $0x4e2ef54a // fmax v10.4s, v10.4s, v14.4s
+	WORD $0x4e2ef56b // fmax v11.4s, v11.4s, v14.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ef5ad // fmax v13.4s, v13.4s, v14.4s
+	WORD $0x4e32ce0a // fmla v10.4s, v16.4s, v18.4s
+	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
+	WORD $0x4e34cecc // fmla v12.4s, v22.4s, v20.4s
+	WORD $0x4e35ceed // fmla v13.4s, v23.4s, v21.4s
+	FMOVQ F10, 0(R4)
+	FMOVQ F11, 16(R4)
+	FMOVQ F12, 32(R4)
+	FMOVQ F13, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done3:
 	CMP $4, R2
 	BLT done5
 loop4:
-	FMOVQ 0(R5), F22
-	WORD $0x4ea01ed7 // orr v23.16b, v22.16b, v0.16b
-	WORD $0x4e21f6f7 // fmax v23.4s, v23.4s, v1.4s
-	VMOV V3.B16, V24.B16
-	WORD $0x4e22cef8 // fmla v24.4s, v23.4s, v2.4s
-	WORD $0x4ea3d719 // fsub v25.4s, v24.4s, v3.4s
-	WORD $0x4e24cf37 // fmla v23.4s, v25.4s, v4.4s
-	WORD $0x4e25cf37 // fmla v23.4s, v25.4s, v5.4s
-	VMOV V7.B16, V25.B16
-	WORD $0x4e26cef9 // fmla v25.4s, v23.4s, v6.4s
-	VMOV V8.B16, V26.B16
-	WORD $0x4e37cf3a // fmla v26.4s, v25.4s, v23.4s
-	VMOV V9.B16, V25.B16
-	WORD $0x4e37cf59 // fmla v25.4s, v26.4s, v23.4s
-	VMOV V10.B16, V26.B16
-	WORD $0x4e37cf3a // fmla v26.4s, v25.4s, v23.4s
-	VMOV V11.B16, V25.B16
-	WORD $0x4e37cf59 // fmla v25.4s, v26.4s, v23.4s
-	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
-	WORD $0x4e37cf37 // fmla v23.4s, v25.4s, v23.4s
-	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x4e38cef8 // fmla v24.4s, v23.4s, v24.4s
-	VMOV V13.B16, V23.B16
-	WORD $0x4e2ccf17 // fmla v23.4s, v24.4s, v12.4s
-	VMOV V14.B16, V25.B16
-	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
-	VMOV V15.B16, V23.B16
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
-	VMOV V16.B16, V25.B16
-	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
-	VMOV V17.B16, V23.B16
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
-	VMOV V18.B16, V25.B16
-	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
-	VMOV V19.B16, V23.B16
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
-	VMOV V20.B16, V25.B16
-	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
-	VMOV V21.B16, V23.B16
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
+	FMOVQ 0(R5), F10
+	WORD $0x4ea01d4b // orr v11.16b, v10.16b, v0.16b
+	WORD $0x4e21f56b // fmax v11.4s, v11.4s, v1.4s
+	VMOV V3.B16, V12.B16
+	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
+	WORD $0x4ea3d58d // fsub v13.4s, v12.4s, v3.4s
+	WORD $0x4e24cdab // fmla v11.4s, v13.4s, v4.4s
+	WORD $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
+	VMOV V7.B16, V13.B16
+	WORD $0x4e26cd6d // fmla v13.4s, v11.4s, v6.4s
+	VMOV V8.B16, V14.B16
+	WORD $0x4e2bcdae // fmla v14.4s, v13.4s, v11.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	WORD $0x4e2bcdaf // fmla v15.4s, v13.4s, v11.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
+	WORD $0x6e2bddce // fmul v14.4s, v14.4s, v11.4s
+	WORD $0x4e2bcdcb // fmla v11.4s, v14.4s, v11.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4e2ccd6c // fmla v12.4s, v11.4s, v12.4s
+	ADD $212, R16, R14
+	VLD1R (R14), [V11.S4]
+	ADD $216, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2bcd8e // fmla v14.4s, v12.4s, v11.4s
+	ADD $220, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	ADD $224, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	ADD $228, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	ADD $232, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	ADD $236, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	ADD $240, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	ADD $244, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
 	ADD $0, R16, R14
-	VLD1R (R14), [V25.S4]
-	WORD $0x4e39f6d6 // fmax v22.4s, v22.4s, v25.4s
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	FMOVQ F22, 0(R4)
+	VLD1R (R14), [V11.S4]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x4e2ccdca // fmla v10.4s, v14.4s, v12.4s
+	FMOVQ F10, 0(R4)
 	ADD $16, R4
 	ADD $16, R5
 	ADD $-4, R2
@@ -8473,61 +10696,85 @@ loop4:
 done5:
 	CMP $1, R2
 	BLT next6
-	FMOVS 0(R5), F22
+	FMOVS 0(R5), F10
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F22
+	FMOVD 0(R5), F10
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V22.S[2]
-	WORD $0x4ea01ed7 // orr v23.16b, v22.16b, v0.16b
-	WORD $0x4e21f6f7 // fmax v23.4s, v23.4s, v1.4s
-	VMOV V3.B16, V24.B16
-	WORD $0x4e22cef8 // fmla v24.4s, v23.4s, v2.4s
-	WORD $0x4ea3d719 // fsub v25.4s, v24.4s, v3.4s
-	WORD $0x4e24cf37 // fmla v23.4s, v25.4s, v4.4s
-	WORD $0x4e25cf37 // fmla v23.4s, v25.4s, v5.4s
-	VMOV V7.B16, V25.B16
-	WORD $0x4e26cef9 // fmla v25.4s, v23.4s, v6.4s
-	VMOV V8.B16, V26.B16
-	WORD $0x4e37cf3a // fmla v26.4s, v25.4s, v23.4s
-	VMOV V9.B16, V25.B16
-	WORD $0x4e37cf59 // fmla v25.4s, v26.4s, v23.4s
-	VMOV V10.B16, V26.B16
-	WORD $0x4e37cf3a // fmla v26.4s, v25.4s, v23.4s
-	VMOV V11.B16, V25.B16
-	WORD $0x4e37cf59 // fmla v25.4s, v26.4s, v23.4s
-	WORD $0x6e37df39 // fmul v25.4s, v25.4s, v23.4s
-	WORD $0x4e37cf37 // fmla v23.4s, v25.4s, v23.4s
-	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x4e38cef8 // fmla v24.4s, v23.4s, v24.4s
-	VMOV V13.B16, V23.B16
-	WORD $0x4e2ccf17 // fmla v23.4s, v24.4s, v12.4s
-	VMOV V14.B16, V25.B16
-	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
-	VMOV V15.B16, V23.B16
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
-	VMOV V16.B16, V25.B16
-	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
-	VMOV V17.B16, V23.B16
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
-	VMOV V18.B16, V25.B16
-	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
-	VMOV V19.B16, V23.B16
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
-	VMOV V20.B16, V25.B16
-	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
-	VMOV V21.B16, V23.B16
-	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
+	VLD1 (R14), V10.S[2]
+	WORD $0x4ea01d4b // orr v11.16b, v10.16b, v0.16b
+	WORD $0x4e21f56b // fmax v11.4s, v11.4s, v1.4s
+	VMOV V3.B16, V12.B16
+	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
+	WORD $0x4ea3d58d // fsub v13.4s, v12.4s, v3.4s
+	WORD $0x4e24cdab // fmla v11.4s, v13.4s, v4.4s
+	WORD $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
+	VMOV V7.B16, V13.B16
+	WORD $0x4e26cd6d // fmla v13.4s, v11.4s, v6.4s
+	VMOV V8.B16, V14.B16
+	WORD $0x4e2bcdae // fmla v14.4s, v13.4s, v11.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	WORD $0x4e2bcdaf // fmla v15.4s, v13.4s, v11.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2bcdee // fmla v14.4s, v15.4s, v11.4s
+	WORD $0x6e2bddce // fmul v14.4s, v14.4s, v11.4s
+	WORD $0x4e2bcdcb // fmla v11.4s, v14.4s, v11.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4e2ccd6c // fmla v12.4s, v11.4s, v12.4s
+	ADD $212, R16, R14
+	VLD1R (R14), [V11.S4]
+	ADD $216, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2bcd8e // fmla v14.4s, v12.4s, v11.4s
+	ADD $220, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	ADD $224, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	ADD $228, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	ADD $232, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	ADD $236, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	ADD $240, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	ADD $244, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V11.S4]
+	VMOV V11.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
 	ADD $0, R16, R14
-	VLD1R (R14), [V25.S4]
-	WORD $0x4e39f6d6 // fmax v22.4s, v22.4s, v25.4s
-	WORD $0x4e38cef6 // fmla v22.4s, v23.4s, v24.4s
-	FMOVS F22, 0(R4)
+	VLD1R (R14), [V11.S4]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x4e2ccdca // fmla v10.4s, v14.4s, v12.4s
+	FMOVS F10, 0(R4)
 	TBZ $1, R15, 5(PC)
-	FMOVD F22, 0(R4)
+	FMOVD F10, 0(R4)
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
-	VST1 V22.S[2], (R14)
+	VST1 V10.S[2], (R14)
 next6:
 	SUB R3, R4
 	SUB R3, R5
@@ -8566,10 +10813,7 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
-	FMOVQ 48(R5), F6
+	VLD1 (R5), [V3.S4, V4.S4, V5.S4, V6.S4]
 	WORD $0x4ea3d407 // fsub v7.4s, v0.4s, v3.4s
 	WORD $0x4ea4d408 // fsub v8.4s, v0.4s, v4.4s
 	WORD $0x4ea5d409 // fsub v9.4s, v0.4s, v5.4s
@@ -8667,10 +10911,7 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F4
-	FMOVQ 32(R5), F5
-	FMOVQ 48(R5), F6
+	VLD1 (R5), [V3.S4, V4.S4, V5.S4, V6.S4]
 	WORD $0x4e20d467 // fadd v7.4s, v3.4s, v0.4s
 	WORD $0x4e20d488 // fadd v8.4s, v4.4s, v0.4s
 	WORD $0x4e20d4a9 // fadd v9.4s, v5.4s, v0.4s
@@ -8793,117 +11034,114 @@ TEXT ·softplusSlopeNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V13.S4]
 	ADD $248, R16, R14
 	VLD1R (R14), [V14.S4]
-	ADD $0, R16, R14
-	VLD1R (R14), [V15.S4]
 row1:
 	MOVD (call_cols)(R0), R2
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F16
-	FMOVQ 16(R5), F17
-	FMOVQ 32(R5), F18
-	FMOVQ 48(R5), F19
+	VLD1 (R5), [V15.S4, V16.S4, V17.S4, V18.S4]
+	WORD $0x4ea01def // orr v15.16b, v15.16b, v0.16b
 	WORD $0x4ea01e10 // orr v16.16b, v16.16b, v0.16b
 	WORD $0x4ea01e31 // orr v17.16b, v17.16b, v0.16b
 	WORD $0x4ea01e52 // orr v18.16b, v18.16b, v0.16b
-	WORD $0x4ea01e73 // orr v19.16b, v19.16b, v0.16b
+	WORD $0x4e21f5ef // fmax v15.4s, v15.4s, v1.4s
 	WORD $0x4e21f610 // fmax v16.4s, v16.4s, v1.4s
 	WORD $0x4e21f631 // fmax v17.4s, v17.4s, v1.4s
 	WORD $0x4e21f652 // fmax v18.4s, v18.4s, v1.4s
-	WORD $0x4e21f673 // fmax v19.4s, v19.4s, v1.4s
+	VMOV V3.B16, V19.B16
 	VMOV V3.B16, V20.B16
-	WORD $0x4e22ce14 // fmla v20.4s, v16.4s, v2.4s
 	VMOV V3.B16, V21.B16
-	WORD $0x4e22ce35 // fmla v21.4s, v17.4s, v2.4s
 	VMOV V3.B16, V22.B16
+	WORD $0x4e22cdf3 // fmla v19.4s, v15.4s, v2.4s
+	WORD $0x4e22ce14 // fmla v20.4s, v16.4s, v2.4s
+	WORD $0x4e22ce35 // fmla v21.4s, v17.4s, v2.4s
 	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
-	VMOV V3.B16, V23.B16
-	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
+	WORD $0x4ea3d677 // fsub v23.4s, v19.4s, v3.4s
 	WORD $0x4ea3d698 // fsub v24.4s, v20.4s, v3.4s
 	WORD $0x4ea3d6b9 // fsub v25.4s, v21.4s, v3.4s
 	WORD $0x4ea3d6da // fsub v26.4s, v22.4s, v3.4s
-	WORD $0x4ea3d6fb // fsub v27.4s, v23.4s, v3.4s
+	WORD $0x4e24ceef // fmla v15.4s, v23.4s, v4.4s
 	WORD $0x4e24cf10 // fmla v16.4s, v24.4s, v4.4s
 	WORD $0x4e24cf31 // fmla v17.4s, v25.4s, v4.4s
 	WORD $0x4e24cf52 // fmla v18.4s, v26.4s, v4.4s
-	WORD $0x4e24cf73 // fmla v19.4s, v27.4s, v4.4s
+	WORD $0x4e25ceef // fmla v15.4s, v23.4s, v5.4s
 	WORD $0x4e25cf10 // fmla v16.4s, v24.4s, v5.4s
 	WORD $0x4e25cf31 // fmla v17.4s, v25.4s, v5.4s
 	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
-	WORD $0x4e25cf73 // fmla v19.4s, v27.4s, v5.4s
+	VMOV V7.B16, V23.B16
 	VMOV V7.B16, V24.B16
-	WORD $0x4e26ce18 // fmla v24.4s, v16.4s, v6.4s
 	VMOV V7.B16, V25.B16
-	WORD $0x4e26ce39 // fmla v25.4s, v17.4s, v6.4s
 	VMOV V7.B16, V26.B16
+	WORD $0x4e26cdf7 // fmla v23.4s, v15.4s, v6.4s
+	WORD $0x4e26ce18 // fmla v24.4s, v16.4s, v6.4s
+	WORD $0x4e26ce39 // fmla v25.4s, v17.4s, v6.4s
 	WORD $0x4e26ce5a // fmla v26.4s, v18.4s, v6.4s
-	VMOV V7.B16, V27.B16
-	WORD $0x4e26ce7b // fmla v27.4s, v19.4s, v6.4s
+	VMOV V8.B16, V27.B16
 	VMOV V8.B16, V28.B16
+	VMOV V8.B16, V29.B16
+	VMOV V8.B16, V30.B16
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
 	WORD $0x4e30cf1c // fmla v28.4s, v24.4s, v16.4s
-	VMOV V8.B16, V24.B16
-	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
-	VMOV V8.B16, V25.B16
-	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
-	VMOV V8.B16, V26.B16
-	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
-	VMOV V9.B16, V27.B16
-	WORD $0x4e30cf9b // fmla v27.4s, v28.4s, v16.4s
-	VMOV V9.B16, V28.B16
-	WORD $0x4e31cf1c // fmla v28.4s, v24.4s, v17.4s
+	WORD $0x4e31cf3d // fmla v29.4s, v25.4s, v17.4s
+	WORD $0x4e32cf5e // fmla v30.4s, v26.4s, v18.4s
+	VMOV V9.B16, V23.B16
 	VMOV V9.B16, V24.B16
-	WORD $0x4e32cf38 // fmla v24.4s, v25.4s, v18.4s
 	VMOV V9.B16, V25.B16
-	WORD $0x4e33cf59 // fmla v25.4s, v26.4s, v19.4s
-	VMOV V10.B16, V26.B16
-	WORD $0x4e30cf7a // fmla v26.4s, v27.4s, v16.4s
+	VMOV V9.B16, V26.B16
+	WORD $0x4e2fcf77 // fmla v23.4s, v27.4s, v15.4s
+	WORD $0x4e30cf98 // fmla v24.4s, v28.4s, v16.4s
+	WORD $0x4e31cfb9 // fmla v25.4s, v29.4s, v17.4s
+	WORD $0x4e32cfda // fmla v26.4s, v30.4s, v18.4s
 	VMOV V10.B16, V27.B16
-	WORD $0x4e31cf9b // fmla v27.4s, v28.4s, v17.4s
 	VMOV V10.B16, V28.B16
-	WORD $0x4e32cf1c // fmla v28.4s, v24.4s, v18.4s
-	VMOV V10.B16, V24.B16
-	WORD $0x4e33cf38 // fmla v24.4s, v25.4s, v19.4s
+	VMOV V10.B16, V29.B16
+	VMOV V10.B16, V30.B16
+	WORD $0x4e2fcefb // fmla v27.4s, v23.4s, v15.4s
+	WORD $0x4e30cf1c // fmla v28.4s, v24.4s, v16.4s
+	WORD $0x4e31cf3d // fmla v29.4s, v25.4s, v17.4s
+	WORD $0x4e32cf5e // fmla v30.4s, v26.4s, v18.4s
+	VMOV V11.B16, V23.B16
+	VMOV V11.B16, V24.B16
 	VMOV V11.B16, V25.B16
-	WORD $0x4e30cf59 // fmla v25.4s, v26.4s, v16.4s
 	VMOV V11.B16, V26.B16
-	WORD $0x4e31cf7a // fmla v26.4s, v27.4s, v17.4s
-	VMOV V11.B16, V27.B16
-	WORD $0x4e32cf9b // fmla v27.4s, v28.4s, v18.4s
-	VMOV V11.B16, V28.B16
-	WORD $0x4e33cf1c // fmla v28.4s, v24.4s, v19.4s
-	WORD $0x6e30df39 // fmul v25.4s, v25.4s, v16.4s
-	WORD $0x6e31df5a // fmul v26.4s, v26.4s, v17.4s
-	WORD $0x6e32df7b // fmul v27.4s, v27.4s, v18.4s
-	WORD $0x6e33df9c // fmul v28.4s, v28.4s, v19.4s
-	WORD $0x4e30cf30 // fmla v16.4s, v25.4s, v16.4s
-	WORD $0x4e31cf51 // fmla v17.4s, v26.4s, v17.4s
-	WORD $0x4e32cf72 // fmla v18.4s, v27.4s, v18.4s
-	WORD $0x4e33cf93 // fmla v19.4s, v28.4s, v19.4s
+	WORD $0x4e2fcf77 // fmla v23.4s, v27.4s, v15.4s
+	WORD $0x4e30cf98 // fmla v24.4s, v28.4s, v16.4s
+	WORD $0x4e31cfb9 // fmla v25.4s, v29.4s, v17.4s
+	WORD $0x4e32cfda // fmla v26.4s, v30.4s, v18.4s
+	WORD $0x6e2fdef7 // fmul v23.4s, v23.4s, v15.4s
+	WORD $0x6e30df18 // fmul v24.4s, v24.4s, v16.4s
+	WORD $0x6e31df39 // fmul v25.4s, v25.4s, v17.4s
+	WORD $0x6e32df5a // fmul v26.4s, v26.4s, v18.4s
+	WORD $0x4e2fceef // fmla v15.4s, v23.4s, v15.4s
+	WORD $0x4e30cf10 // fmla v16.4s, v24.4s, v16.4s
+	WORD $0x4e31cf31 // fmla v17.4s, v25.4s, v17.4s
+	WORD $0x4e32cf52 // fmla v18.4s, v26.4s, v18.4s
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
 	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
 	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
 	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4eacd677 // fsub v23.4s, v19.4s, v12.4s
 	WORD $0x4eacd698 // fsub v24.4s, v20.4s, v12.4s
 	WORD $0x4eacd6b9 // fsub v25.4s, v21.4s, v12.4s
 	WORD $0x4eacd6da // fsub v26.4s, v22.4s, v12.4s
-	WORD $0x4eacd6fb // fsub v27.4s, v23.4s, v12.4s
+	WORD $0x4e33cdf7 // fmla v23.4s, v15.4s, v19.4s
 	WORD $0x4e34ce18 // fmla v24.4s, v16.4s, v20.4s
 	WORD $0x4e35ce39 // fmla v25.4s, v17.4s, v21.4s
 	WORD $0x4e36ce5a // fmla v26.4s, v18.4s, v22.4s
-	WORD $0x4e37ce7b // fmla v27.4s, v19.4s, v23.4s
+	WORD $0x4e2d1ef7 // and v23.16b, v23.16b, v13.16b
 	WORD $0x4e2d1f18 // and v24.16b, v24.16b, v13.16b
 	WORD $0x4e2d1f39 // and v25.16b, v25.16b, v13.16b
 	WORD $0x4e2d1f5a // and v26.16b, v26.16b, v13.16b
-	WORD $0x4e2d1f7b // and v27.16b, v27.16b, v13.16b
-	WORD $0x6eb8e5d0 // fcmgt v16.4s, v14.4s, v24.4s
-	WORD $0x6e781df0 // bsl v16.16b, v15.16b, v24.16b
-	WORD $0x6eb9e5d1 // fcmgt v17.4s, v14.4s, v25.4s
-	WORD $0x6e791df1 // bsl v17.16b, v15.16b, v25.16b
-	WORD $0x6ebae5d2 // fcmgt v18.4s, v14.4s, v26.4s
-	WORD $0x6e7a1df2 // bsl v18.16b, v15.16b, v26.16b
-	WORD $0x6ebbe5d3 // fcmgt v19.4s, v14.4s, v27.4s
-	WORD $0x6e7b1df3 // bsl v19.16b, v15.16b, v27.16b
+	ADD $0, R16, R14
+	VLD1R (R14), [V15.S4]
+	WORD $0x6eb7e5d0 // fcmgt v16.4s, v14.4s, v23.4s
+	WORD $0x6e771df0 // bsl v16.16b, v15.16b, v23.16b
+	WORD $0x6eb8e5d1 // fcmgt v17.4s, v14.4s, v24.4s
+	WORD $0x6e781df1 // bsl v17.16b, v15.16b, v24.16b
+	WORD $0x6eb9e5d2 // fcmgt v18.4s, v14.4s, v25.4s
+	WORD $0x6e791df2 // bsl v18.16b, v15.16b, v25.16b
+	WORD $0x6ebae5d3 // fcmgt v19.4s, v14.4s, v26.4s
+	WORD $0x6e7a1df3 // bsl v19.16b, v15.16b, v26.16b
 	FMOVQ F16, 0(R4)
 	FMOVQ F17, 16(R4)
 	FMOVQ F18, 32(R4)
@@ -8917,32 +11155,34 @@ done3:
 	CMP $4, R2
 	BLT done5
 loop4:
-	FMOVQ 0(R5), F16
-	WORD $0x4ea01e10 // orr v16.16b, v16.16b, v0.16b
-	WORD $0x4e21f610 // fmax v16.4s, v16.4s, v1.4s
-	VMOV V3.B16, V17.B16
-	WORD $0x4e22ce11 // fmla v17.4s, v16.4s, v2.4s
-	WORD $0x4ea3d632 // fsub v18.4s, v17.4s, v3.4s
-	WORD $0x4e24ce50 // fmla v16.4s, v18.4s, v4.4s
-	WORD $0x4e25ce50 // fmla v16.4s, v18.4s, v5.4s
-	VMOV V7.B16, V18.B16
-	WORD $0x4e26ce12 // fmla v18.4s, v16.4s, v6.4s
-	VMOV V8.B16, V19.B16
-	WORD $0x4e30ce53 // fmla v19.4s, v18.4s, v16.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e30ce72 // fmla v18.4s, v19.4s, v16.4s
-	VMOV V10.B16, V19.B16
-	WORD $0x4e30ce53 // fmla v19.4s, v18.4s, v16.4s
-	VMOV V11.B16, V18.B16
-	WORD $0x4e30ce72 // fmla v18.4s, v19.4s, v16.4s
-	WORD $0x6e30de52 // fmul v18.4s, v18.4s, v16.4s
-	WORD $0x4e30ce50 // fmla v16.4s, v18.4s, v16.4s
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4eacd632 // fsub v18.4s, v17.4s, v12.4s
-	WORD $0x4e31ce12 // fmla v18.4s, v16.4s, v17.4s
-	WORD $0x4e2d1e52 // and v18.16b, v18.16b, v13.16b
-	WORD $0x6eb2e5d0 // fcmgt v16.4s, v14.4s, v18.4s
-	WORD $0x6e721df0 // bsl v16.16b, v15.16b, v18.16b
+	FMOVQ 0(R5), F15
+	WORD $0x4ea01def // orr v15.16b, v15.16b, v0.16b
+	WORD $0x4e21f5ef // fmax v15.4s, v15.4s, v1.4s
+	VMOV V3.B16, V16.B16
+	WORD $0x4e22cdf0 // fmla v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d611 // fsub v17.4s, v16.4s, v3.4s
+	WORD $0x4e24ce2f // fmla v15.4s, v17.4s, v4.4s
+	WORD $0x4e25ce2f // fmla v15.4s, v17.4s, v5.4s
+	VMOV V7.B16, V17.B16
+	WORD $0x4e26cdf1 // fmla v17.4s, v15.4s, v6.4s
+	VMOV V8.B16, V18.B16
+	WORD $0x4e2fce32 // fmla v18.4s, v17.4s, v15.4s
+	VMOV V9.B16, V17.B16
+	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
+	VMOV V10.B16, V18.B16
+	WORD $0x4e2fce32 // fmla v18.4s, v17.4s, v15.4s
+	VMOV V11.B16, V17.B16
+	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4e2fce2f // fmla v15.4s, v17.4s, v15.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4eacd611 // fsub v17.4s, v16.4s, v12.4s
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
+	WORD $0x4e2d1e31 // and v17.16b, v17.16b, v13.16b
+	ADD $0, R16, R14
+	VLD1R (R14), [V15.S4]
+	WORD $0x6eb1e5d0 // fcmgt v16.4s, v14.4s, v17.4s
+	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
 	FMOVQ F16, 0(R4)
 	ADD $16, R4
 	ADD $16, R5
@@ -8952,37 +11192,39 @@ loop4:
 done5:
 	CMP $1, R2
 	BLT next6
-	FMOVS 0(R5), F16
+	FMOVS 0(R5), F15
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F16
+	FMOVD 0(R5), F15
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V16.S[2]
-	WORD $0x4ea01e10 // orr v16.16b, v16.16b, v0.16b
-	WORD $0x4e21f610 // fmax v16.4s, v16.4s, v1.4s
-	VMOV V3.B16, V17.B16
-	WORD $0x4e22ce11 // fmla v17.4s, v16.4s, v2.4s
-	WORD $0x4ea3d632 // fsub v18.4s, v17.4s, v3.4s
-	WORD $0x4e24ce50 // fmla v16.4s, v18.4s, v4.4s
-	WORD $0x4e25ce50 // fmla v16.4s, v18.4s, v5.4s
-	VMOV V7.B16, V18.B16
-	WORD $0x4e26ce12 // fmla v18.4s, v16.4s, v6.4s
-	VMOV V8.B16, V19.B16
-	WORD $0x4e30ce53 // fmla v19.4s, v18.4s, v16.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e30ce72 // fmla v18.4s, v19.4s, v16.4s
-	VMOV V10.B16, V19.B16
-	WORD $0x4e30ce53 // fmla v19.4s, v18.4s, v16.4s
-	VMOV V11.B16, V18.B16
-	WORD $0x4e30ce72 // fmla v18.4s, v19.4s, v16.4s
-	WORD $0x6e30de52 // fmul v18.4s, v18.4s, v16.4s
-	WORD $0x4e30ce50 // fmla v16.4s, v18.4s, v16.4s
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4eacd632 // fsub v18.4s, v17.4s, v12.4s
-	WORD $0x4e31ce12 // fmla v18.4s, v16.4s, v17.4s
-	WORD $0x4e2d1e52 // and v18.16b, v18.16b, v13.16b
-	WORD $0x6eb2e5d0 // fcmgt v16.4s, v14.4s, v18.4s
-	WORD $0x6e721df0 // bsl v16.16b, v15.16b, v18.16b
+	VLD1 (R14), V15.S[2]
+	WORD $0x4ea01def // orr v15.16b, v15.16b, v0.16b
+	WORD $0x4e21f5ef // fmax v15.4s, v15.4s, v1.4s
+	VMOV V3.B16, V16.B16
+	WORD $0x4e22cdf0 // fmla v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d611 // fsub v17.4s, v16.4s, v3.4s
+	WORD $0x4e24ce2f // fmla v15.4s, v17.4s, v4.4s
+	WORD $0x4e25ce2f // fmla v15.4s, v17.4s, v5.4s
+	VMOV V7.B16, V17.B16
+	WORD $0x4e26cdf1 // fmla v17.4s, v15.4s, v6.4s
+	VMOV V8.B16, V18.B16
+	WORD $0x4e2fce32 // fmla v18.4s, v17.4s, v15.4s
+	VMOV V9.B16, V17.B16
+	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
+	VMOV V10.B16, V18.B16
+	WORD $0x4e2fce32 // fmla v18.4s, v17.4s, v15.4s
+	VMOV V11.B16, V17.B16
+	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	WORD $0x4e2fce2f // fmla v15.4s, v17.4s, v15.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4eacd611 // fsub v17.4s, v16.4s, v12.4s
+	WORD $0x4e30cdf1 // fmla v17.4s, v15.4s, v16.4s
+	WORD $0x4e2d1e31 // and v17.16b, v17.16b, v13.16b
+	ADD $0, R16, R14
+	VLD1R (R14), [V15.S4]
+	WORD $0x6eb1e5d0 // fcmgt v16.4s, v14.4s, v17.4s
+	WORD $0x6e711df0 // bsl v16.16b, v15.16b, v17.16b
 	FMOVS F16, 0(R4)
 	TBZ $1, R15, 5(PC)
 	FMOVD F16, 0(R4)
@@ -9025,10 +11267,7 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
-	FMOVQ 32(R5), F4
-	FMOVQ 48(R5), F5
+	VLD1 (R5), [V2.S4, V3.S4, V4.S4, V5.S4]
 	WORD $0x6ea0e446 // fcmgt v6.4s, v2.4s, v0.4s
 	WORD $0x6e621c26 // bsl v6.16b, v1.16b, v2.16b
 	WORD $0x6ea0e462 // fcmgt v2.4s, v3.4s, v0.4s
@@ -9112,10 +11351,7 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F2
-	FMOVQ 16(R5), F3
-	FMOVQ 32(R5), F4
-	FMOVQ 48(R5), F5
+	VLD1 (R5), [V2.S4, V3.S4, V4.S4, V5.S4]
 	WORD $0x6ea0e446 // fcmgt v6.4s, v2.4s, v0.4s
 	WORD $0x6e621c26 // bsl v6.16b, v1.16b, v2.16b
 	WORD $0x6ea0e462 // fcmgt v2.4s, v3.4s, v0.4s
@@ -9210,38 +11446,26 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
-	FMOVQ 48(R5), F9
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
-	FMOVQ 32(R6), F12
-	FMOVQ 48(R6), F13
-	FMOVQ 0(R7), F14
-	FMOVQ 16(R7), F15
-	FMOVQ 32(R7), F16
-	FMOVQ 48(R7), F17
-	FMOVQ 0(R8), F18
-	FMOVQ 16(R8), F19
-	FMOVQ 32(R8), F20
-	FMOVQ 48(R8), F21
+	VLD1 (R5), [V6.S4, V7.S4, V8.S4, V9.S4]
+	VLD1 (R6), [V10.S4, V11.S4, V12.S4, V13.S4]
+	VLD1 (R7), [V14.S4, V15.S4, V16.S4, V17.S4]
+	VLD1 (R8), [V18.S4, V19.S4, V20.S4, V21.S4]
 	VMOV V0.B16, V22.B16
+	VMOV V0.B16, V23.B16
+	VMOV V0.B16, V24.B16
+	VMOV V0.B16, V25.B16
 	WORD $0x4e21cdd6 // fmla v22.4s, v14.4s, v1.4s
-	VMOV V0.B16, V14.B16
-	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
-	VMOV V0.B16, V15.B16
-	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	VMOV V0.B16, V16.B16
-	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
+	WORD $0x4e21cdf7 // fmla v23.4s, v15.4s, v1.4s
+	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
+	WORD $0x4e21ce39 // fmla v25.4s, v17.4s, v1.4s
 	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
-	WORD $0x4e22ce6e // fmla v14.4s, v19.4s, v2.4s
-	WORD $0x4e22ce8f // fmla v15.4s, v20.4s, v2.4s
-	WORD $0x4e22ceb0 // fmla v16.4s, v21.4s, v2.4s
+	WORD $0x4e22ce77 // fmla v23.4s, v19.4s, v2.4s
+	WORD $0x4e22ce98 // fmla v24.4s, v20.4s, v2.4s
+	WORD $0x4e22ceb9 // fmla v25.4s, v21.4s, v2.4s
 	WORD $0x4e2acec6 // fmla v6.4s, v22.4s, v10.4s
-	WORD $0x4e2bcdc7 // fmla v7.4s, v14.4s, v11.4s
-	WORD $0x4e2ccde8 // fmla v8.4s, v15.4s, v12.4s
-	WORD $0x4e2dce09 // fmla v9.4s, v16.4s, v13.4s
+	WORD $0x4e2bcee7 // fmla v7.4s, v23.4s, v11.4s
+	WORD $0x4e2ccf08 // fmla v8.4s, v24.4s, v12.4s
+	WORD $0x4e2dcf29 // fmla v9.4s, v25.4s, v13.4s
 	WORD $0x6e26de52 // fmul v18.4s, v18.4s, v6.4s
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	WORD $0x6e28de94 // fmul v20.4s, v20.4s, v8.4s
@@ -9382,14 +11606,8 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R6), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
 	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
 	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
@@ -9482,18 +11700,9 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R4), F0
-	FMOVQ 16(R4), F1
-	FMOVQ 32(R4), F2
-	FMOVQ 48(R4), F3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R6), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
 	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
 	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
@@ -9607,14 +11816,8 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F8
-	FMOVQ 32(R6), F9
-	FMOVQ 48(R6), F10
-	FMOVQ 0(R7), F11
-	FMOVQ 16(R7), F12
-	FMOVQ 32(R7), F13
-	FMOVQ 48(R7), F14
+	VLD1 (R6), [V7.S4, V8.S4, V9.S4, V10.S4]
+	VLD1 (R7), [V11.S4, V12.S4, V13.S4, V14.S4]
 	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
 	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
@@ -9745,269 +11948,409 @@ TEXT ·crossEntropyNEON(SB), NOSPLIT, $0-8
 	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
 	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
 	ADD $200, R16, R14
-	VLD1R (R14), [V2.S4]
-	ADD $204, R16, R14
-	VLD1R (R14), [V3.S4]
-	ADD $80, R16, R14
 	VLD1R (R14), [V4.S4]
-	ADD $84, R16, R14
+	ADD $204, R16, R14
 	VLD1R (R14), [V5.S4]
-	ADD $88, R16, R14
-	VLD1R (R14), [V6.S4]
-	ADD $92, R16, R14
-	VLD1R (R14), [V7.S4]
-	ADD $96, R16, R14
-	VLD1R (R14), [V8.S4]
-	ADD $100, R16, R14
-	VLD1R (R14), [V9.S4]
-	ADD $104, R16, R14
-	VLD1R (R14), [V10.S4]
-	ADD $108, R16, R14
-	VLD1R (R14), [V11.S4]
-	ADD $112, R16, R14
-	VLD1R (R14), [V12.S4]
-	ADD $116, R16, R14
-	VLD1R (R14), [V13.S4]
-	ADD $212, R16, R14
-	VLD1R (R14), [V14.S4]
-	ADD $216, R16, R14
-	VLD1R (R14), [V15.S4]
-	ADD $220, R16, R14
-	VLD1R (R14), [V16.S4]
-	ADD $224, R16, R14
-	VLD1R (R14), [V17.S4]
-	ADD $228, R16, R14
-	VLD1R (R14), [V18.S4]
 row1:
 	MOVD (call_cols)(R0), R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	CMP $8, R2
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R6), F19
-	FMOVQ 16(R6), F20
-	FMOVQ 0(R7), F21
-	FMOVQ 16(R7), F22
-	WORD $0x4ea21e77 // orr v23.16b, v19.16b, v2.16b
-	WORD $0x4ea21e98 // orr v24.16b, v20.16b, v2.16b
-	WORD $0x4e23f6f7 // fmax v23.4s, v23.4s, v3.4s
-	WORD $0x4e23f718 // fmax v24.4s, v24.4s, v3.4s
-	VMOV V5.B16, V25.B16
-	WORD $0x4e24cef9 // fmla v25.4s, v23.4s, v4.4s
-	VMOV V5.B16, V26.B16
-	WORD $0x4e24cf1a // fmla v26.4s, v24.4s, v4.4s
-	WORD $0x4ea5d73b // fsub v27.4s, v25.4s, v5.4s
-	WORD $0x4ea5d75c // fsub v28.4s, v26.4s, v5.4s
-	WORD $0x4e26cf77 // fmla v23.4s, v27.4s, v6.4s
-	WORD $0x4e26cf98 // fmla v24.4s, v28.4s, v6.4s
-	WORD $0x4e27cf77 // fmla v23.4s, v27.4s, v7.4s
-	WORD $0x4e27cf98 // fmla v24.4s, v28.4s, v7.4s
-	VMOV V9.B16, V27.B16
-	WORD $0x4e28cefb // fmla v27.4s, v23.4s, v8.4s
-	VMOV V9.B16, V28.B16
-	WORD $0x4e28cf1c // fmla v28.4s, v24.4s, v8.4s
-	VMOV V10.B16, V29.B16
-	WORD $0x4e37cf7d // fmla v29.4s, v27.4s, v23.4s
-	VMOV V10.B16, V27.B16
-	WORD $0x4e38cf9b // fmla v27.4s, v28.4s, v24.4s
-	VMOV V11.B16, V28.B16
-	WORD $0x4e37cfbc // fmla v28.4s, v29.4s, v23.4s
-	VMOV V11.B16, V29.B16
-	WORD $0x4e38cf7d // fmla v29.4s, v27.4s, v24.4s
-	VMOV V12.B16, V27.B16
-	WORD $0x4e37cf9b // fmla v27.4s, v28.4s, v23.4s
-	VMOV V12.B16, V28.B16
-	WORD $0x4e38cfbc // fmla v28.4s, v29.4s, v24.4s
-	VMOV V13.B16, V29.B16
-	WORD $0x4e37cf7d // fmla v29.4s, v27.4s, v23.4s
-	VMOV V13.B16, V27.B16
-	WORD $0x4e38cf9b // fmla v27.4s, v28.4s, v24.4s
-	WORD $0x6e37dfbd // fmul v29.4s, v29.4s, v23.4s
-	WORD $0x6e38df7b // fmul v27.4s, v27.4s, v24.4s
-	WORD $0x4e37cfb7 // fmla v23.4s, v29.4s, v23.4s
-	WORD $0x4e38cf78 // fmla v24.4s, v27.4s, v24.4s
-	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
-	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
-	WORD $0x4e39cef9 // fmla v25.4s, v23.4s, v25.4s
-	WORD $0x4e3acf1a // fmla v26.4s, v24.4s, v26.4s
-	VMOV V15.B16, V23.B16
-	WORD $0x4e2ecf37 // fmla v23.4s, v25.4s, v14.4s
-	VMOV V15.B16, V24.B16
-	WORD $0x4e2ecf58 // fmla v24.4s, v26.4s, v14.4s
-	VMOV V16.B16, V27.B16
-	WORD $0x4e39cefb // fmla v27.4s, v23.4s, v25.4s
-	VMOV V16.B16, V23.B16
-	WORD $0x4e3acf17 // fmla v23.4s, v24.4s, v26.4s
-	VMOV V17.B16, V24.B16
-	WORD $0x4e39cf78 // fmla v24.4s, v27.4s, v25.4s
-	VMOV V17.B16, V27.B16
-	WORD $0x4e3acefb // fmla v27.4s, v23.4s, v26.4s
-	VMOV V18.B16, V23.B16
-	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
+	VLD1 (R6), [V6.S4, V7.S4, V8.S4, V9.S4]
+	VLD1 (R7), [V10.S4, V11.S4, V12.S4, V13.S4]
+	WORD $0x4ea41cce // orr v14.16b, v6.16b, v4.16b
+	WORD $0x4ea41cef // orr v15.16b, v7.16b, v4.16b
+	WORD $0x4ea41d10 // orr v16.16b, v8.16b, v4.16b
+	WORD $0x4ea41d31 // orr v17.16b, v9.16b, v4.16b
+	WORD $0x4e25f5ce // fmax v14.4s, v14.4s, v5.4s
+	WORD $0x4e25f5ef // fmax v15.4s, v15.4s, v5.4s
+	WORD $0x4e25f610 // fmax v16.4s, v16.4s, v5.4s
+	WORD $0x4e25f631 // fmax v17.4s, v17.4s, v5.4s
+	ADD $80, R16, R14
+	VLD1R (R14), [V18.S4]
+	ADD $84, R16, R14
+	VLD1R (R14), [V19.S4]
+	VMOV V19.B16, V20.B16
+	VMOV V19.B16, V21.B16
+	VMOV V19.B16, V22.B16
+	VMOV V19.B16, V23.B16
+	WORD $0x4e32cdd4 // fmla v20.4s, v14.4s, v18.4s
+	WORD $0x4e32cdf5 // fmla v21.4s, v15.4s, v18.4s
+	WORD $0x4e32ce16 // fmla v22.4s, v16.4s, v18.4s
+	WORD $0x4e32ce37 // fmla v23.4s, v17.4s, v18.4s
+	ADD $84, R16, R14
+	VLD1R (R14), [V18.S4]
+	WORD $0x4eb2d693 // fsub v19.4s, v20.4s, v18.4s
+	WORD $0x4eb2d6b8 // fsub v24.4s, v21.4s, v18.4s
+	WORD $0x4eb2d6d9 // fsub v25.4s, v22.4s, v18.4s
+	WORD $0x4eb2d6fa // fsub v26.4s, v23.4s, v18.4s
+	ADD $88, R16, R14
+	VLD1R (R14), [V18.S4]
+	WORD $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
+	WORD $0x4e32cf0f // fmla v15.4s, v24.4s, v18.4s
+	WORD $0x4e32cf30 // fmla v16.4s, v25.4s, v18.4s
+	WORD $0x4e32cf51 // fmla v17.4s, v26.4s, v18.4s
+	ADD $92, R16, R14
+	VLD1R (R14), [V18.S4]
+	WORD $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
+	WORD $0x4e32cf0f // fmla v15.4s, v24.4s, v18.4s
+	WORD $0x4e32cf30 // fmla v16.4s, v25.4s, v18.4s
+	WORD $0x4e32cf51 // fmla v17.4s, v26.4s, v18.4s
+	ADD $96, R16, R14
+	VLD1R (R14), [V18.S4]
+	ADD $100, R16, R14
+	VLD1R (R14), [V19.S4]
+	VMOV V19.B16, V24.B16
+	VMOV V19.B16, V25.B16
+	VMOV V19.B16, V26.B16
+	VMOV V19.B16, V27.B16
+	WORD $0x4e32cdd8 // fmla v24.4s, v14.4s, v18.4s
+	WORD $0x4e32cdf9 // fmla v25.4s, v15.4s, v18.4s
+	WORD $0x4e32ce1a // fmla v26.4s, v16.4s, v18.4s
+	WORD $0x4e32ce3b // fmla v27.4s, v17.4s, v18.4s
+	ADD $104, R16, R14
+	VLD1R (R14), [V18.S4]
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V28.B16
+	VMOV V18.B16, V29.B16
+	VMOV V18.B16, V30.B16
+	WORD $0x4e2ecf13 // fmla v19.4s, v24.4s, v14.4s
+	WORD $0x4e2fcf3c // fmla v28.4s, v25.4s, v15.4s
+	WORD $0x4e30cf5d // fmla v29.4s, v26.4s, v16.4s
+	WORD $0x4e31cf7e // fmla v30.4s, v27.4s, v17.4s
+	ADD $108, R16, R14
+	VLD1R (R14), [V18.S4]
 	VMOV V18.B16, V24.B16
-	WORD $0x4e3acf78 // fmla v24.4s, v27.4s, v26.4s
+	VMOV V18.B16, V25.B16
+	VMOV V18.B16, V26.B16
+	VMOV V18.B16, V27.B16
+	WORD $0x4e2ece78 // fmla v24.4s, v19.4s, v14.4s
+	WORD $0x4e2fcf99 // fmla v25.4s, v28.4s, v15.4s
+	WORD $0x4e30cfba // fmla v26.4s, v29.4s, v16.4s
+	WORD $0x4e31cfdb // fmla v27.4s, v30.4s, v17.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V18.S4]
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V28.B16
+	VMOV V18.B16, V29.B16
+	VMOV V18.B16, V30.B16
+	WORD $0x4e2ecf13 // fmla v19.4s, v24.4s, v14.4s
+	WORD $0x4e2fcf3c // fmla v28.4s, v25.4s, v15.4s
+	WORD $0x4e30cf5d // fmla v29.4s, v26.4s, v16.4s
+	WORD $0x4e31cf7e // fmla v30.4s, v27.4s, v17.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V18.S4]
+	VMOV V18.B16, V24.B16
+	VMOV V18.B16, V25.B16
+	VMOV V18.B16, V26.B16
+	VMOV V18.B16, V27.B16
+	WORD $0x4e2ece78 // fmla v24.4s, v19.4s, v14.4s
+	WORD $0x4e2fcf99 // fmla v25.4s, v28.4s, v15.4s
+	WORD $0x4e30cfba // fmla v26.4s, v29.4s, v16.4s
+	WORD $0x4e31cfdb // fmla v27.4s, v30.4s, v17.4s
+	WORD $0x6e2edf18 // fmul v24.4s, v24.4s, v14.4s
+	WORD $0x6e2fdf39 // fmul v25.4s, v25.4s, v15.4s
+	WORD $0x6e30df5a // fmul v26.4s, v26.4s, v16.4s
+	WORD $0x6e31df7b // fmul v27.4s, v27.4s, v17.4s
+	WORD $0x4e2ecf0e // fmla v14.4s, v24.4s, v14.4s
+	WORD $0x4e2fcf2f // fmla v15.4s, v25.4s, v15.4s
+	WORD $0x4e30cf50 // fmla v16.4s, v26.4s, v16.4s
+	WORD $0x4e31cf71 // fmla v17.4s, v27.4s, v17.4s
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4e34cdd4 // fmla v20.4s, v14.4s, v20.4s
+	WORD $0x4e35cdf5 // fmla v21.4s, v15.4s, v21.4s
+	WORD $0x4e36ce16 // fmla v22.4s, v16.4s, v22.4s
+	WORD $0x4e37ce37 // fmla v23.4s, v17.4s, v23.4s
+	ADD $212, R16, R14
+	VLD1R (R14), [V14.S4]
+	ADD $216, R16, R14
+	VLD1R (R14), [V15.S4]
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	VMOV V15.B16, V19.B16
+	WORD $0x4e2ece90 // fmla v16.4s, v20.4s, v14.4s
+	WORD $0x4e2eceb1 // fmla v17.4s, v21.4s, v14.4s
+	WORD $0x4e2eced2 // fmla v18.4s, v22.4s, v14.4s
+	WORD $0x4e2ecef3 // fmla v19.4s, v23.4s, v14.4s
+	ADD $220, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V24.B16
+	VMOV V14.B16, V25.B16
+	VMOV V14.B16, V26.B16
+	WORD $0x4e34ce0f // fmla v15.4s, v16.4s, v20.4s
+	WORD $0x4e35ce38 // fmla v24.4s, v17.4s, v21.4s
+	WORD $0x4e36ce59 // fmla v25.4s, v18.4s, v22.4s
+	WORD $0x4e37ce7a // fmla v26.4s, v19.4s, v23.4s
+	ADD $224, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V14.B16, V18.B16
+	VMOV V14.B16, V19.B16
+	WORD $0x4e34cdf0 // fmla v16.4s, v15.4s, v20.4s
+	WORD $0x4e35cf11 // fmla v17.4s, v24.4s, v21.4s
+	WORD $0x4e36cf32 // fmla v18.4s, v25.4s, v22.4s
+	WORD $0x4e37cf53 // fmla v19.4s, v26.4s, v23.4s
+	ADD $228, R16, R14
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V24.B16
+	VMOV V14.B16, V25.B16
+	VMOV V14.B16, V26.B16
+	WORD $0x4e34ce0f // fmla v15.4s, v16.4s, v20.4s
+	WORD $0x4e35ce38 // fmla v24.4s, v17.4s, v21.4s
+	WORD $0x4e36ce59 // fmla v25.4s, v18.4s, v22.4s
+	WORD $0x4e37ce7a // fmla v26.4s, v19.4s, v23.4s
 	ADD $232, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V28.B16
-	WORD $0x4e39cefc // fmla v28.4s, v23.4s, v25.4s
-	VMOV V27.B16, V23.B16
-	WORD $0x4e3acf17 // fmla v23.4s, v24.4s, v26.4s
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V14.B16, V18.B16
+	VMOV V14.B16, V19.B16
+	WORD $0x4e34cdf0 // fmla v16.4s, v15.4s, v20.4s
+	WORD $0x4e35cf11 // fmla v17.4s, v24.4s, v21.4s
+	WORD $0x4e36cf32 // fmla v18.4s, v25.4s, v22.4s
+	WORD $0x4e37cf53 // fmla v19.4s, v26.4s, v23.4s
 	ADD $236, R16, R14
-	VLD1R (R14), [V24.S4]
-	VMOV V24.B16, V27.B16
-	WORD $0x4e39cf9b // fmla v27.4s, v28.4s, v25.4s
-	VMOV V24.B16, V28.B16
-	WORD $0x4e3acefc // fmla v28.4s, v23.4s, v26.4s
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V24.B16
+	VMOV V14.B16, V25.B16
+	VMOV V14.B16, V26.B16
+	WORD $0x4e34ce0f // fmla v15.4s, v16.4s, v20.4s
+	WORD $0x4e35ce38 // fmla v24.4s, v17.4s, v21.4s
+	WORD $0x4e36ce59 // fmla v25.4s, v18.4s, v22.4s
+	WORD $0x4e37ce7a // fmla v26.4s, v19.4s, v23.4s
 	ADD $240, R16, R14
-	VLD1R (R14), [V23.S4]
-	VMOV V23.B16, V24.B16
-	WORD $0x4e39cf78 // fmla v24.4s, v27.4s, v25.4s
-	VMOV V23.B16, V27.B16
-	WORD $0x4e3acf9b // fmla v27.4s, v28.4s, v26.4s
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V14.B16, V18.B16
+	VMOV V14.B16, V19.B16
+	WORD $0x4e34cdf0 // fmla v16.4s, v15.4s, v20.4s
+	WORD $0x4e35cf11 // fmla v17.4s, v24.4s, v21.4s
+	WORD $0x4e36cf32 // fmla v18.4s, v25.4s, v22.4s
+	WORD $0x4e37cf53 // fmla v19.4s, v26.4s, v23.4s
 	ADD $244, R16, R14
-	VLD1R (R14), [V23.S4]
-	VMOV V23.B16, V28.B16
-	WORD $0x4e39cf1c // fmla v28.4s, v24.4s, v25.4s
-	VMOV V23.B16, V24.B16
-	WORD $0x4e3acf78 // fmla v24.4s, v27.4s, v26.4s
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V24.B16
+	VMOV V14.B16, V25.B16
+	VMOV V14.B16, V26.B16
+	WORD $0x4e34ce0f // fmla v15.4s, v16.4s, v20.4s
+	WORD $0x4e35ce38 // fmla v24.4s, v17.4s, v21.4s
+	WORD $0x4e36ce59 // fmla v25.4s, v18.4s, v22.4s
+	WORD $0x4e37ce7a // fmla v26.4s, v19.4s, v23.4s
 	ADD $132, R16, R14
-	VLD1R (R14), [V23.S4]
-	VMOV V23.B16, V27.B16
-	WORD $0x4e39cf9b // fmla v27.4s, v28.4s, v25.4s
-	VMOV V23.B16, V28.B16
-	WORD $0x4e3acf1c // fmla v28.4s, v24.4s, v26.4s
+	VLD1R (R14), [V14.S4]
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V14.B16, V18.B16
+	VMOV V14.B16, V19.B16
+	WORD $0x4e34cdf0 // fmla v16.4s, v15.4s, v20.4s
+	WORD $0x4e35cf11 // fmla v17.4s, v24.4s, v21.4s
+	WORD $0x4e36cf32 // fmla v18.4s, v25.4s, v22.4s
+	WORD $0x4e37cf53 // fmla v19.4s, v26.4s, v23.4s
 	ADD $0, R16, R14
-	VLD1R (R14), [V23.S4]
-	WORD $0x4e37f678 // fmax v24.4s, v19.4s, v23.4s
-	WORD $0x4e37f69d // fmax v29.4s, v20.4s, v23.4s
-	WORD $0x4e39cf78 // fmla v24.4s, v27.4s, v25.4s
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	WORD $0x6e35de77 // fmul v23.4s, v19.4s, v21.4s
-	WORD $0x6e36de9b // fmul v27.4s, v20.4s, v22.4s
-	WORD $0x4eb7d718 // fsub v24.4s, v24.4s, v23.4s
-	WORD $0x4ebbd7bd // fsub v29.4s, v29.4s, v27.4s
+	VLD1R (R14), [V14.S4]
+	WORD $0x4e2ef4cf // fmax v15.4s, v6.4s, v14.4s
+	WORD $0x4e2ef4f8 // fmax v24.4s, v7.4s, v14.4s
+	WORD $0x4e2ef519 // fmax v25.4s, v8.4s, v14.4s
+	WORD $0x4e2ef53a // fmax v26.4s, v9.4s, v14.4s
+	WORD $0x4e34ce0f // fmla v15.4s, v16.4s, v20.4s
+	WORD $0x4e35ce38 // fmla v24.4s, v17.4s, v21.4s
+	WORD $0x4e36ce59 // fmla v25.4s, v18.4s, v22.4s
+	WORD $0x4e37ce7a // fmla v26.4s, v19.4s, v23.4s
+	WORD $0x6e2adcce // fmul v14.4s, v6.4s, v10.4s
+	WORD $0x6e2bdcf0 // fmul v16.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd11 // fmul v17.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd32 // fmul v18.4s, v9.4s, v13.4s
+	WORD $0x4eaed5ef // fsub v15.4s, v15.4s, v14.4s
+	WORD $0x4eb0d718 // fsub v24.4s, v24.4s, v16.4s
+	WORD $0x4eb1d739 // fsub v25.4s, v25.4s, v17.4s
+	WORD $0x4eb2d75a // fsub v26.4s, v26.4s, v18.4s
 	ADD $132, R16, R14
-	VLD1R (R14), [V23.S4]
+	VLD1R (R14), [V14.S4]
 	ADD $0, R16, R14
-	VLD1R (R14), [V27.S4]
-	WORD $0x6eb3e77c // fcmgt v28.4s, v27.4s, v19.4s
-	WORD $0x6e771f3c // bsl v28.16b, v25.16b, v23.16b
-	WORD $0x6eb4e773 // fcmgt v19.4s, v27.4s, v20.4s
-	WORD $0x6e771f53 // bsl v19.16b, v26.16b, v23.16b
+	VLD1R (R14), [V16.S4]
+	WORD $0x6ea6e611 // fcmgt v17.4s, v16.4s, v6.4s
+	WORD $0x6e6e1e91 // bsl v17.16b, v20.16b, v14.16b
+	WORD $0x6ea7e606 // fcmgt v6.4s, v16.4s, v7.4s
+	WORD $0x6e6e1ea6 // bsl v6.16b, v21.16b, v14.16b
+	WORD $0x6ea8e607 // fcmgt v7.4s, v16.4s, v8.4s
+	WORD $0x6e6e1ec7 // bsl v7.16b, v22.16b, v14.16b
+	WORD $0x6ea9e608 // fcmgt v8.4s, v16.4s, v9.4s
+	WORD $0x6e6e1ee8 // bsl v8.16b, v23.16b, v14.16b
 	ADD $132, R16, R14
-	VLD1R (R14), [V20.S4]
-	WORD $0x4e34d739 // fadd v25.4s, v25.4s, v20.4s
-	WORD $0x4e34d75a // fadd v26.4s, v26.4s, v20.4s
-	WORD $0x6e39ff9c // fdiv v28.4s, v28.4s, v25.4s
-	WORD $0x6e3afe73 // fdiv v19.4s, v19.4s, v26.4s
-	WORD $0x4eb5d795 // fsub v21.4s, v28.4s, v21.4s
-	WORD $0x4eb6d676 // fsub v22.4s, v19.4s, v22.4s
-	WORD $0x4e38d400 // fadd v0.4s, v0.4s, v24.4s
-	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	VLD1R (R14), [V9.S4]
+	WORD $0x4e29d694 // fadd v20.4s, v20.4s, v9.4s
+	WORD $0x4e29d6b5 // fadd v21.4s, v21.4s, v9.4s
+	WORD $0x4e29d6d6 // fadd v22.4s, v22.4s, v9.4s
+	WORD $0x4e29d6f7 // fadd v23.4s, v23.4s, v9.4s
+	WORD $0x6e34fe31 // fdiv v17.4s, v17.4s, v20.4s
+	WORD $0x6e35fcc6 // fdiv v6.4s, v6.4s, v21.4s
+	WORD $0x6e36fce7 // fdiv v7.4s, v7.4s, v22.4s
+	WORD $0x6e37fd08 // fdiv v8.4s, v8.4s, v23.4s
+	WORD $0x4eaad62a // fsub v10.4s, v17.4s, v10.4s
+	WORD $0x4eabd4cb // fsub v11.4s, v6.4s, v11.4s
+	WORD $0x4eacd4ec // fsub v12.4s, v7.4s, v12.4s
+	WORD $0x4eadd50d // fsub v13.4s, v8.4s, v13.4s
+	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
+	WORD $0x4e38d421 // fadd v1.4s, v1.4s, v24.4s
+	WORD $0x4e39d442 // fadd v2.4s, v2.4s, v25.4s
+	WORD $0x4e3ad463 // fadd v3.4s, v3.4s, v26.4s
 	ADD $68, R16, R14
-	VLD1R (R14), [V19.S4]
-	WORD $0x4e331eb4 // and v20.16b, v21.16b, v19.16b
-	WORD $0x4e331ed7 // and v23.16b, v22.16b, v19.16b
+	VLD1R (R14), [V6.S4]
+	WORD $0x4e261d47 // and v7.16b, v10.16b, v6.16b
+	WORD $0x4e261d68 // and v8.16b, v11.16b, v6.16b
+	WORD $0x4e261d89 // and v9.16b, v12.16b, v6.16b
+	WORD $0x4e261dae // and v14.16b, v13.16b, v6.16b
 	ADD $0, R16, R14
-	VLD1R (R14), [V19.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $252, R16, R14
-	VLD1R (R14), [V24.S4]
-	WORD $0x6eb4e719 // fcmgt v25.4s, v24.4s, v20.4s
-	WORD $0x6e751e79 // bsl v25.16b, v19.16b, v21.16b
-	WORD $0x6eb7e714 // fcmgt v20.4s, v24.4s, v23.4s
-	WORD $0x6e761e74 // bsl v20.16b, v19.16b, v22.16b
-	FMOVQ F25, 0(R5)
-	FMOVQ F20, 16(R5)
-	ADD $32, R5
-	ADD $32, R6
-	ADD $32, R7
-	ADD $-8, R2
-	CMP $8, R2
+	VLD1R (R14), [V15.S4]
+	WORD $0x6ea7e5f0 // fcmgt v16.4s, v15.4s, v7.4s
+	WORD $0x6e6a1cd0 // bsl v16.16b, v6.16b, v10.16b
+	WORD $0x6ea8e5e7 // fcmgt v7.4s, v15.4s, v8.4s
+	WORD $0x6e6b1cc7 // bsl v7.16b, v6.16b, v11.16b
+	WORD $0x6ea9e5e8 // fcmgt v8.4s, v15.4s, v9.4s
+	WORD $0x6e6c1cc8 // bsl v8.16b, v6.16b, v12.16b
+	WORD $0x6eaee5e9 // fcmgt v9.4s, v15.4s, v14.4s
+	WORD $0x6e6d1cc9 // bsl v9.16b, v6.16b, v13.16b
+	FMOVQ F16, 0(R5)
+	FMOVQ F7, 16(R5)
+	FMOVQ F8, 32(R5)
+	FMOVQ F9, 48(R5)
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done3:
 	CMP $4, R2
 	BLT done5
 loop4:
-	FMOVQ 0(R6), F19
-	FMOVQ 0(R7), F20
-	WORD $0x4ea21e75 // orr v21.16b, v19.16b, v2.16b
-	WORD $0x4e23f6b5 // fmax v21.4s, v21.4s, v3.4s
-	VMOV V5.B16, V22.B16
-	WORD $0x4e24ceb6 // fmla v22.4s, v21.4s, v4.4s
-	WORD $0x4ea5d6d7 // fsub v23.4s, v22.4s, v5.4s
-	WORD $0x4e26cef5 // fmla v21.4s, v23.4s, v6.4s
-	WORD $0x4e27cef5 // fmla v21.4s, v23.4s, v7.4s
-	VMOV V9.B16, V23.B16
-	WORD $0x4e28ceb7 // fmla v23.4s, v21.4s, v8.4s
-	VMOV V10.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	VMOV V11.B16, V23.B16
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	VMOV V12.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	VMOV V13.B16, V23.B16
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	WORD $0x6e35def7 // fmul v23.4s, v23.4s, v21.4s
-	WORD $0x4e35cef5 // fmla v21.4s, v23.4s, v21.4s
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD $0x4e36ceb6 // fmla v22.4s, v21.4s, v22.4s
-	VMOV V15.B16, V21.B16
-	WORD $0x4e2eced5 // fmla v21.4s, v22.4s, v14.4s
-	VMOV V16.B16, V23.B16
-	WORD $0x4e36ceb7 // fmla v23.4s, v21.4s, v22.4s
-	VMOV V17.B16, V21.B16
-	WORD $0x4e36cef5 // fmla v21.4s, v23.4s, v22.4s
-	VMOV V18.B16, V23.B16
-	WORD $0x4e36ceb7 // fmla v23.4s, v21.4s, v22.4s
+	FMOVQ 0(R6), F6
+	FMOVQ 0(R7), F7
+	WORD $0x4ea41cc8 // orr v8.16b, v6.16b, v4.16b
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	ADD $80, R16, R14
+	VLD1R (R14), [V9.S4]
+	ADD $84, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V11.B16
+	WORD $0x4e29cd0b // fmla v11.4s, v8.4s, v9.4s
+	ADD $84, R16, R14
+	VLD1R (R14), [V9.S4]
+	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
+	ADD $88, R16, R14
+	VLD1R (R14), [V9.S4]
+	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
+	ADD $92, R16, R14
+	VLD1R (R14), [V9.S4]
+	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
+	ADD $96, R16, R14
+	VLD1R (R14), [V9.S4]
+	ADD $100, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V12.B16
+	WORD $0x4e29cd0c // fmla v12.4s, v8.4s, v9.4s
+	ADD $104, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
+	ADD $108, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V12.B16
+	WORD $0x4e28cd4c // fmla v12.4s, v10.4s, v8.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V12.B16
+	WORD $0x4e28cd4c // fmla v12.4s, v10.4s, v8.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x4e28cd88 // fmla v8.4s, v12.4s, v8.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4e2bcd0b // fmla v11.4s, v8.4s, v11.4s
+	ADD $212, R16, R14
+	VLD1R (R14), [V8.S4]
+	ADD $216, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	ADD $220, R16, R14
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
+	ADD $224, R16, R14
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
+	ADD $228, R16, R14
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
 	ADD $232, R16, R14
-	VLD1R (R14), [V21.S4]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e36cef8 // fmla v24.4s, v23.4s, v22.4s
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
 	ADD $236, R16, R14
-	VLD1R (R14), [V21.S4]
-	VMOV V21.B16, V23.B16
-	WORD $0x4e36cf17 // fmla v23.4s, v24.4s, v22.4s
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
 	ADD $240, R16, R14
-	VLD1R (R14), [V21.S4]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e36cef8 // fmla v24.4s, v23.4s, v22.4s
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
 	ADD $244, R16, R14
-	VLD1R (R14), [V21.S4]
-	VMOV V21.B16, V23.B16
-	WORD $0x4e36cf17 // fmla v23.4s, v24.4s, v22.4s
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
 	ADD $132, R16, R14
-	VLD1R (R14), [V21.S4]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e36cef8 // fmla v24.4s, v23.4s, v22.4s
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
 	ADD $0, R16, R14
-	VLD1R (R14), [V21.S4]
-	WORD $0x4e35f677 // fmax v23.4s, v19.4s, v21.4s
-	WORD $0x4e36cf17 // fmla v23.4s, v24.4s, v22.4s
-	WORD $0x6e34de75 // fmul v21.4s, v19.4s, v20.4s
-	WORD $0x4eb5d6f7 // fsub v23.4s, v23.4s, v21.4s
+	VLD1R (R14), [V8.S4]
+	WORD $0x4e28f4c9 // fmax v9.4s, v6.4s, v8.4s
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x4ea8d529 // fsub v9.4s, v9.4s, v8.4s
 	ADD $132, R16, R14
-	VLD1R (R14), [V21.S4]
+	VLD1R (R14), [V8.S4]
 	ADD $0, R16, R14
-	VLD1R (R14), [V24.S4]
-	WORD $0x6eb3e719 // fcmgt v25.4s, v24.4s, v19.4s
-	WORD $0x6e751ed9 // bsl v25.16b, v22.16b, v21.16b
+	VLD1R (R14), [V10.S4]
+	WORD $0x6ea6e54c // fcmgt v12.4s, v10.4s, v6.4s
+	WORD $0x6e681d6c // bsl v12.16b, v11.16b, v8.16b
 	ADD $132, R16, R14
-	VLD1R (R14), [V19.S4]
-	WORD $0x4e33d6d6 // fadd v22.4s, v22.4s, v19.4s
-	WORD $0x6e36ff39 // fdiv v25.4s, v25.4s, v22.4s
-	WORD $0x4eb4d734 // fsub v20.4s, v25.4s, v20.4s
-	WORD $0x4e37d400 // fadd v0.4s, v0.4s, v23.4s
+	VLD1R (R14), [V6.S4]
+	WORD $0x4e26d56b // fadd v11.4s, v11.4s, v6.4s
+	WORD $0x6e2bfd8c // fdiv v12.4s, v12.4s, v11.4s
+	WORD $0x4ea7d587 // fsub v7.4s, v12.4s, v7.4s
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
 	ADD $68, R16, R14
-	VLD1R (R14), [V19.S4]
-	WORD $0x4e331e95 // and v21.16b, v20.16b, v19.16b
+	VLD1R (R14), [V6.S4]
+	WORD $0x4e261ce8 // and v8.16b, v7.16b, v6.16b
 	ADD $0, R16, R14
-	VLD1R (R14), [V19.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $252, R16, R14
-	VLD1R (R14), [V22.S4]
-	WORD $0x6eb5e6d7 // fcmgt v23.4s, v22.4s, v21.4s
-	WORD $0x6e741e77 // bsl v23.16b, v19.16b, v20.16b
-	FMOVQ F23, 0(R5)
+	VLD1R (R14), [V9.S4]
+	WORD $0x6ea8e52a // fcmgt v10.4s, v9.4s, v8.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	FMOVQ F10, 0(R5)
 	ADD $16, R5
 	ADD $16, R6
 	ADD $16, R7
@@ -10017,107 +12360,141 @@ loop4:
 done5:
 	CMP $1, R2
 	BLT next6
-	FMOVS 0(R6), F19
+	FMOVS 0(R6), F6
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R6), F19
+	FMOVD 0(R6), F6
 	TBZ $0, R15, 3(PC)
 	ADD $8, R6, R14
-	VLD1 (R14), V19.S[2]
-	FMOVS 0(R7), F20
+	VLD1 (R14), V6.S[2]
+	FMOVS 0(R7), F7
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R7), F20
+	FMOVD 0(R7), F7
 	TBZ $0, R15, 3(PC)
 	ADD $8, R7, R14
-	VLD1 (R14), V20.S[2]
-	WORD $0x4ea21e75 // orr v21.16b, v19.16b, v2.16b
-	WORD $0x4e23f6b5 // fmax v21.4s, v21.4s, v3.4s
-	VMOV V5.B16, V22.B16
-	WORD $0x4e24ceb6 // fmla v22.4s, v21.4s, v4.4s
-	WORD $0x4ea5d6d7 // fsub v23.4s, v22.4s, v5.4s
-	WORD $0x4e26cef5 // fmla v21.4s, v23.4s, v6.4s
-	WORD $0x4e27cef5 // fmla v21.4s, v23.4s, v7.4s
-	VMOV V9.B16, V23.B16
-	WORD $0x4e28ceb7 // fmla v23.4s, v21.4s, v8.4s
-	VMOV V10.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	VMOV V11.B16, V23.B16
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	VMOV V12.B16, V24.B16
-	WORD $0x4e35cef8 // fmla v24.4s, v23.4s, v21.4s
-	VMOV V13.B16, V23.B16
-	WORD $0x4e35cf17 // fmla v23.4s, v24.4s, v21.4s
-	WORD $0x6e35def7 // fmul v23.4s, v23.4s, v21.4s
-	WORD $0x4e35cef5 // fmla v21.4s, v23.4s, v21.4s
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD $0x4e36ceb6 // fmla v22.4s, v21.4s, v22.4s
-	VMOV V15.B16, V21.B16
-	WORD $0x4e2eced5 // fmla v21.4s, v22.4s, v14.4s
-	VMOV V16.B16, V23.B16
-	WORD $0x4e36ceb7 // fmla v23.4s, v21.4s, v22.4s
-	VMOV V17.B16, V21.B16
-	WORD $0x4e36cef5 // fmla v21.4s, v23.4s, v22.4s
-	VMOV V18.B16, V23.B16
-	WORD $0x4e36ceb7 // fmla v23.4s, v21.4s, v22.4s
+	VLD1 (R14), V7.S[2]
+	WORD $0x4ea41cc8 // orr v8.16b, v6.16b, v4.16b
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	ADD $80, R16, R14
+	VLD1R (R14), [V9.S4]
+	ADD $84, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V11.B16
+	WORD $0x4e29cd0b // fmla v11.4s, v8.4s, v9.4s
+	ADD $84, R16, R14
+	VLD1R (R14), [V9.S4]
+	WORD $0x4ea9d56a // fsub v10.4s, v11.4s, v9.4s
+	ADD $88, R16, R14
+	VLD1R (R14), [V9.S4]
+	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
+	ADD $92, R16, R14
+	VLD1R (R14), [V9.S4]
+	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
+	ADD $96, R16, R14
+	VLD1R (R14), [V9.S4]
+	ADD $100, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V12.B16
+	WORD $0x4e29cd0c // fmla v12.4s, v8.4s, v9.4s
+	ADD $104, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
+	ADD $108, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V12.B16
+	WORD $0x4e28cd4c // fmla v12.4s, v10.4s, v8.4s
+	ADD $112, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
+	ADD $116, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V12.B16
+	WORD $0x4e28cd4c // fmla v12.4s, v10.4s, v8.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x4e28cd88 // fmla v8.4s, v12.4s, v8.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4e2bcd0b // fmla v11.4s, v8.4s, v11.4s
+	ADD $212, R16, R14
+	VLD1R (R14), [V8.S4]
+	ADD $216, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	ADD $220, R16, R14
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
+	ADD $224, R16, R14
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
+	ADD $228, R16, R14
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
 	ADD $232, R16, R14
-	VLD1R (R14), [V21.S4]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e36cef8 // fmla v24.4s, v23.4s, v22.4s
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
 	ADD $236, R16, R14
-	VLD1R (R14), [V21.S4]
-	VMOV V21.B16, V23.B16
-	WORD $0x4e36cf17 // fmla v23.4s, v24.4s, v22.4s
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
 	ADD $240, R16, R14
-	VLD1R (R14), [V21.S4]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e36cef8 // fmla v24.4s, v23.4s, v22.4s
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
 	ADD $244, R16, R14
-	VLD1R (R14), [V21.S4]
-	VMOV V21.B16, V23.B16
-	WORD $0x4e36cf17 // fmla v23.4s, v24.4s, v22.4s
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V9.B16
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
 	ADD $132, R16, R14
-	VLD1R (R14), [V21.S4]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e36cef8 // fmla v24.4s, v23.4s, v22.4s
+	VLD1R (R14), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
 	ADD $0, R16, R14
-	VLD1R (R14), [V21.S4]
-	WORD $0x4e35f677 // fmax v23.4s, v19.4s, v21.4s
-	WORD $0x4e36cf17 // fmla v23.4s, v24.4s, v22.4s
-	WORD $0x6e34de75 // fmul v21.4s, v19.4s, v20.4s
-	WORD $0x4eb5d6f7 // fsub v23.4s, v23.4s, v21.4s
+	VLD1R (R14), [V8.S4]
+	WORD $0x4e28f4c9 // fmax v9.4s, v6.4s, v8.4s
+	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x4ea8d529 // fsub v9.4s, v9.4s, v8.4s
 	ADD $132, R16, R14
-	VLD1R (R14), [V21.S4]
+	VLD1R (R14), [V8.S4]
 	ADD $0, R16, R14
-	VLD1R (R14), [V24.S4]
-	WORD $0x6eb3e719 // fcmgt v25.4s, v24.4s, v19.4s
-	WORD $0x6e751ed9 // bsl v25.16b, v22.16b, v21.16b
+	VLD1R (R14), [V10.S4]
+	WORD $0x6ea6e54c // fcmgt v12.4s, v10.4s, v6.4s
+	WORD $0x6e681d6c // bsl v12.16b, v11.16b, v8.16b
 	ADD $132, R16, R14
-	VLD1R (R14), [V19.S4]
-	WORD $0x4e33d6d6 // fadd v22.4s, v22.4s, v19.4s
-	WORD $0x6e36ff39 // fdiv v25.4s, v25.4s, v22.4s
-	WORD $0x4eb4d734 // fsub v20.4s, v25.4s, v20.4s
-	WORD $0x4e3f1ef7 // and v23.16b, v23.16b, v31.16b
-	WORD $0x4e37d400 // fadd v0.4s, v0.4s, v23.4s
+	VLD1R (R14), [V6.S4]
+	WORD $0x4e26d56b // fadd v11.4s, v11.4s, v6.4s
+	WORD $0x6e2bfd8c // fdiv v12.4s, v12.4s, v11.4s
+	WORD $0x4ea7d587 // fsub v7.4s, v12.4s, v7.4s
+	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
 	ADD $68, R16, R14
-	VLD1R (R14), [V19.S4]
-	WORD $0x4e331e95 // and v21.16b, v20.16b, v19.16b
+	VLD1R (R14), [V6.S4]
+	WORD $0x4e261ce8 // and v8.16b, v7.16b, v6.16b
 	ADD $0, R16, R14
-	VLD1R (R14), [V19.S4]
+	VLD1R (R14), [V6.S4]
 	ADD $252, R16, R14
-	VLD1R (R14), [V22.S4]
-	WORD $0x6eb5e6d7 // fcmgt v23.4s, v22.4s, v21.4s
-	WORD $0x6e741e77 // bsl v23.16b, v19.16b, v20.16b
-	FMOVS F23, 0(R5)
+	VLD1R (R14), [V9.S4]
+	WORD $0x6ea8e52a // fcmgt v10.4s, v9.4s, v8.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	FMOVS F10, 0(R5)
 	TBZ $1, R15, 5(PC)
-	FMOVD F23, 0(R5)
+	FMOVD F10, 0(R5)
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VST1 V23.S[2], (R14)
+	VST1 V10.S[2], (R14)
 next6:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
-	FMOVS (R4), F24
-	FADDS F24, F0
+	FMOVS (R4), F11
+	FADDS F11, F0
 	FMOVS F0, (R4)
 	SUB R3, R5
 	SUB R3, R6
@@ -10171,18 +12548,9 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R4), F7
-	FMOVQ 16(R4), F8
-	FMOVQ 32(R4), F9
-	FMOVQ 48(R4), F10
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F13
-	FMOVQ 48(R6), F14
-	FMOVQ 0(R7), F15
-	FMOVQ 16(R7), F16
-	FMOVQ 32(R7), F17
-	FMOVQ 48(R7), F18
+	VLD1 (R4), [V7.S4, V8.S4, V9.S4, V10.S4]
+	VLD1 (R6), [V11.S4, V12.S4, V13.S4, V14.S4]
+	VLD1 (R7), [V15.S4, V16.S4, V17.S4, V18.S4]
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
 	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
 	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
@@ -10203,10 +12571,7 @@ loop2:
 	WORD $0x6e6d1c6c // bsl v12.16b, v3.16b, v13.16b
 	WORD $0x6eb2e44d // fcmgt v13.4s, v2.4s, v18.4s
 	WORD $0x6e6e1c6d // bsl v13.16b, v3.16b, v14.16b
-	FMOVQ 0(R5), F14
-	FMOVQ 16(R5), F15
-	FMOVQ 32(R5), F16
-	FMOVQ 48(R5), F17
+	VLD1 (R5), [V14.S4, V15.S4, V16.S4, V17.S4]
 	WORD $0x4e24cdd3 // fmla v19.4s, v14.4s, v4.4s
 	WORD $0x4e24cdeb // fmla v11.4s, v15.4s, v4.4s
 	WORD $0x4e24ce0c // fmla v12.4s, v16.4s, v4.4s
@@ -10380,70 +12745,110 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V9.S4]
 row1:
 	MOVD (call_cols)(R0), R2
-	CMP $8, R2
+	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R4), F10
-	FMOVQ 16(R4), F11
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 0(R8), F14
-	FMOVQ 16(R8), F15
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	WORD $0x4e2acdcc // fmla v12.4s, v14.4s, v10.4s
-	WORD $0x4e2bcded // fmla v13.4s, v15.4s, v11.4s
-	WORD $0x4e211d8e // and v14.16b, v12.16b, v1.16b
-	WORD $0x4e211daf // and v15.16b, v13.16b, v1.16b
-	WORD $0x6eaee450 // fcmgt v16.4s, v2.4s, v14.4s
-	WORD $0x6e6c1c70 // bsl v16.16b, v3.16b, v12.16b
-	WORD $0x6eafe44c // fcmgt v12.4s, v2.4s, v15.4s
-	WORD $0x6e6d1c6c // bsl v12.16b, v3.16b, v13.16b
-	FMOVQ 0(R5), F13
-	FMOVQ 16(R5), F14
-	FMOVQ 0(R6), F15
-	FMOVQ 16(R6), F17
-	WORD $0x4eadd612 // fsub v18.4s, v16.4s, v13.4s
-	WORD $0x4eaed593 // fsub v19.4s, v12.4s, v14.4s
-	WORD $0x4e24ce4d // fmla v13.4s, v18.4s, v4.4s
-	WORD $0x4e24ce6e // fmla v14.4s, v19.4s, v4.4s
-	WORD $0x4e211db2 // and v18.16b, v13.16b, v1.16b
-	WORD $0x4e211dd3 // and v19.16b, v14.16b, v1.16b
-	WORD $0x6eb2e4b4 // fcmgt v20.4s, v5.4s, v18.4s
-	WORD $0x6e6d1c74 // bsl v20.16b, v3.16b, v13.16b
-	WORD $0x6eb3e4ad // fcmgt v13.4s, v5.4s, v19.4s
-	WORD $0x6e6e1c6d // bsl v13.16b, v3.16b, v14.16b
+	VLD1 (R4), [V10.S4, V11.S4, V12.S4, V13.S4]
+	VLD1 (R7), [V14.S4, V15.S4, V16.S4, V17.S4]
+	VLD1 (R8), [V18.S4, V19.S4, V20.S4, V21.S4]
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	WORD $0x4e2ace4e // fmla v14.4s, v18.4s, v10.4s
+	WORD $0x4e2bce6f // fmla v15.4s, v19.4s, v11.4s
+	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
+	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
+	WORD $0x4e211dd2 // and v18.16b, v14.16b, v1.16b
+	WORD $0x4e211df3 // and v19.16b, v15.16b, v1.16b
+	WORD $0x4e211e14 // and v20.16b, v16.16b, v1.16b
+	WORD $0x4e211e35 // and v21.16b, v17.16b, v1.16b
+	WORD $0x6eb2e456 // fcmgt v22.4s, v2.4s, v18.4s
+	WORD $0x6e6e1c76 // bsl v22.16b, v3.16b, v14.16b
+	WORD $0x6eb3e44e // fcmgt v14.4s, v2.4s, v19.4s
+	WORD $0x6e6f1c6e // bsl v14.16b, v3.16b, v15.16b
+	WORD $0x6eb4e44f // fcmgt v15.4s, v2.4s, v20.4s
+	WORD $0x6e701c6f // bsl v15.16b, v3.16b, v16.16b
+	WORD $0x6eb5e450 // fcmgt v16.4s, v2.4s, v21.4s
+	WORD $0x6e711c70 // bsl v16.16b, v3.16b, v17.16b
+	VLD1 (R5), [V17.S4, V18.S4, V19.S4, V20.S4]
+	FLDPQ 0(R6), (F21, F23)
+	FLDPQ 32(R6), (F24, F25)
+	WORD $0x4eb1d6da // fsub v26.4s, v22.4s, v17.4s
+	WORD $0x4eb2d5db // fsub v27.4s, v14.4s, v18.4s
+	WORD $0x4eb3d5fc // fsub v28.4s, v15.4s, v19.4s
+	WORD $0x4eb4d61d // fsub v29.4s, v16.4s, v20.4s
+	WORD $0x4e24cf51 // fmla v17.4s, v26.4s, v4.4s
+	WORD $0x4e24cf72 // fmla v18.4s, v27.4s, v4.4s
+	WORD $0x4e24cf93 // fmla v19.4s, v28.4s, v4.4s
+	WORD $0x4e24cfb4 // fmla v20.4s, v29.4s, v4.4s
+	WORD $0x4e211e3a // and v26.16b, v17.16b, v1.16b
+	WORD $0x4e211e5b // and v27.16b, v18.16b, v1.16b
+	WORD $0x4e211e7c // and v28.16b, v19.16b, v1.16b
+	WORD $0x4e211e9d // and v29.16b, v20.16b, v1.16b
+	WORD $0x6ebae4be // fcmgt v30.4s, v5.4s, v26.4s
+	WORD $0x6e711c7e // bsl v30.16b, v3.16b, v17.16b
+	WORD $0x6ebbe4b1 // fcmgt v17.4s, v5.4s, v27.4s
+	WORD $0x6e721c71 // bsl v17.16b, v3.16b, v18.16b
+	WORD $0x6ebce4b2 // fcmgt v18.4s, v5.4s, v28.4s
+	WORD $0x6e731c72 // bsl v18.16b, v3.16b, v19.16b
+	WORD $0x6ebde4b3 // fcmgt v19.4s, v5.4s, v29.4s
+	WORD $0x6e741c73 // bsl v19.16b, v3.16b, v20.16b
+	WORD $0x6e36ded6 // fmul v22.4s, v22.4s, v22.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
-	WORD $0x4eafd610 // fsub v16.4s, v16.4s, v15.4s
-	WORD $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
-	WORD $0x4e26ce0f // fmla v15.4s, v16.4s, v6.4s
-	WORD $0x4e26cd91 // fmla v17.4s, v12.4s, v6.4s
-	WORD $0x4e27f5ef // fmax v15.4s, v15.4s, v7.4s
-	WORD $0x4e27f631 // fmax v17.4s, v17.4s, v7.4s
-	FMOVQ F20, 0(R5)
-	FMOVQ F13, 16(R5)
-	FMOVQ F15, 0(R6)
-	FMOVQ F17, 16(R6)
-	WORD $0x6e28de94 // fmul v20.4s, v20.4s, v8.4s
-	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
-	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x4e29d5ef // fadd v15.4s, v15.4s, v9.4s
-	WORD $0x4e29d631 // fadd v17.4s, v17.4s, v9.4s
-	WORD $0x6e2ffe94 // fdiv v20.4s, v20.4s, v15.4s
-	WORD $0x6e31fdad // fdiv v13.4s, v13.4s, v17.4s
-	WORD $0x4eb4d54a // fsub v10.4s, v10.4s, v20.4s
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4eb5d6d6 // fsub v22.4s, v22.4s, v21.4s
+	WORD $0x4eb7d5ce // fsub v14.4s, v14.4s, v23.4s
+	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
+	WORD $0x4eb9d610 // fsub v16.4s, v16.4s, v25.4s
+	WORD $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	WORD $0x4e26cdd7 // fmla v23.4s, v14.4s, v6.4s
+	WORD $0x4e26cdf8 // fmla v24.4s, v15.4s, v6.4s
+	WORD $0x4e26ce19 // fmla v25.4s, v16.4s, v6.4s
+	WORD $0x4e27f6b5 // fmax v21.4s, v21.4s, v7.4s
+	WORD $0x4e27f6f7 // fmax v23.4s, v23.4s, v7.4s
+	WORD $0x4e27f718 // fmax v24.4s, v24.4s, v7.4s
+	WORD $0x4e27f739 // fmax v25.4s, v25.4s, v7.4s
+	FMOVQ F30, 0(R5)
+	FMOVQ F17, 16(R5)
+	FMOVQ F18, 32(R5)
+	FMOVQ F19, 48(R5)
+	FMOVQ F21, 0(R6)
+	FMOVQ F23, 16(R6)
+	FMOVQ F24, 32(R6)
+	FMOVQ F25, 48(R6)
+	WORD $0x6e28dfde // fmul v30.4s, v30.4s, v8.4s
+	WORD $0x6e28de31 // fmul v17.4s, v17.4s, v8.4s
+	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
+	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
+	WORD $0x6ea1fb18 // fsqrt v24.4s, v24.4s
+	WORD $0x6ea1fb39 // fsqrt v25.4s, v25.4s
+	WORD $0x4e29d6b5 // fadd v21.4s, v21.4s, v9.4s
+	WORD $0x4e29d6f7 // fadd v23.4s, v23.4s, v9.4s
+	WORD $0x4e29d718 // fadd v24.4s, v24.4s, v9.4s
+	WORD $0x4e29d739 // fadd v25.4s, v25.4s, v9.4s
+	WORD $0x6e35ffde // fdiv v30.4s, v30.4s, v21.4s
+	WORD $0x6e37fe31 // fdiv v17.4s, v17.4s, v23.4s
+	WORD $0x6e38fe52 // fdiv v18.4s, v18.4s, v24.4s
+	WORD $0x6e39fe73 // fdiv v19.4s, v19.4s, v25.4s
+	WORD $0x4ebed54a // fsub v10.4s, v10.4s, v30.4s
+	WORD $0x4eb1d56b // fsub v11.4s, v11.4s, v17.4s
+	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
+	WORD $0x4eb3d5ad // fsub v13.4s, v13.4s, v19.4s
 	FMOVQ F10, 0(R4)
 	FMOVQ F11, 16(R4)
-	ADD $32, R4
-	ADD $32, R5
-	ADD $32, R6
-	ADD $32, R7
-	ADD $32, R8
-	ADD $-8, R2
-	CMP $8, R2
+	FMOVQ F12, 32(R4)
+	FMOVQ F13, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done3:
 	CMP $4, R2
@@ -10612,10 +13017,7 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
+	VLD1 (R5), [V8.S4, V9.S4, V10.S4, V11.S4]
 	VMOV V0.B16, V12.B16
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	VMOV V0.B16, V13.B16
@@ -10806,64 +13208,103 @@ row1:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	ADD $16, R16, R14
 	VLD1R (R14), [V1.S4]
-	CMP $8, R2
+	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F7
-	FMOVQ 16(R5), F8
-	FMOVQ 0(R6), F9
-	FMOVQ 16(R6), F10
-	FMOVQ 0(R7), F11
-	FMOVQ 16(R7), F12
-	VMOV V0.B16, V13.B16
+	VLD1 (R5), [V7.S4, V8.S4, V9.S4, V10.S4]
+	VLD1 (R6), [V11.S4, V12.S4, V13.S4, V14.S4]
+	VLD1 (R7), [V15.S4, V16.S4, V17.S4, V18.S4]
+	VMOV V0.B16, V19.B16
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V20.B16
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	WORD $0x4ea29dad // mul v13.4s, v13.4s, v2.4s
-	WORD $0x4ea29dce // mul v14.4s, v14.4s, v2.4s
-	VLD1R (R8), [V15.S4]
-	WORD $0x6e2f1dad // eor v13.16b, v13.16b, v15.16b
-	WORD $0x6e2f1dce // eor v14.16b, v14.16b, v15.16b
-	WORD $0x6f3005af // ushr v15.4s, v13.4s, #16
-	WORD $0x6f3005d0 // ushr v16.4s, v14.4s, #16
-	WORD $0x6e2f1dad // eor v13.16b, v13.16b, v15.16b
-	WORD $0x6e301dce // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4ea39dad // mul v13.4s, v13.4s, v3.4s
-	WORD $0x4ea39dce // mul v14.4s, v14.4s, v3.4s
-	WORD $0x6f3305af // ushr v15.4s, v13.4s, #13
-	WORD $0x6f3305d0 // ushr v16.4s, v14.4s, #13
-	WORD $0x6e2f1dad // eor v13.16b, v13.16b, v15.16b
-	WORD $0x6e301dce // eor v14.16b, v14.16b, v16.16b
-	WORD $0x4ea49dad // mul v13.4s, v13.4s, v4.4s
-	WORD $0x4ea49dce // mul v14.4s, v14.4s, v4.4s
-	WORD $0x6f3005af // ushr v15.4s, v13.4s, #16
-	WORD $0x6f3005d0 // ushr v16.4s, v14.4s, #16
-	WORD $0x6e2f1dad // eor v13.16b, v13.16b, v15.16b
-	WORD $0x6e301dce // eor v14.16b, v14.16b, v16.16b
-	WORD $0x6f3805ad // ushr v13.4s, v13.4s, #8
-	WORD $0x6f3805ce // ushr v14.4s, v14.4s, #8
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
-	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
-	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
-	WORD $0x4e2dd5af // fadd v15.4s, v13.4s, v13.4s
-	WORD $0x4e2ed5d0 // fadd v16.4s, v14.4s, v14.4s
-	WORD $0x6eafe4d1 // fcmgt v17.4s, v6.4s, v15.4s
-	WORD $0x6e6b1d31 // bsl v17.16b, v9.16b, v11.16b
-	WORD $0x6eb0e4c9 // fcmgt v9.4s, v6.4s, v16.4s
-	WORD $0x6e6c1d49 // bsl v9.16b, v10.16b, v12.16b
-	WORD $0x6eade4ca // fcmgt v10.4s, v6.4s, v13.4s
-	WORD $0x6e671e2a // bsl v10.16b, v17.16b, v7.16b
-	WORD $0x6eaee4c7 // fcmgt v7.4s, v6.4s, v14.4s
-	WORD $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
-	FMOVQ F10, 0(R4)
+	VMOV V0.B16, V21.B16
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	VMOV V0.B16, V22.B16
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x4ea29e73 // mul v19.4s, v19.4s, v2.4s
+	WORD $0x4ea29e94 // mul v20.4s, v20.4s, v2.4s
+	WORD $0x4ea29eb5 // mul v21.4s, v21.4s, v2.4s
+	WORD $0x4ea29ed6 // mul v22.4s, v22.4s, v2.4s
+	VLD1R (R8), [V23.S4]
+	WORD $0x6e371e73 // eor v19.16b, v19.16b, v23.16b
+	WORD $0x6e371e94 // eor v20.16b, v20.16b, v23.16b
+	WORD $0x6e371eb5 // eor v21.16b, v21.16b, v23.16b
+	WORD $0x6e371ed6 // eor v22.16b, v22.16b, v23.16b
+	WORD $0x6f300677 // ushr v23.4s, v19.4s, #16
+	WORD $0x6f300698 // ushr v24.4s, v20.4s, #16
+	WORD $0x6f3006b9 // ushr v25.4s, v21.4s, #16
+	WORD $0x6f3006da // ushr v26.4s, v22.4s, #16
+	WORD $0x6e371e73 // eor v19.16b, v19.16b, v23.16b
+	WORD $0x6e381e94 // eor v20.16b, v20.16b, v24.16b
+	WORD $0x6e391eb5 // eor v21.16b, v21.16b, v25.16b
+	WORD $0x6e3a1ed6 // eor v22.16b, v22.16b, v26.16b
+	WORD $0x4ea39e73 // mul v19.4s, v19.4s, v3.4s
+	WORD $0x4ea39e94 // mul v20.4s, v20.4s, v3.4s
+	WORD $0x4ea39eb5 // mul v21.4s, v21.4s, v3.4s
+	WORD $0x4ea39ed6 // mul v22.4s, v22.4s, v3.4s
+	WORD $0x6f330677 // ushr v23.4s, v19.4s, #13
+	WORD $0x6f330698 // ushr v24.4s, v20.4s, #13
+	WORD $0x6f3306b9 // ushr v25.4s, v21.4s, #13
+	WORD $0x6f3306da // ushr v26.4s, v22.4s, #13
+	WORD $0x6e371e73 // eor v19.16b, v19.16b, v23.16b
+	WORD $0x6e381e94 // eor v20.16b, v20.16b, v24.16b
+	WORD $0x6e391eb5 // eor v21.16b, v21.16b, v25.16b
+	WORD $0x6e3a1ed6 // eor v22.16b, v22.16b, v26.16b
+	WORD $0x4ea49e73 // mul v19.4s, v19.4s, v4.4s
+	WORD $0x4ea49e94 // mul v20.4s, v20.4s, v4.4s
+	WORD $0x4ea49eb5 // mul v21.4s, v21.4s, v4.4s
+	WORD $0x4ea49ed6 // mul v22.4s, v22.4s, v4.4s
+	WORD $0x6f300677 // ushr v23.4s, v19.4s, #16
+	WORD $0x6f300698 // ushr v24.4s, v20.4s, #16
+	WORD $0x6f3006b9 // ushr v25.4s, v21.4s, #16
+	WORD $0x6f3006da // ushr v26.4s, v22.4s, #16
+	WORD $0x6e371e73 // eor v19.16b, v19.16b, v23.16b
+	WORD $0x6e381e94 // eor v20.16b, v20.16b, v24.16b
+	WORD $0x6e391eb5 // eor v21.16b, v21.16b, v25.16b
+	WORD $0x6e3a1ed6 // eor v22.16b, v22.16b, v26.16b
+	WORD $0x6f380673 // ushr v19.4s, v19.4s, #8
+	WORD $0x6f380694 // ushr v20.4s, v20.4s, #8
+	WORD $0x6f3806b5 // ushr v21.4s, v21.4s, #8
+	WORD $0x6f3806d6 // ushr v22.4s, v22.4s, #8
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x6e25de73 // fmul v19.4s, v19.4s, v5.4s
+	WORD $0x6e25de94 // fmul v20.4s, v20.4s, v5.4s
+	WORD $0x6e25deb5 // fmul v21.4s, v21.4s, v5.4s
+	WORD $0x6e25ded6 // fmul v22.4s, v22.4s, v5.4s
+	WORD $0x4e33d677 // fadd v23.4s, v19.4s, v19.4s
+	WORD $0x4e34d698 // fadd v24.4s, v20.4s, v20.4s
+	WORD $0x4e35d6b9 // fadd v25.4s, v21.4s, v21.4s
+	WORD $0x4e36d6da // fadd v26.4s, v22.4s, v22.4s
+	WORD $0x6eb7e4db // fcmgt v27.4s, v6.4s, v23.4s
+	WORD $0x6e6f1d7b // bsl v27.16b, v11.16b, v15.16b
+	WORD $0x6eb8e4cb // fcmgt v11.4s, v6.4s, v24.4s
+	WORD $0x6e701d8b // bsl v11.16b, v12.16b, v16.16b
+	WORD $0x6eb9e4cc // fcmgt v12.4s, v6.4s, v25.4s
+	WORD $0x6e711dac // bsl v12.16b, v13.16b, v17.16b
+	WORD $0x6ebae4cd // fcmgt v13.4s, v6.4s, v26.4s
+	WORD $0x6e721dcd // bsl v13.16b, v14.16b, v18.16b
+	WORD $0x6eb3e4ce // fcmgt v14.4s, v6.4s, v19.4s
+	WORD $0x6e671f6e // bsl v14.16b, v27.16b, v7.16b
+	WORD $0x6eb4e4c7 // fcmgt v7.4s, v6.4s, v20.4s
+	WORD $0x6e681d67 // bsl v7.16b, v11.16b, v8.16b
+	WORD $0x6eb5e4c8 // fcmgt v8.4s, v6.4s, v21.4s
+	WORD $0x6e691d88 // bsl v8.16b, v12.16b, v9.16b
+	WORD $0x6eb6e4c9 // fcmgt v9.4s, v6.4s, v22.4s
+	WORD $0x6e6a1da9 // bsl v9.16b, v13.16b, v10.16b
+	FMOVQ F14, 0(R4)
 	FMOVQ F7, 16(R4)
-	ADD $32, R4
-	ADD $32, R5
-	ADD $32, R6
-	ADD $32, R7
-	ADD $-8, R2
-	CMP $8, R2
+	FMOVQ F8, 32(R4)
+	FMOVQ F9, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done3:
 	CMP $4, R2
@@ -10987,44 +13428,6 @@ TEXT ·addGaussianNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V3.S4]
 	ADD $272, R16, R14
 	VLD1R (R14), [V4.S4]
-	ADD $4, R16, R14
-	VLD1R (R14), [V5.S4]
-	ADD $280, R16, R14
-	VLD1R (R14), [V6.S4]
-	ADD $132, R16, R14
-	VLD1R (R14), [V7.S4]
-	ADD $140, R16, R14
-	VLD1R (R14), [V8.S4]
-	ADD $144, R16, R14
-	VLD1R (R14), [V9.S4]
-	ADD $148, R16, R14
-	VLD1R (R14), [V10.S4]
-	ADD $152, R16, R14
-	VLD1R (R14), [V11.S4]
-	ADD $156, R16, R14
-	VLD1R (R14), [V12.S4]
-	ADD $160, R16, R14
-	VLD1R (R14), [V13.S4]
-	ADD $164, R16, R14
-	VLD1R (R14), [V14.S4]
-	ADD $168, R16, R14
-	VLD1R (R14), [V15.S4]
-	ADD $172, R16, R14
-	VLD1R (R14), [V16.S4]
-	ADD $176, R16, R14
-	VLD1R (R14), [V17.S4]
-	ADD $180, R16, R14
-	VLD1R (R14), [V18.S4]
-	ADD $184, R16, R14
-	VLD1R (R14), [V19.S4]
-	ADD $68, R16, R14
-	VLD1R (R14), [V20.S4]
-	ADD $208, R16, R14
-	VLD1R (R14), [V21.S4]
-	ADD $284, R16, R14
-	VLD1R (R14), [V22.S4]
-	ADD $288, R16, R14
-	VLD1R (R14), [V23.S4]
 row1:
 	MOVD (call_cols)(R0), R2
 	FMOVQ (R16), F0
@@ -11033,216 +13436,661 @@ row1:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	ADD $16, R16, R14
 	VLD1R (R14), [V1.S4]
-	CMP $4, R2
+	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R5), F24
-	VMOV V0.B16, V25.B16
+	VLD1 (R5), [V5.S4, V6.S4, V7.S4, V8.S4]
+	VMOV V0.B16, V9.B16
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	WORD $0x4ea29f39 // mul v25.4s, v25.4s, v2.4s
-	VLD1R (R6), [V26.S4]
-	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
-	WORD $0x6f30073a // ushr v26.4s, v25.4s, #16
-	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
-	WORD $0x4ea39f39 // mul v25.4s, v25.4s, v3.4s
-	WORD $0x6f33073a // ushr v26.4s, v25.4s, #13
-	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
-	WORD $0x4ea49f39 // mul v25.4s, v25.4s, v4.4s
-	WORD $0x6f30073a // ushr v26.4s, v25.4s, #16
-	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
-	WORD $0x4f380739 // sshr v25.4s, v25.4s, #8
-	WORD $0x4ea51f39 // orr v25.16b, v25.16b, v5.16b
-	WORD $0x4e21db39 // scvtf v25.4s, v25.4s
-	WORD $0x6e26df39 // fmul v25.4s, v25.4s, v6.4s
-	WORD $0x4eb9d4fa // fsub v26.4s, v7.4s, v25.4s
-	WORD $0x4e27d73b // fadd v27.4s, v25.4s, v7.4s
-	WORD $0x6e3bdf5a // fmul v26.4s, v26.4s, v27.4s
-	WORD $0x6ea8875b // sub v27.4s, v26.4s, v8.4s
-	WORD $0x4f29077b // sshr v27.4s, v27.4s, #23
-	WORD $0x4f37577c // shl v28.4s, v27.4s, #23
-	WORD $0x6ebc875a // sub v26.4s, v26.4s, v28.4s
-	WORD $0x4ea7d75a // fsub v26.4s, v26.4s, v7.4s
-	WORD $0x4e21db7b // scvtf v27.4s, v27.4s
-	VMOV V10.B16, V28.B16
-	WORD $0x4e29cf5c // fmla v28.4s, v26.4s, v9.4s
-	VMOV V11.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	VMOV V12.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
+	VMOV V0.B16, V10.B16
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	VMOV V0.B16, V11.B16
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	VMOV V0.B16, V12.B16
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x4ea29d29 // mul v9.4s, v9.4s, v2.4s
+	WORD $0x4ea29d4a // mul v10.4s, v10.4s, v2.4s
+	WORD $0x4ea29d6b // mul v11.4s, v11.4s, v2.4s
+	WORD $0x4ea29d8c // mul v12.4s, v12.4s, v2.4s
+	VLD1R (R6), [V13.S4]
+	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
+	WORD $0x6e2d1d4a // eor v10.16b, v10.16b, v13.16b
+	WORD $0x6e2d1d6b // eor v11.16b, v11.16b, v13.16b
+	WORD $0x6e2d1d8c // eor v12.16b, v12.16b, v13.16b
+	WORD $0x6f30052d // ushr v13.4s, v9.4s, #16
+	WORD $0x6f30054e // ushr v14.4s, v10.4s, #16
+	WORD $0x6f30056f // ushr v15.4s, v11.4s, #16
+	WORD $0x6f300590 // ushr v16.4s, v12.4s, #16
+	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
+	WORD $0x6e2e1d4a // eor v10.16b, v10.16b, v14.16b
+	WORD $0x6e2f1d6b // eor v11.16b, v11.16b, v15.16b
+	WORD $0x6e301d8c // eor v12.16b, v12.16b, v16.16b
+	WORD $0x4ea39d29 // mul v9.4s, v9.4s, v3.4s
+	WORD $0x4ea39d4a // mul v10.4s, v10.4s, v3.4s
+	WORD $0x4ea39d6b // mul v11.4s, v11.4s, v3.4s
+	WORD $0x4ea39d8c // mul v12.4s, v12.4s, v3.4s
+	WORD $0x6f33052d // ushr v13.4s, v9.4s, #13
+	WORD $0x6f33054e // ushr v14.4s, v10.4s, #13
+	WORD $0x6f33056f // ushr v15.4s, v11.4s, #13
+	WORD $0x6f330590 // ushr v16.4s, v12.4s, #13
+	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
+	WORD $0x6e2e1d4a // eor v10.16b, v10.16b, v14.16b
+	WORD $0x6e2f1d6b // eor v11.16b, v11.16b, v15.16b
+	WORD $0x6e301d8c // eor v12.16b, v12.16b, v16.16b
+	WORD $0x4ea49d29 // mul v9.4s, v9.4s, v4.4s
+	WORD $0x4ea49d4a // mul v10.4s, v10.4s, v4.4s
+	WORD $0x4ea49d6b // mul v11.4s, v11.4s, v4.4s
+	WORD $0x4ea49d8c // mul v12.4s, v12.4s, v4.4s
+	WORD $0x6f30052d // ushr v13.4s, v9.4s, #16
+	WORD $0x6f30054e // ushr v14.4s, v10.4s, #16
+	WORD $0x6f30056f // ushr v15.4s, v11.4s, #16
+	WORD $0x6f300590 // ushr v16.4s, v12.4s, #16
+	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
+	WORD $0x6e2e1d4a // eor v10.16b, v10.16b, v14.16b
+	WORD $0x6e2f1d6b // eor v11.16b, v11.16b, v15.16b
+	WORD $0x6e301d8c // eor v12.16b, v12.16b, v16.16b
+	WORD $0x4f380529 // sshr v9.4s, v9.4s, #8
+	WORD $0x4f38054a // sshr v10.4s, v10.4s, #8
+	WORD $0x4f38056b // sshr v11.4s, v11.4s, #8
+	WORD $0x4f38058c // sshr v12.4s, v12.4s, #8
+	ADD $4, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
+	WORD $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	ADD $280, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4ea9d5ae // fsub v14.4s, v13.4s, v9.4s
+	WORD $0x4eaad5af // fsub v15.4s, v13.4s, v10.4s
+	WORD $0x4eabd5b0 // fsub v16.4s, v13.4s, v11.4s
+	WORD $0x4eacd5b1 // fsub v17.4s, v13.4s, v12.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4e2dd532 // fadd v18.4s, v9.4s, v13.4s
+	WORD $0x4e2dd553 // fadd v19.4s, v10.4s, v13.4s
+	WORD $0x4e2dd574 // fadd v20.4s, v11.4s, v13.4s
+	WORD $0x4e2dd595 // fadd v21.4s, v12.4s, v13.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
+	ADD $140, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x6ead85d2 // sub v18.4s, v14.4s, v13.4s
+	WORD $0x6ead85f3 // sub v19.4s, v15.4s, v13.4s
+	WORD $0x6ead8614 // sub v20.4s, v16.4s, v13.4s
+	WORD $0x6ead8635 // sub v21.4s, v17.4s, v13.4s
+	WORD $0x4f290652 // sshr v18.4s, v18.4s, #23
+	WORD $0x4f290673 // sshr v19.4s, v19.4s, #23
+	WORD $0x4f290694 // sshr v20.4s, v20.4s, #23
+	WORD $0x4f2906b5 // sshr v21.4s, v21.4s, #23
+	WORD $0x4f37564d // shl v13.4s, v18.4s, #23
+	WORD $0x4f375676 // shl v22.4s, v19.4s, #23
+	WORD $0x4f375697 // shl v23.4s, v20.4s, #23
+	WORD $0x4f3756b8 // shl v24.4s, v21.4s, #23
+	WORD $0x6ead85ce // sub v14.4s, v14.4s, v13.4s
+	WORD $0x6eb685ef // sub v15.4s, v15.4s, v22.4s
+	WORD $0x6eb78610 // sub v16.4s, v16.4s, v23.4s
+	WORD $0x6eb88631 // sub v17.4s, v17.4s, v24.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4eadd5ce // fsub v14.4s, v14.4s, v13.4s
+	WORD $0x4eadd5ef // fsub v15.4s, v15.4s, v13.4s
+	WORD $0x4eadd610 // fsub v16.4s, v16.4s, v13.4s
+	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	ADD $144, R16, R14
+	VLD1R (R14), [V13.S4]
+	ADD $148, R16, R14
+	VLD1R (R14), [V22.S4]
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	VMOV V22.B16, V26.B16
+	WORD $0x4e2dcdd7 // fmla v23.4s, v14.4s, v13.4s
+	WORD $0x4e2dcdf8 // fmla v24.4s, v15.4s, v13.4s
+	WORD $0x4e2dce19 // fmla v25.4s, v16.4s, v13.4s
+	WORD $0x4e2dce3a // fmla v26.4s, v17.4s, v13.4s
+	ADD $152, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V22.B16
+	VMOV V13.B16, V27.B16
+	VMOV V13.B16, V28.B16
 	VMOV V13.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	VMOV V14.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
-	VMOV V15.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	VMOV V16.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
-	VMOV V17.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	WORD $0x6e3adfbd // fmul v29.4s, v29.4s, v26.4s
-	WORD $0x6e32df7c // fmul v28.4s, v27.4s, v18.4s
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
-	WORD $0x4e3ad79a // fadd v26.4s, v28.4s, v26.4s
-	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
-	WORD $0x4e341f5a // and v26.16b, v26.16b, v20.16b
-	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	WORD $0x4eb5d75a // fsub v26.4s, v26.4s, v21.4s
-	VMOV V23.B16, V27.B16
-	WORD $0x4e36cf5b // fmla v27.4s, v26.4s, v22.4s
+	WORD $0x4e2ecef6 // fmla v22.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf1b // fmla v27.4s, v24.4s, v15.4s
+	WORD $0x4e30cf3c // fmla v28.4s, v25.4s, v16.4s
+	WORD $0x4e31cf5d // fmla v29.4s, v26.4s, v17.4s
+	ADD $156, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V23.B16
+	VMOV V13.B16, V24.B16
+	VMOV V13.B16, V25.B16
+	VMOV V13.B16, V26.B16
+	WORD $0x4e2eced7 // fmla v23.4s, v22.4s, v14.4s
+	WORD $0x4e2fcf78 // fmla v24.4s, v27.4s, v15.4s
+	WORD $0x4e30cf99 // fmla v25.4s, v28.4s, v16.4s
+	WORD $0x4e31cfba // fmla v26.4s, v29.4s, v17.4s
+	ADD $160, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V22.B16
+	VMOV V13.B16, V27.B16
+	VMOV V13.B16, V28.B16
+	VMOV V13.B16, V29.B16
+	WORD $0x4e2ecef6 // fmla v22.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf1b // fmla v27.4s, v24.4s, v15.4s
+	WORD $0x4e30cf3c // fmla v28.4s, v25.4s, v16.4s
+	WORD $0x4e31cf5d // fmla v29.4s, v26.4s, v17.4s
+	ADD $164, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V23.B16
+	VMOV V13.B16, V24.B16
+	VMOV V13.B16, V25.B16
+	VMOV V13.B16, V26.B16
+	WORD $0x4e2eced7 // fmla v23.4s, v22.4s, v14.4s
+	WORD $0x4e2fcf78 // fmla v24.4s, v27.4s, v15.4s
+	WORD $0x4e30cf99 // fmla v25.4s, v28.4s, v16.4s
+	WORD $0x4e31cfba // fmla v26.4s, v29.4s, v17.4s
+	ADD $168, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V22.B16
+	VMOV V13.B16, V27.B16
+	VMOV V13.B16, V28.B16
+	VMOV V13.B16, V29.B16
+	WORD $0x4e2ecef6 // fmla v22.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf1b // fmla v27.4s, v24.4s, v15.4s
+	WORD $0x4e30cf3c // fmla v28.4s, v25.4s, v16.4s
+	WORD $0x4e31cf5d // fmla v29.4s, v26.4s, v17.4s
+	ADD $172, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V23.B16
+	VMOV V13.B16, V24.B16
+	VMOV V13.B16, V25.B16
+	VMOV V13.B16, V26.B16
+	WORD $0x4e2eced7 // fmla v23.4s, v22.4s, v14.4s
+	WORD $0x4e2fcf78 // fmla v24.4s, v27.4s, v15.4s
+	WORD $0x4e30cf99 // fmla v25.4s, v28.4s, v16.4s
+	WORD $0x4e31cfba // fmla v26.4s, v29.4s, v17.4s
+	ADD $176, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V22.B16
+	VMOV V13.B16, V27.B16
+	VMOV V13.B16, V28.B16
+	VMOV V13.B16, V29.B16
+	WORD $0x4e2ecef6 // fmla v22.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf1b // fmla v27.4s, v24.4s, v15.4s
+	WORD $0x4e30cf3c // fmla v28.4s, v25.4s, v16.4s
+	WORD $0x4e31cf5d // fmla v29.4s, v26.4s, v17.4s
+	WORD $0x6e2eded6 // fmul v22.4s, v22.4s, v14.4s
+	WORD $0x6e2fdf7b // fmul v27.4s, v27.4s, v15.4s
+	WORD $0x6e30df9c // fmul v28.4s, v28.4s, v16.4s
+	WORD $0x6e31dfbd // fmul v29.4s, v29.4s, v17.4s
+	ADD $180, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x6e2dde57 // fmul v23.4s, v18.4s, v13.4s
+	WORD $0x6e2dde78 // fmul v24.4s, v19.4s, v13.4s
+	WORD $0x6e2dde99 // fmul v25.4s, v20.4s, v13.4s
+	WORD $0x6e2ddeba // fmul v26.4s, v21.4s, v13.4s
+	WORD $0x4e2eced7 // fmla v23.4s, v22.4s, v14.4s
+	WORD $0x4e2fcf78 // fmla v24.4s, v27.4s, v15.4s
+	WORD $0x4e30cf99 // fmla v25.4s, v28.4s, v16.4s
+	WORD $0x4e31cfba // fmla v26.4s, v29.4s, v17.4s
+	WORD $0x4e2ed6ee // fadd v14.4s, v23.4s, v14.4s
+	WORD $0x4e2fd70f // fadd v15.4s, v24.4s, v15.4s
+	WORD $0x4e30d730 // fadd v16.4s, v25.4s, v16.4s
+	WORD $0x4e31d751 // fadd v17.4s, v26.4s, v17.4s
+	ADD $184, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4e2dce4e // fmla v14.4s, v18.4s, v13.4s
+	WORD $0x4e2dce6f // fmla v15.4s, v19.4s, v13.4s
+	WORD $0x4e2dce90 // fmla v16.4s, v20.4s, v13.4s
+	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
+	ADD $68, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4e2d1dce // and v14.16b, v14.16b, v13.16b
+	WORD $0x4e2d1def // and v15.16b, v15.16b, v13.16b
+	WORD $0x4e2d1e10 // and v16.16b, v16.16b, v13.16b
+	WORD $0x4e2d1e31 // and v17.16b, v17.16b, v13.16b
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
+	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
+	ADD $208, R16, R14
+	VLD1R (R14), [V13.S4]
+	WORD $0x4eadd5ce // fsub v14.4s, v14.4s, v13.4s
+	WORD $0x4eadd5ef // fsub v15.4s, v15.4s, v13.4s
+	WORD $0x4eadd610 // fsub v16.4s, v16.4s, v13.4s
+	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
+	ADD $284, R16, R14
+	VLD1R (R14), [V13.S4]
+	ADD $288, R16, R14
+	VLD1R (R14), [V18.S4]
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	VMOV V18.B16, V22.B16
+	WORD $0x4e2dcdd3 // fmla v19.4s, v14.4s, v13.4s
+	WORD $0x4e2dcdf4 // fmla v20.4s, v15.4s, v13.4s
+	WORD $0x4e2dce15 // fmla v21.4s, v16.4s, v13.4s
+	WORD $0x4e2dce36 // fmla v22.4s, v17.4s, v13.4s
 	ADD $292, R16, R14
-	VLD1R (R14), [V28.S4]
-	VMOV V28.B16, V29.B16
-	WORD $0x4e3acf7d // fmla v29.4s, v27.4s, v26.4s
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V18.B16
+	VMOV V13.B16, V23.B16
+	VMOV V13.B16, V24.B16
+	VMOV V13.B16, V25.B16
+	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
+	WORD $0x4e2fce97 // fmla v23.4s, v20.4s, v15.4s
+	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
+	WORD $0x4e31ced9 // fmla v25.4s, v22.4s, v17.4s
 	ADD $296, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V19.B16
+	VMOV V13.B16, V20.B16
+	VMOV V13.B16, V21.B16
+	VMOV V13.B16, V22.B16
+	WORD $0x4e2ece53 // fmla v19.4s, v18.4s, v14.4s
+	WORD $0x4e2fcef4 // fmla v20.4s, v23.4s, v15.4s
+	WORD $0x4e30cf15 // fmla v21.4s, v24.4s, v16.4s
+	WORD $0x4e31cf36 // fmla v22.4s, v25.4s, v17.4s
 	ADD $300, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V18.B16
+	VMOV V13.B16, V23.B16
+	VMOV V13.B16, V24.B16
+	VMOV V13.B16, V25.B16
+	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
+	WORD $0x4e2fce97 // fmla v23.4s, v20.4s, v15.4s
+	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
+	WORD $0x4e31ced9 // fmla v25.4s, v22.4s, v17.4s
 	ADD $304, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V19.B16
+	VMOV V13.B16, V20.B16
+	VMOV V13.B16, V21.B16
+	VMOV V13.B16, V22.B16
+	WORD $0x4e2ece53 // fmla v19.4s, v18.4s, v14.4s
+	WORD $0x4e2fcef4 // fmla v20.4s, v23.4s, v15.4s
+	WORD $0x4e30cf15 // fmla v21.4s, v24.4s, v16.4s
+	WORD $0x4e31cf36 // fmla v22.4s, v25.4s, v17.4s
 	ADD $308, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V18.B16
+	VMOV V13.B16, V23.B16
+	VMOV V13.B16, V24.B16
+	VMOV V13.B16, V25.B16
+	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
+	WORD $0x4e2fce97 // fmla v23.4s, v20.4s, v15.4s
+	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
+	WORD $0x4e31ced9 // fmla v25.4s, v22.4s, v17.4s
 	ADD $312, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V19.B16
+	VMOV V13.B16, V20.B16
+	VMOV V13.B16, V21.B16
+	VMOV V13.B16, V22.B16
+	WORD $0x4e2ece53 // fmla v19.4s, v18.4s, v14.4s
+	WORD $0x4e2fcef4 // fmla v20.4s, v23.4s, v15.4s
+	WORD $0x4e30cf15 // fmla v21.4s, v24.4s, v16.4s
+	WORD $0x4e31cf36 // fmla v22.4s, v25.4s, v17.4s
 	ADD $316, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V18.B16
+	VMOV V13.B16, V23.B16
+	VMOV V13.B16, V24.B16
+	VMOV V13.B16, V25.B16
+	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
+	WORD $0x4e2fce97 // fmla v23.4s, v20.4s, v15.4s
+	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
+	WORD $0x4e31ced9 // fmla v25.4s, v22.4s, v17.4s
 	ADD $320, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V19.B16
+	VMOV V13.B16, V20.B16
+	VMOV V13.B16, V21.B16
+	VMOV V13.B16, V22.B16
+	WORD $0x4e2ece53 // fmla v19.4s, v18.4s, v14.4s
+	WORD $0x4e2fcef4 // fmla v20.4s, v23.4s, v15.4s
+	WORD $0x4e30cf15 // fmla v21.4s, v24.4s, v16.4s
+	WORD $0x4e31cf36 // fmla v22.4s, v25.4s, v17.4s
 	ADD $324, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	WORD $0x6e3ddf39 // fmul v25.4s, v25.4s, v29.4s
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V18.B16
+	VMOV V13.B16, V23.B16
+	VMOV V13.B16, V24.B16
+	VMOV V13.B16, V25.B16
+	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
+	WORD $0x4e2fce97 // fmla v23.4s, v20.4s, v15.4s
+	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
+	WORD $0x4e31ced9 // fmla v25.4s, v22.4s, v17.4s
+	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x6e39dd8c // fmul v12.4s, v12.4s, v25.4s
 	ADD $(call_scalars+0), R0, R14
-	VLD1R (R14), [V26.S4]
-	WORD $0x4e3acf38 // fmla v24.4s, v25.4s, v26.4s
-	FMOVQ F24, 0(R4)
+	VLD1R (R14), [V13.S4]
+	WORD $0x4e2dcd25 // fmla v5.4s, v9.4s, v13.4s
+	WORD $0x4e2dcd46 // fmla v6.4s, v10.4s, v13.4s
+	WORD $0x4e2dcd67 // fmla v7.4s, v11.4s, v13.4s
+	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
+	FMOVQ F5, 0(R4)
+	FMOVQ F6, 16(R4)
+	FMOVQ F7, 32(R4)
+	FMOVQ F8, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R5), F5
+	VMOV V0.B16, V6.B16
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x4ea29cc6 // mul v6.4s, v6.4s, v2.4s
+	VLD1R (R6), [V7.S4]
+	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
+	WORD $0x6f3004c7 // ushr v7.4s, v6.4s, #16
+	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
+	WORD $0x4ea39cc6 // mul v6.4s, v6.4s, v3.4s
+	WORD $0x6f3304c7 // ushr v7.4s, v6.4s, #13
+	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
+	WORD $0x4ea49cc6 // mul v6.4s, v6.4s, v4.4s
+	WORD $0x6f3004c7 // ushr v7.4s, v6.4s, #16
+	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
+	WORD $0x4f3804c6 // sshr v6.4s, v6.4s, #8
+	ADD $4, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	ADD $280, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4ea6d4e8 // fsub v8.4s, v7.4s, v6.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e27d4c9 // fadd v9.4s, v6.4s, v7.4s
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	ADD $140, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x6ea78509 // sub v9.4s, v8.4s, v7.4s
+	WORD $0x4f290529 // sshr v9.4s, v9.4s, #23
+	WORD $0x4f375527 // shl v7.4s, v9.4s, #23
+	WORD $0x6ea78508 // sub v8.4s, v8.4s, v7.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	ADD $144, R16, R14
+	VLD1R (R14), [V7.S4]
+	ADD $148, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V11.B16
+	WORD $0x4e27cd0b // fmla v11.4s, v8.4s, v7.4s
+	ADD $152, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	ADD $156, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V11.B16
+	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	ADD $160, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	ADD $164, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V11.B16
+	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	ADD $168, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	ADD $172, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V11.B16
+	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	ADD $176, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	ADD $180, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x6e27dd2b // fmul v11.4s, v9.4s, v7.4s
+	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	WORD $0x4e28d568 // fadd v8.4s, v11.4s, v8.4s
+	ADD $184, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
+	ADD $68, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	ADD $208, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
+	ADD $284, R16, R14
+	VLD1R (R14), [V7.S4]
+	ADD $288, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V10.B16
+	WORD $0x4e27cd0a // fmla v10.4s, v8.4s, v7.4s
+	ADD $292, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V9.B16
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	ADD $296, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	ADD $300, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V9.B16
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	ADD $304, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	ADD $308, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V9.B16
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	ADD $312, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	ADD $316, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V9.B16
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	ADD $320, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	ADD $324, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V9.B16
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	ADD $(call_scalars+0), R0, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	FMOVQ F5, 0(R4)
 	ADD $16, R4
 	ADD $16, R5
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done3:
+	BGE loop4
+done5:
 	CMP $1, R2
-	BLT next4
-	FMOVS 0(R5), F24
+	BLT next6
+	FMOVS 0(R5), F5
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F24
+	FMOVD 0(R5), F5
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V24.S[2]
-	VMOV V0.B16, V25.B16
+	VLD1 (R14), V5.S[2]
+	VMOV V0.B16, V6.B16
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	WORD $0x4ea29f39 // mul v25.4s, v25.4s, v2.4s
-	VLD1R (R6), [V26.S4]
-	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
-	WORD $0x6f30073a // ushr v26.4s, v25.4s, #16
-	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
-	WORD $0x4ea39f39 // mul v25.4s, v25.4s, v3.4s
-	WORD $0x6f33073a // ushr v26.4s, v25.4s, #13
-	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
-	WORD $0x4ea49f39 // mul v25.4s, v25.4s, v4.4s
-	WORD $0x6f30073a // ushr v26.4s, v25.4s, #16
-	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
-	WORD $0x4f380739 // sshr v25.4s, v25.4s, #8
-	WORD $0x4ea51f39 // orr v25.16b, v25.16b, v5.16b
-	WORD $0x4e21db39 // scvtf v25.4s, v25.4s
-	WORD $0x6e26df39 // fmul v25.4s, v25.4s, v6.4s
-	WORD $0x4eb9d4fa // fsub v26.4s, v7.4s, v25.4s
-	WORD $0x4e27d73b // fadd v27.4s, v25.4s, v7.4s
-	WORD $0x6e3bdf5a // fmul v26.4s, v26.4s, v27.4s
-	WORD $0x6ea8875b // sub v27.4s, v26.4s, v8.4s
-	WORD $0x4f29077b // sshr v27.4s, v27.4s, #23
-	WORD $0x4f37577c // shl v28.4s, v27.4s, #23
-	WORD $0x6ebc875a // sub v26.4s, v26.4s, v28.4s
-	WORD $0x4ea7d75a // fsub v26.4s, v26.4s, v7.4s
-	WORD $0x4e21db7b // scvtf v27.4s, v27.4s
-	VMOV V10.B16, V28.B16
-	WORD $0x4e29cf5c // fmla v28.4s, v26.4s, v9.4s
-	VMOV V11.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	VMOV V12.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
-	VMOV V13.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	VMOV V14.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
-	VMOV V15.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	VMOV V16.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
-	VMOV V17.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	WORD $0x6e3adfbd // fmul v29.4s, v29.4s, v26.4s
-	WORD $0x6e32df7c // fmul v28.4s, v27.4s, v18.4s
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
-	WORD $0x4e3ad79a // fadd v26.4s, v28.4s, v26.4s
-	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
-	WORD $0x4e341f5a // and v26.16b, v26.16b, v20.16b
-	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
-	WORD $0x4eb5d75a // fsub v26.4s, v26.4s, v21.4s
-	VMOV V23.B16, V27.B16
-	WORD $0x4e36cf5b // fmla v27.4s, v26.4s, v22.4s
+	WORD $0x4ea29cc6 // mul v6.4s, v6.4s, v2.4s
+	VLD1R (R6), [V7.S4]
+	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
+	WORD $0x6f3004c7 // ushr v7.4s, v6.4s, #16
+	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
+	WORD $0x4ea39cc6 // mul v6.4s, v6.4s, v3.4s
+	WORD $0x6f3304c7 // ushr v7.4s, v6.4s, #13
+	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
+	WORD $0x4ea49cc6 // mul v6.4s, v6.4s, v4.4s
+	WORD $0x6f3004c7 // ushr v7.4s, v6.4s, #16
+	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
+	WORD $0x4f3804c6 // sshr v6.4s, v6.4s, #8
+	ADD $4, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	ADD $280, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4ea6d4e8 // fsub v8.4s, v7.4s, v6.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e27d4c9 // fadd v9.4s, v6.4s, v7.4s
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
+	ADD $140, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x6ea78509 // sub v9.4s, v8.4s, v7.4s
+	WORD $0x4f290529 // sshr v9.4s, v9.4s, #23
+	WORD $0x4f375527 // shl v7.4s, v9.4s, #23
+	WORD $0x6ea78508 // sub v8.4s, v8.4s, v7.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	ADD $144, R16, R14
+	VLD1R (R14), [V7.S4]
+	ADD $148, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V11.B16
+	WORD $0x4e27cd0b // fmla v11.4s, v8.4s, v7.4s
+	ADD $152, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	ADD $156, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V11.B16
+	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	ADD $160, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	ADD $164, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V11.B16
+	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	ADD $168, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	ADD $172, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V11.B16
+	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	ADD $176, R16, R14
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	WORD $0x6e28dd4a // fmul v10.4s, v10.4s, v8.4s
+	ADD $180, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x6e27dd2b // fmul v11.4s, v9.4s, v7.4s
+	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	WORD $0x4e28d568 // fadd v8.4s, v11.4s, v8.4s
+	ADD $184, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
+	ADD $68, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e271d08 // and v8.16b, v8.16b, v7.16b
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	ADD $208, R16, R14
+	VLD1R (R14), [V7.S4]
+	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
+	ADD $284, R16, R14
+	VLD1R (R14), [V7.S4]
+	ADD $288, R16, R14
+	VLD1R (R14), [V9.S4]
+	VMOV V9.B16, V10.B16
+	WORD $0x4e27cd0a // fmla v10.4s, v8.4s, v7.4s
 	ADD $292, R16, R14
-	VLD1R (R14), [V28.S4]
-	VMOV V28.B16, V29.B16
-	WORD $0x4e3acf7d // fmla v29.4s, v27.4s, v26.4s
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V9.B16
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	ADD $296, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
 	ADD $300, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V9.B16
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	ADD $304, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
 	ADD $308, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V9.B16
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	ADD $312, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
 	ADD $316, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V9.B16
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
 	ADD $320, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V28.B16
-	WORD $0x4e3acfbc // fmla v28.4s, v29.4s, v26.4s
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V10.B16
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
 	ADD $324, R16, R14
-	VLD1R (R14), [V27.S4]
-	VMOV V27.B16, V29.B16
-	WORD $0x4e3acf9d // fmla v29.4s, v28.4s, v26.4s
-	WORD $0x6e3ddf39 // fmul v25.4s, v25.4s, v29.4s
+	VLD1R (R14), [V7.S4]
+	VMOV V7.B16, V9.B16
+	WORD $0x4e28cd49 // fmla v9.4s, v10.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	ADD $(call_scalars+0), R0, R14
-	VLD1R (R14), [V26.S4]
-	WORD $0x4e3acf38 // fmla v24.4s, v25.4s, v26.4s
-	FMOVS F24, 0(R4)
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	FMOVS F5, 0(R4)
 	TBZ $1, R15, 5(PC)
-	FMOVD F24, 0(R4)
+	FMOVD F5, 0(R4)
 	TBZ $0, R15, 3(PC)
 	ADD $8, R4, R14
-	VST1 V24.S[2], (R14)
-next4:
+	VST1 V5.S[2], (R14)
+next6:
 	SUB R3, R4
 	SUB R3, R5
 	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
@@ -11434,31 +14282,19 @@ strip1:
 	FMOVQ 48(R4), F3
 	MOVD (call_rows)(R0), R1
 row3:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	VLD1R (R6), [V12.S4]
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
-	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
-	VMOV V6.B16, V2.B16
-	VMOV V7.B16, V3.B16
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1R (R6), [V8.S4]
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row3
 	FMOVQ F0, 0(R4)
@@ -11481,21 +14317,15 @@ strip4:
 	FMOVQ 16(R4), F1
 	MOVD (call_rows)(R0), R1
 row6:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	VLD1R (R6), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
+	VLD1 (R5), [V4.S4, V5.S4]
+	VLD1R (R6), [V6.S4]
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row6
 	FMOVQ F0, 0(R4)
@@ -11515,16 +14345,13 @@ strip7:
 	FMOVQ 0(R4), F0
 	MOVD (call_rows)(R0), R1
 row9:
-	VMOV V0.B16, V4.B16
-	FMOVQ 0(R5), F5
-	VLD1R (R6), [V6.S4]
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	FMOVQ 0(R5), F4
+	VLD1R (R6), [V5.S4]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row9
 	FMOVQ F0, 0(R4)
@@ -11551,21 +14378,18 @@ done8:
 	VLD1 (R14), V0.S[2]
 	MOVD (call_rows)(R0), R1
 row11:
-	VMOV V0.B16, V4.B16
-	FMOVS 0(R5), F5
+	FMOVS 0(R5), F4
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F5
+	FMOVD 0(R5), F4
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V5.S[2]
-	VLD1R (R6), [V6.S4]
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	VLD1 (R14), V4.S[2]
+	VLD1R (R6), [V5.S4]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row11
 	FMOVS F0, 0(R4)
@@ -11599,14 +14423,8 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R4), F0
-	FMOVQ 16(R4), F1
-	FMOVQ 32(R4), F2
-	FMOVQ 48(R4), F3
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R6), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1R (R5), [V8.S4]
 	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
 	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
@@ -11699,23 +14517,14 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R4), F0
-	FMOVQ 16(R4), F1
-	FMOVQ 32(R4), F2
-	FMOVQ 48(R4), F3
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R6), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1R (R5), [V8.S4]
 	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
 	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
 	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
 	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
 	VLD1R (R7), [V12.S4]
 	WORD $0x4e28cd84 // fmla v4.4s, v12.4s, v8.4s
 	WORD $0x4e29cd85 // fmla v5.4s, v12.4s, v9.4s
@@ -11823,14 +14632,8 @@ row1:
 	CMP $16, R2
 	BLT done3
 loop2:
-	FMOVQ 0(R4), F0
-	FMOVQ 16(R4), F1
-	FMOVQ 32(R4), F2
-	FMOVQ 48(R4), F3
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
-	FMOVQ 32(R5), F6
-	FMOVQ 48(R5), F7
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1R (R6), [V8.S4]
 	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
 	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
@@ -11961,38 +14764,25 @@ strip1:
 	FMOVQ 48(R4), F3
 	MOVD (call_rows)(R0), R1
 row3:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	VLD1R (R6), [V12.S4]
-	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
-	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
-	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	VLD1R (R7), [V12.S4]
-	WORD $0x6e2cdd0d // fmul v13.4s, v8.4s, v12.4s
-	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
-	WORD $0x6e2cdd4f // fmul v15.4s, v10.4s, v12.4s
-	WORD $0x6e2cdd70 // fmul v16.4s, v11.4s, v12.4s
-	WORD $0x4e28cda4 // fmla v4.4s, v13.4s, v8.4s
-	WORD $0x4e29cdc5 // fmla v5.4s, v14.4s, v9.4s
-	WORD $0x4e2acde6 // fmla v6.4s, v15.4s, v10.4s
-	WORD $0x4e2bce07 // fmla v7.4s, v16.4s, v11.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
-	VMOV V6.B16, V2.B16
-	VMOV V7.B16, V3.B16
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1R (R6), [V8.S4]
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	VLD1R (R7), [V8.S4]
+	WORD $0x6e28dc89 // fmul v9.4s, v4.4s, v8.4s
+	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
+	WORD $0x6e28dccb // fmul v11.4s, v6.4s, v8.4s
+	WORD $0x6e28dcec // fmul v12.4s, v7.4s, v8.4s
+	WORD $0x4e24cd20 // fmla v0.4s, v9.4s, v4.4s
+	WORD $0x4e25cd41 // fmla v1.4s, v10.4s, v5.4s
+	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
+	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
-	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
-	ADD R14, R7
+	ADD $4, R6
+	ADD $4, R7
 	SUBS $1, R1
 	BNE row3
 	FMOVQ F0, 0(R4)
@@ -12016,26 +14806,19 @@ strip4:
 	FMOVQ 16(R4), F1
 	MOVD (call_rows)(R0), R1
 row6:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	VLD1R (R6), [V8.S4]
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	VLD1R (R7), [V8.S4]
-	WORD $0x6e28dcc9 // fmul v9.4s, v6.4s, v8.4s
-	WORD $0x6e28dcea // fmul v10.4s, v7.4s, v8.4s
-	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
-	WORD $0x4e27cd45 // fmla v5.4s, v10.4s, v7.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
+	VLD1 (R5), [V4.S4, V5.S4]
+	VLD1R (R6), [V6.S4]
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R7), [V6.S4]
+	WORD $0x6e26dc87 // fmul v7.4s, v4.4s, v6.4s
+	WORD $0x6e26dca8 // fmul v8.4s, v5.4s, v6.4s
+	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
+	WORD $0x4e25cd01 // fmla v1.4s, v8.4s, v5.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
-	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
-	ADD R14, R7
+	ADD $4, R6
+	ADD $4, R7
 	SUBS $1, R1
 	BNE row6
 	FMOVQ F0, 0(R4)
@@ -12056,20 +14839,16 @@ strip7:
 	FMOVQ 0(R4), F0
 	MOVD (call_rows)(R0), R1
 row9:
-	VMOV V0.B16, V4.B16
-	FMOVQ 0(R5), F5
-	VLD1R (R6), [V6.S4]
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	VLD1R (R7), [V6.S4]
-	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
-	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	FMOVQ 0(R5), F4
+	VLD1R (R6), [V5.S4]
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	VLD1R (R7), [V5.S4]
+	WORD $0x6e25dc86 // fmul v6.4s, v4.4s, v5.4s
+	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
-	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
-	ADD R14, R7
+	ADD $4, R6
+	ADD $4, R7
 	SUBS $1, R1
 	BNE row9
 	FMOVQ F0, 0(R4)
@@ -12097,25 +14876,21 @@ done8:
 	VLD1 (R14), V0.S[2]
 	MOVD (call_rows)(R0), R1
 row11:
-	VMOV V0.B16, V4.B16
-	FMOVS 0(R5), F5
+	FMOVS 0(R5), F4
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F5
+	FMOVD 0(R5), F4
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V5.S[2]
-	VLD1R (R6), [V6.S4]
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	VLD1R (R7), [V6.S4]
-	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
-	WORD $0x4e25cce4 // fmla v4.4s, v7.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	VLD1 (R14), V4.S[2]
+	VLD1R (R6), [V5.S4]
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	VLD1R (R7), [V5.S4]
+	WORD $0x6e25dc86 // fmul v6.4s, v4.4s, v5.4s
+	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
-	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
-	ADD R14, R7
+	ADD $4, R6
+	ADD $4, R7
 	SUBS $1, R1
 	BNE row11
 	FMOVS F0, 0(R4)
@@ -12145,22 +14920,11 @@ strip1:
 	FMOVQ 48(R4), F3
 	MOVD (call_rows)(R0), R1
 row3:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
-	WORD $0x4e29f4a5 // fmax v5.4s, v5.4s, v9.4s
-	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
-	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
-	VMOV V6.B16, V2.B16
-	VMOV V7.B16, V3.B16
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e27f463 // fmax v3.4s, v3.4s, v7.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12184,14 +14948,9 @@ strip4:
 	FMOVQ 16(R4), F1
 	MOVD (call_rows)(R0), R1
 row6:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
-	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
+	VLD1 (R5), [V4.S4, V5.S4]
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12212,10 +14971,8 @@ strip7:
 	FMOVQ 0(R4), F0
 	MOVD (call_rows)(R0), R1
 row9:
-	VMOV V0.B16, V4.B16
-	FMOVQ 0(R5), F5
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	FMOVQ 0(R5), F4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12243,15 +15000,13 @@ done8:
 	VLD1 (R14), V0.S[2]
 	MOVD (call_rows)(R0), R1
 row11:
-	VMOV V0.B16, V4.B16
-	FMOVS 0(R5), F5
+	FMOVS 0(R5), F4
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F5
+	FMOVD 0(R5), F4
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V5.S[2]
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	VLD1 (R14), V4.S[2]
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12282,10 +15037,6 @@ TEXT ·addColumnExpsNEON(SB), NOSPLIT, $0-8
 	VLD1R (R14), [V8.S4]
 	ADD $340, R16, R14
 	VLD1R (R14), [V9.S4]
-	ADD $344, R16, R14
-	VLD1R (R14), [V10.S4]
-	ADD $132, R16, R14
-	VLD1R (R14), [V11.S4]
 strip1:
 	CMP $16, R2
 	BLT done2
@@ -12301,86 +15052,76 @@ strip1:
 	FMOVQ 48(R4), F3
 	MOVD (call_rows)(R0), R1
 row3:
-	VMOV V0.B16, V12.B16
-	VMOV V1.B16, V13.B16
-	VMOV V2.B16, V14.B16
-	VMOV V3.B16, V15.B16
-	FMOVQ 0(R5), F16
-	FMOVQ 16(R5), F17
-	FMOVQ 32(R5), F18
-	FMOVQ 48(R5), F19
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
-	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
-	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
-	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
-	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
-	WORD $0x4e24f610 // fmax v16.4s, v16.4s, v4.4s
-	WORD $0x4e24f631 // fmax v17.4s, v17.4s, v4.4s
-	WORD $0x4e24f652 // fmax v18.4s, v18.4s, v4.4s
-	WORD $0x4e24f673 // fmax v19.4s, v19.4s, v4.4s
-	VMOV V6.B16, V20.B16
-	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
-	VMOV V6.B16, V21.B16
-	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
-	VMOV V6.B16, V22.B16
-	WORD $0x4e25ce56 // fmla v22.4s, v18.4s, v5.4s
-	VMOV V6.B16, V23.B16
-	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
-	WORD $0x4eb4d4d8 // fsub v24.4s, v6.4s, v20.4s
-	WORD $0x4eb5d4d9 // fsub v25.4s, v6.4s, v21.4s
-	WORD $0x4eb6d4da // fsub v26.4s, v6.4s, v22.4s
-	WORD $0x4eb7d4db // fsub v27.4s, v6.4s, v23.4s
-	WORD $0x4e25ce18 // fmla v24.4s, v16.4s, v5.4s
-	WORD $0x4e25ce39 // fmla v25.4s, v17.4s, v5.4s
-	WORD $0x4e25ce5a // fmla v26.4s, v18.4s, v5.4s
-	WORD $0x4e25ce7b // fmla v27.4s, v19.4s, v5.4s
-	VMOV V8.B16, V16.B16
-	WORD $0x4e27cf10 // fmla v16.4s, v24.4s, v7.4s
-	VMOV V8.B16, V17.B16
-	WORD $0x4e27cf31 // fmla v17.4s, v25.4s, v7.4s
-	VMOV V8.B16, V18.B16
-	WORD $0x4e27cf52 // fmla v18.4s, v26.4s, v7.4s
-	VMOV V8.B16, V19.B16
-	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
-	VMOV V9.B16, V28.B16
-	WORD $0x4e38ce1c // fmla v28.4s, v16.4s, v24.4s
-	VMOV V9.B16, V16.B16
-	WORD $0x4e39ce30 // fmla v16.4s, v17.4s, v25.4s
-	VMOV V9.B16, V17.B16
-	WORD $0x4e3ace51 // fmla v17.4s, v18.4s, v26.4s
-	VMOV V9.B16, V18.B16
-	WORD $0x4e3bce72 // fmla v18.4s, v19.4s, v27.4s
-	VMOV V10.B16, V19.B16
-	WORD $0x4e38cf93 // fmla v19.4s, v28.4s, v24.4s
-	VMOV V10.B16, V28.B16
-	WORD $0x4e39ce1c // fmla v28.4s, v16.4s, v25.4s
-	VMOV V10.B16, V16.B16
-	WORD $0x4e3ace30 // fmla v16.4s, v17.4s, v26.4s
-	VMOV V10.B16, V17.B16
-	WORD $0x4e3bce51 // fmla v17.4s, v18.4s, v27.4s
-	VMOV V11.B16, V18.B16
-	WORD $0x4e38ce72 // fmla v18.4s, v19.4s, v24.4s
-	VMOV V11.B16, V19.B16
-	WORD $0x4e39cf93 // fmla v19.4s, v28.4s, v25.4s
-	VMOV V11.B16, V24.B16
-	WORD $0x4e3ace18 // fmla v24.4s, v16.4s, v26.4s
-	VMOV V11.B16, V16.B16
-	WORD $0x4e3bce30 // fmla v16.4s, v17.4s, v27.4s
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
-	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
-	WORD $0x4e35ce6d // fmla v13.4s, v19.4s, v21.4s
-	WORD $0x4e36cf0e // fmla v14.4s, v24.4s, v22.4s
-	WORD $0x4e37ce0f // fmla v15.4s, v16.4s, v23.4s
-	VMOV V12.B16, V0.B16
-	VMOV V13.B16, V1.B16
-	VMOV V14.B16, V2.B16
-	VMOV V15.B16, V3.B16
+	VLD1 (R5), [V10.S4, V11.S4, V12.S4, V13.S4]
+	VLD1 (R6), [V14.S4, V15.S4, V16.S4, V17.S4]
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
+	WORD $0x4e24f56b // fmax v11.4s, v11.4s, v4.4s
+	WORD $0x4e24f58c // fmax v12.4s, v12.4s, v4.4s
+	WORD $0x4e24f5ad // fmax v13.4s, v13.4s, v4.4s
+	VMOV V6.B16, V14.B16
+	VMOV V6.B16, V15.B16
+	VMOV V6.B16, V16.B16
+	VMOV V6.B16, V17.B16
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e25cd6f // fmla v15.4s, v11.4s, v5.4s
+	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
+	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
+	WORD $0x4eaed4d2 // fsub v18.4s, v6.4s, v14.4s
+	WORD $0x4eafd4d3 // fsub v19.4s, v6.4s, v15.4s
+	WORD $0x4eb0d4d4 // fsub v20.4s, v6.4s, v16.4s
+	WORD $0x4eb1d4d5 // fsub v21.4s, v6.4s, v17.4s
+	WORD $0x4e25cd52 // fmla v18.4s, v10.4s, v5.4s
+	WORD $0x4e25cd73 // fmla v19.4s, v11.4s, v5.4s
+	WORD $0x4e25cd94 // fmla v20.4s, v12.4s, v5.4s
+	WORD $0x4e25cdb5 // fmla v21.4s, v13.4s, v5.4s
+	VMOV V8.B16, V10.B16
+	VMOV V8.B16, V11.B16
+	VMOV V8.B16, V12.B16
+	VMOV V8.B16, V13.B16
+	WORD $0x4e27ce4a // fmla v10.4s, v18.4s, v7.4s
+	WORD $0x4e27ce6b // fmla v11.4s, v19.4s, v7.4s
+	WORD $0x4e27ce8c // fmla v12.4s, v20.4s, v7.4s
+	WORD $0x4e27cead // fmla v13.4s, v21.4s, v7.4s
+	VMOV V9.B16, V22.B16
+	VMOV V9.B16, V23.B16
+	VMOV V9.B16, V24.B16
+	VMOV V9.B16, V25.B16
+	WORD $0x4e32cd56 // fmla v22.4s, v10.4s, v18.4s
+	WORD $0x4e33cd77 // fmla v23.4s, v11.4s, v19.4s
+	WORD $0x4e34cd98 // fmla v24.4s, v12.4s, v20.4s
+	WORD $0x4e35cdb9 // fmla v25.4s, v13.4s, v21.4s
+	ADD $344, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V11.B16
+	VMOV V10.B16, V12.B16
+	VMOV V10.B16, V13.B16
+	VMOV V10.B16, V26.B16
+	WORD $0x4e32cecb // fmla v11.4s, v22.4s, v18.4s
+	WORD $0x4e33ceec // fmla v12.4s, v23.4s, v19.4s
+	WORD $0x4e34cf0d // fmla v13.4s, v24.4s, v20.4s
+	WORD $0x4e35cf3a // fmla v26.4s, v25.4s, v21.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V22.B16
+	VMOV V10.B16, V23.B16
+	VMOV V10.B16, V24.B16
+	VMOV V10.B16, V25.B16
+	WORD $0x4e32cd76 // fmla v22.4s, v11.4s, v18.4s
+	WORD $0x4e33cd97 // fmla v23.4s, v12.4s, v19.4s
+	WORD $0x4e34cdb8 // fmla v24.4s, v13.4s, v20.4s
+	WORD $0x4e35cf59 // fmla v25.4s, v26.4s, v21.4s
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4e2ecec0 // fmla v0.4s, v22.4s, v14.4s
+	WORD $0x4e2fcee1 // fmla v1.4s, v23.4s, v15.4s
+	WORD $0x4e30cf02 // fmla v2.4s, v24.4s, v16.4s
+	WORD $0x4e31cf23 // fmla v3.4s, v25.4s, v17.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12406,46 +15147,44 @@ strip4:
 	FMOVQ 16(R4), F1
 	MOVD (call_rows)(R0), R1
 row6:
-	VMOV V0.B16, V12.B16
-	VMOV V1.B16, V13.B16
-	FMOVQ 0(R5), F14
-	FMOVQ 16(R5), F15
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
-	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
-	WORD $0x4e24f5ce // fmax v14.4s, v14.4s, v4.4s
-	WORD $0x4e24f5ef // fmax v15.4s, v15.4s, v4.4s
-	VMOV V6.B16, V16.B16
-	WORD $0x4e25cdd0 // fmla v16.4s, v14.4s, v5.4s
-	VMOV V6.B16, V17.B16
-	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
-	WORD $0x4eb0d4d2 // fsub v18.4s, v6.4s, v16.4s
-	WORD $0x4eb1d4d3 // fsub v19.4s, v6.4s, v17.4s
-	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
-	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	VMOV V8.B16, V14.B16
-	WORD $0x4e27ce4e // fmla v14.4s, v18.4s, v7.4s
-	VMOV V8.B16, V15.B16
-	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
-	VMOV V9.B16, V20.B16
-	WORD $0x4e32cdd4 // fmla v20.4s, v14.4s, v18.4s
-	VMOV V9.B16, V14.B16
-	WORD $0x4e33cdee // fmla v14.4s, v15.4s, v19.4s
-	VMOV V10.B16, V15.B16
-	WORD $0x4e32ce8f // fmla v15.4s, v20.4s, v18.4s
-	VMOV V10.B16, V20.B16
-	WORD $0x4e33cdd4 // fmla v20.4s, v14.4s, v19.4s
-	VMOV V11.B16, V14.B16
-	WORD $0x4e32cdee // fmla v14.4s, v15.4s, v18.4s
-	VMOV V11.B16, V15.B16
-	WORD $0x4e33ce8f // fmla v15.4s, v20.4s, v19.4s
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4e30cdcc // fmla v12.4s, v14.4s, v16.4s
-	WORD $0x4e31cded // fmla v13.4s, v15.4s, v17.4s
-	VMOV V12.B16, V0.B16
-	VMOV V13.B16, V1.B16
+	VLD1 (R5), [V10.S4, V11.S4]
+	VLD1 (R6), [V12.S4, V13.S4]
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
+	WORD $0x4e24f56b // fmax v11.4s, v11.4s, v4.4s
+	VMOV V6.B16, V12.B16
+	VMOV V6.B16, V13.B16
+	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
+	WORD $0x4e25cd6d // fmla v13.4s, v11.4s, v5.4s
+	WORD $0x4eacd4ce // fsub v14.4s, v6.4s, v12.4s
+	WORD $0x4eadd4cf // fsub v15.4s, v6.4s, v13.4s
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e25cd6f // fmla v15.4s, v11.4s, v5.4s
+	VMOV V8.B16, V10.B16
+	VMOV V8.B16, V11.B16
+	WORD $0x4e27cdca // fmla v10.4s, v14.4s, v7.4s
+	WORD $0x4e27cdeb // fmla v11.4s, v15.4s, v7.4s
+	VMOV V9.B16, V16.B16
+	VMOV V9.B16, V17.B16
+	WORD $0x4e2ecd50 // fmla v16.4s, v10.4s, v14.4s
+	WORD $0x4e2fcd71 // fmla v17.4s, v11.4s, v15.4s
+	ADD $344, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V11.B16
+	VMOV V10.B16, V18.B16
+	WORD $0x4e2ece0b // fmla v11.4s, v16.4s, v14.4s
+	WORD $0x4e2fce32 // fmla v18.4s, v17.4s, v15.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
+	WORD $0x4e2ecd70 // fmla v16.4s, v11.4s, v14.4s
+	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4e2cce00 // fmla v0.4s, v16.4s, v12.4s
+	WORD $0x4e2dce21 // fmla v1.4s, v17.4s, v13.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12468,26 +15207,28 @@ strip7:
 	FMOVQ 0(R4), F0
 	MOVD (call_rows)(R0), R1
 row9:
-	VMOV V0.B16, V12.B16
-	FMOVQ 0(R5), F13
-	FMOVQ 0(R6), F14
-	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
-	WORD $0x4e24f5ad // fmax v13.4s, v13.4s, v4.4s
-	VMOV V6.B16, V14.B16
-	WORD $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
-	WORD $0x4eaed4cf // fsub v15.4s, v6.4s, v14.4s
-	WORD $0x4e25cdaf // fmla v15.4s, v13.4s, v5.4s
-	VMOV V8.B16, V13.B16
-	WORD $0x4e27cded // fmla v13.4s, v15.4s, v7.4s
-	VMOV V9.B16, V16.B16
-	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
+	FMOVQ 0(R5), F10
+	FMOVQ 0(R6), F11
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
+	VMOV V6.B16, V11.B16
+	WORD $0x4e25cd4b // fmla v11.4s, v10.4s, v5.4s
+	WORD $0x4eabd4cc // fsub v12.4s, v6.4s, v11.4s
+	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
+	VMOV V8.B16, V10.B16
+	WORD $0x4e27cd8a // fmla v10.4s, v12.4s, v7.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	ADD $344, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V10.S4]
 	VMOV V10.B16, V13.B16
-	WORD $0x4e2fce0d // fmla v13.4s, v16.4s, v15.4s
-	VMOV V11.B16, V16.B16
-	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4e2ece0c // fmla v12.4s, v16.4s, v14.4s
-	VMOV V12.B16, V0.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4e2bcda0 // fmla v0.4s, v13.4s, v11.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12517,36 +15258,38 @@ done8:
 	VLD1 (R14), V0.S[2]
 	MOVD (call_rows)(R0), R1
 row11:
-	VMOV V0.B16, V12.B16
-	FMOVS 0(R5), F13
+	FMOVS 0(R5), F10
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F13
+	FMOVD 0(R5), F10
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V13.S[2]
-	FMOVS 0(R6), F14
+	VLD1 (R14), V10.S[2]
+	FMOVS 0(R6), F11
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R6), F14
+	FMOVD 0(R6), F11
 	TBZ $0, R15, 3(PC)
 	ADD $8, R6, R14
-	VLD1 (R14), V14.S[2]
-	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
-	WORD $0x4e24f5ad // fmax v13.4s, v13.4s, v4.4s
-	VMOV V6.B16, V14.B16
-	WORD $0x4e25cdae // fmla v14.4s, v13.4s, v5.4s
-	WORD $0x4eaed4cf // fsub v15.4s, v6.4s, v14.4s
-	WORD $0x4e25cdaf // fmla v15.4s, v13.4s, v5.4s
-	VMOV V8.B16, V13.B16
-	WORD $0x4e27cded // fmla v13.4s, v15.4s, v7.4s
-	VMOV V9.B16, V16.B16
-	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
+	VLD1 (R14), V11.S[2]
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD $0x4e24f54a // fmax v10.4s, v10.4s, v4.4s
+	VMOV V6.B16, V11.B16
+	WORD $0x4e25cd4b // fmla v11.4s, v10.4s, v5.4s
+	WORD $0x4eabd4cc // fsub v12.4s, v6.4s, v11.4s
+	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
+	VMOV V8.B16, V10.B16
+	WORD $0x4e27cd8a // fmla v10.4s, v12.4s, v7.4s
+	VMOV V9.B16, V13.B16
+	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
+	ADD $344, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V10.S4]
 	VMOV V10.B16, V13.B16
-	WORD $0x4e2fce0d // fmla v13.4s, v16.4s, v15.4s
-	VMOV V11.B16, V16.B16
-	WORD $0x4e2fcdb0 // fmla v16.4s, v13.4s, v15.4s
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4e2ece0c // fmla v12.4s, v16.4s, v14.4s
-	VMOV V12.B16, V0.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4e2bcda0 // fmla v0.4s, v13.4s, v11.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12578,22 +15321,11 @@ strip1:
 	FMOVQ 48(R4), F3
 	MOVD (call_rows)(R0), R1
 row3:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
-	WORD $0x4ea9f4a5 // fmin v5.4s, v5.4s, v9.4s
-	WORD $0x4eaaf4c6 // fmin v6.4s, v6.4s, v10.4s
-	WORD $0x4eabf4e7 // fmin v7.4s, v7.4s, v11.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
-	VMOV V6.B16, V2.B16
-	VMOV V7.B16, V3.B16
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6f442 // fmin v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12617,14 +15349,9 @@ strip4:
 	FMOVQ 16(R4), F1
 	MOVD (call_rows)(R0), R1
 row6:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	WORD $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
+	VLD1 (R5), [V4.S4, V5.S4]
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12645,10 +15372,8 @@ strip7:
 	FMOVQ 0(R4), F0
 	MOVD (call_rows)(R0), R1
 row9:
-	VMOV V0.B16, V4.B16
-	FMOVQ 0(R5), F5
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	FMOVQ 0(R5), F4
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12676,15 +15401,13 @@ done8:
 	VLD1 (R14), V0.S[2]
 	MOVD (call_rows)(R0), R1
 row11:
-	VMOV V0.B16, V4.B16
-	FMOVS 0(R5), F5
+	FMOVS 0(R5), F4
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F5
+	FMOVD 0(R5), F4
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V5.S[2]
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	VLD1 (R14), V4.S[2]
+	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1
@@ -12717,35 +15440,23 @@ strip1:
 	FMOVQ 48(R4), F3
 	MOVD (call_rows)(R0), R1
 row3:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	FMOVQ 0(R5), F8
-	FMOVQ 16(R5), F9
-	FMOVQ 32(R5), F10
-	FMOVQ 48(R5), F11
-	VLD1R (R6), [V12.S4]
-	WORD $0x6ea88588 // sub v8.4s, v12.4s, v8.4s
-	WORD $0x6ea98589 // sub v9.4s, v12.4s, v9.4s
-	WORD $0x6eaa858a // sub v10.4s, v12.4s, v10.4s
-	WORD $0x6eab858b // sub v11.4s, v12.4s, v11.4s
-	WORD $0x4f210508 // sshr v8.4s, v8.4s, #31
-	WORD $0x4f210529 // sshr v9.4s, v9.4s, #31
-	WORD $0x4f21054a // sshr v10.4s, v10.4s, #31
-	WORD $0x4f21056b // sshr v11.4s, v11.4s, #31
-	WORD $0x6ea88484 // sub v4.4s, v4.4s, v8.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
-	VMOV V6.B16, V2.B16
-	VMOV V7.B16, V3.B16
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1R (R6), [V8.S4]
+	WORD $0x6ea48504 // sub v4.4s, v8.4s, v4.4s
+	WORD $0x6ea58505 // sub v5.4s, v8.4s, v5.4s
+	WORD $0x6ea68506 // sub v6.4s, v8.4s, v6.4s
+	WORD $0x6ea78507 // sub v7.4s, v8.4s, v7.4s
+	WORD $0x4f210484 // sshr v4.4s, v4.4s, #31
+	WORD $0x4f2104a5 // sshr v5.4s, v5.4s, #31
+	WORD $0x4f2104c6 // sshr v6.4s, v6.4s, #31
+	WORD $0x4f2104e7 // sshr v7.4s, v7.4s, #31
+	WORD $0x6ea48400 // sub v0.4s, v0.4s, v4.4s
+	WORD $0x6ea58421 // sub v1.4s, v1.4s, v5.4s
+	WORD $0x6ea68442 // sub v2.4s, v2.4s, v6.4s
+	WORD $0x6ea78463 // sub v3.4s, v3.4s, v7.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row3
 	FMOVQ F0, 0(R4)
@@ -12768,23 +15479,17 @@ strip4:
 	FMOVQ 16(R4), F1
 	MOVD (call_rows)(R0), R1
 row6:
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	VLD1R (R6), [V8.S4]
-	WORD $0x6ea68506 // sub v6.4s, v8.4s, v6.4s
-	WORD $0x6ea78507 // sub v7.4s, v8.4s, v7.4s
-	WORD $0x4f2104c6 // sshr v6.4s, v6.4s, #31
-	WORD $0x4f2104e7 // sshr v7.4s, v7.4s, #31
-	WORD $0x6ea68484 // sub v4.4s, v4.4s, v6.4s
-	WORD $0x6ea784a5 // sub v5.4s, v5.4s, v7.4s
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V1.B16
+	VLD1 (R5), [V4.S4, V5.S4]
+	VLD1R (R6), [V6.S4]
+	WORD $0x6ea484c4 // sub v4.4s, v6.4s, v4.4s
+	WORD $0x6ea584c5 // sub v5.4s, v6.4s, v5.4s
+	WORD $0x4f210484 // sshr v4.4s, v4.4s, #31
+	WORD $0x4f2104a5 // sshr v5.4s, v5.4s, #31
+	WORD $0x6ea48400 // sub v0.4s, v0.4s, v4.4s
+	WORD $0x6ea58421 // sub v1.4s, v1.4s, v5.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row6
 	FMOVQ F0, 0(R4)
@@ -12804,17 +15509,14 @@ strip7:
 	FMOVQ 0(R4), F0
 	MOVD (call_rows)(R0), R1
 row9:
-	VMOV V0.B16, V4.B16
-	FMOVQ 0(R5), F5
-	VLD1R (R6), [V6.S4]
-	WORD $0x6ea584c5 // sub v5.4s, v6.4s, v5.4s
-	WORD $0x4f2104a5 // sshr v5.4s, v5.4s, #31
-	WORD $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	FMOVQ 0(R5), F4
+	VLD1R (R6), [V5.S4]
+	WORD $0x6ea484a4 // sub v4.4s, v5.4s, v4.4s
+	WORD $0x4f210484 // sshr v4.4s, v4.4s, #31
+	WORD $0x6ea48400 // sub v0.4s, v0.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row9
 	FMOVQ F0, 0(R4)
@@ -12841,22 +15543,19 @@ done8:
 	VLD1 (R14), V0.S[2]
 	MOVD (call_rows)(R0), R1
 row11:
-	VMOV V0.B16, V4.B16
-	FMOVS 0(R5), F5
+	FMOVS 0(R5), F4
 	TBZ $1, R15, 5(PC)
-	FMOVD 0(R5), F5
+	FMOVD 0(R5), F4
 	TBZ $0, R15, 3(PC)
 	ADD $8, R5, R14
-	VLD1 (R14), V5.S[2]
-	VLD1R (R6), [V6.S4]
-	WORD $0x6ea584c5 // sub v5.4s, v6.4s, v5.4s
-	WORD $0x4f2104a5 // sshr v5.4s, v5.4s, #31
-	WORD $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
-	VMOV V4.B16, V0.B16
+	VLD1 (R14), V4.S[2]
+	VLD1R (R6), [V5.S4]
+	WORD $0x6ea484a4 // sub v4.4s, v5.4s, v4.4s
+	WORD $0x4f210484 // sshr v4.4s, v4.4s, #31
+	WORD $0x6ea48400 // sub v0.4s, v0.4s, v4.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
-	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
-	ADD R14, R6
+	ADD $4, R6
 	SUBS $1, R1
 	BNE row11
 	FMOVS F0, 0(R4)

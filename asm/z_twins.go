@@ -102,10 +102,11 @@ func (c *call) runGo(k kernel) {
 }
 
 func copyGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			dst[j] = v0
 		}
@@ -113,11 +114,12 @@ func copyGo(c *call) {
 }
 
 func mulGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		a := c.operands[1].row(i, c.cols)
-		b := c.operands[2].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		a := c.operands[1].row(i, cols)
+		b := c.operands[2].row(i, cols)
+		for j := range cols {
 			v0 := a[j]
 			v1 := b[j]
 			v2 := float32(v0 * v1)
@@ -127,11 +129,12 @@ func mulGo(c *call) {
 }
 
 func addMulGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		a := c.operands[1].row(i, c.cols)
-		b := c.operands[2].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		a := c.operands[1].row(i, cols)
+		b := c.operands[2].row(i, cols)
+		for j := range cols {
 			v0 := dst[j]
 			v1 := a[j]
 			v2 := b[j]
@@ -142,13 +145,14 @@ func addMulGo(c *call) {
 }
 
 func combineGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
 		alpha := c.scalars[0]
-		a := c.operands[1].row(i, c.cols)
+		a := c.operands[1].row(i, cols)
 		beta := c.scalars[1]
-		b := c.operands[2].row(i, c.cols)
-		for j := range c.cols {
+		b := c.operands[2].row(i, cols)
+		for j := range cols {
 			v1 := a[j]
 			v2 := float32(alpha * v1)
 			v4 := b[j]
@@ -159,11 +163,12 @@ func combineGo(c *call) {
 }
 
 func scaleRowsGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
 		scale := (*float32)(c.operands[2].at(i))
-		for j := range c.cols {
+		for j := range cols {
 			v0 := x[j]
 			v2 := float32(v0 * *scale)
 			dst[j] = v2
@@ -172,11 +177,12 @@ func scaleRowsGo(c *call) {
 }
 
 func scaleColumnsGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		scale := c.operands[2].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		scale := c.operands[2].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v1 := scale[j]
 			v2 := float32(v0 * v1)
@@ -186,12 +192,13 @@ func scaleColumnsGo(c *call) {
 }
 
 func shiftScaleGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		shift := c.operands[2].row(i, c.cols)
-		scale := c.operands[3].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		shift := c.operands[2].row(i, cols)
+		scale := c.operands[3].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v1 := shift[j]
 			v2 := v0 - v1
@@ -203,12 +210,13 @@ func shiftScaleGo(c *call) {
 }
 
 func scaleShiftGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		scale := c.operands[2].row(i, c.cols)
-		shift := c.operands[3].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		scale := c.operands[2].row(i, cols)
+		shift := c.operands[3].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v1 := scale[j]
 			v2 := shift[j]
@@ -219,10 +227,11 @@ func scaleShiftGo(c *call) {
 }
 
 func addColumnSumsGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := dst[j]
 			v1 := x[j]
 			v2 := v0 + v1
@@ -232,10 +241,11 @@ func addColumnSumsGo(c *call) {
 }
 
 func addColumnSquaresGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := dst[j]
 			v1 := x[j]
 			v2 := v1*v1 + v0
@@ -245,11 +255,12 @@ func addColumnSquaresGo(c *call) {
 }
 
 func addWeightedSquaresGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
 		weights := (*float32)(c.operands[2].at(i))
-		for j := range c.cols {
+		for j := range cols {
 			v0 := dst[j]
 			v1 := x[j]
 			v3 := float32(v1 * *weights)
@@ -260,14 +271,15 @@ func addWeightedSquaresGo(c *call) {
 }
 
 func addBytesGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		words := c.operands[1].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		words := c.operands[1].row(i, cols)
 		w0 := c.scalars[0]
 		w1 := c.scalars[1]
 		w2 := c.scalars[2]
 		w3 := c.scalars[3]
-		for j := range c.cols {
+		for j := range cols {
 			v0 := dst[j]
 			v1 := words[j]
 			v2 := math.Float32bits(v1) << 24
@@ -291,12 +303,13 @@ func addBytesGo(c *call) {
 }
 
 func addRowDotsGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
 		dst := (*float32)(c.operands[0].at(i))
-		a := c.operands[1].row(i, c.cols)
-		b := c.operands[2].row(i, c.cols)
+		a := c.operands[1].row(i, cols)
+		b := c.operands[2].row(i, cols)
 		var sum float64
-		for j := range c.cols {
+		for j := range cols {
 			v0 := a[j]
 			v1 := b[j]
 			v2 := float32(v0 * v1)
@@ -307,11 +320,12 @@ func addRowDotsGo(c *call) {
 }
 
 func markNonFiniteGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
 		dst := (*float32)(c.operands[0].at(i))
-		x := c.operands[1].row(i, c.cols)
+		x := c.operands[1].row(i, cols)
 		var sum float64
-		for j := range c.cols {
+		for j := range cols {
 			v0 := x[j]
 			v2 := float32(v0 * 0)
 			sum += float64(v2)
@@ -321,13 +335,14 @@ func markNonFiniteGo(c *call) {
 }
 
 func addExcessGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
 		dst := (*float32)(c.operands[0].at(i))
-		x := c.operands[1].row(i, c.cols)
+		x := c.operands[1].row(i, cols)
 		low := c.scalars[0]
 		high := c.scalars[1]
 		var sum float64
-		for j := range c.cols {
+		for j := range cols {
 			v0 := x[j]
 			v2 := atLeast(v0, low)
 			v4 := atMost(v2, high)
@@ -340,10 +355,11 @@ func addExcessGo(c *call) {
 }
 
 func expGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v2 := atLeast(v0, -104)
 			v4 := atMost(v2, 89)
@@ -371,10 +387,11 @@ func expGo(c *call) {
 }
 
 func logGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v4 := ifLess(v0, 1.1754944e-38, 8.388608e+06, 1)
 			v5 := float32(v0 * v4)
@@ -408,10 +425,11 @@ func logGo(c *call) {
 }
 
 func sigmoidGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v2 := math.Float32bits(v0) | 0x80000000
 			v4 := atLeast(math.Float32frombits(v2), -88)
@@ -437,10 +455,11 @@ func sigmoidGo(c *call) {
 }
 
 func tanhGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v1 := v0 + v0
 			v3 := math.Float32bits(v1) | 0x80000000
@@ -470,10 +489,11 @@ func tanhGo(c *call) {
 }
 
 func reluGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v2 := atLeast(v0, 0)
 			dst[j] = v2
@@ -482,10 +502,11 @@ func reluGo(c *call) {
 }
 
 func softplusGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v2 := math.Float32bits(v0) | 0x80000000
 			v4 := atLeast(math.Float32frombits(v2), -88)
@@ -519,10 +540,11 @@ func softplusGo(c *call) {
 }
 
 func sigmoidSlopeGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v2 := 1 - v0
 			v3 := float32(v0 * v2)
@@ -533,10 +555,11 @@ func sigmoidSlopeGo(c *call) {
 }
 
 func tanhSlopeGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v2 := v0 + 1
 			v3 := 1 - v0
@@ -548,10 +571,11 @@ func tanhSlopeGo(c *call) {
 }
 
 func softplusSlopeGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v2 := math.Float32bits(v0) | 0x80000000
 			v4 := atLeast(math.Float32frombits(v2), -88)
@@ -577,10 +601,11 @@ func softplusSlopeGo(c *call) {
 }
 
 func reluSlopeGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v3 := ifLess(0, v0, 1, v0)
 			dst[j] = v3
@@ -589,10 +614,11 @@ func reluSlopeGo(c *call) {
 }
 
 func linearSlopeGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := x[j]
 			v3 := ifLess(math.Float32frombits(0xff800000), v0, 1, v0)
 			dst[j] = v3
@@ -601,16 +627,17 @@ func linearSlopeGo(c *call) {
 }
 
 func backwardGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		dh := c.operands[1].row(i, c.cols)
-		ds := c.operands[2].row(i, c.cols)
-		h := c.operands[3].row(i, c.cols)
-		s := c.operands[4].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		dh := c.operands[1].row(i, cols)
+		ds := c.operands[2].row(i, cols)
+		h := c.operands[3].row(i, cols)
+		s := c.operands[4].row(i, cols)
 		c0 := c.scalars[0]
 		c1 := c.scalars[1]
 		c2 := c.scalars[2]
-		for j := range c.cols {
+		for j := range cols {
 			v0 := dh[j]
 			v1 := ds[j]
 			v2 := h[j]
@@ -627,12 +654,13 @@ func backwardGo(c *call) {
 }
 
 func addJacobianNormsGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
 		dst := (*float32)(c.operands[0].at(i))
-		s := c.operands[1].row(i, c.cols)
-		norms := c.operands[2].row(i, c.cols)
+		s := c.operands[1].row(i, cols)
+		norms := c.operands[2].row(i, cols)
 		var sum float64
-		for j := range c.cols {
+		for j := range cols {
 			v0 := s[j]
 			v1 := norms[j]
 			v2 := float32(v0 * v1)
@@ -644,12 +672,13 @@ func addJacobianNormsGo(c *call) {
 }
 
 func addJacobianGradientGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		s := c.operands[1].row(i, c.cols)
-		norms := c.operands[2].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		s := c.operands[1].row(i, cols)
+		norms := c.operands[2].row(i, cols)
 		weights := (*float32)(c.operands[3].at(i))
-		for j := range c.cols {
+		for j := range cols {
 			v0 := dst[j]
 			v1 := s[j]
 			v2 := norms[j]
@@ -661,13 +690,14 @@ func addJacobianGradientGo(c *call) {
 }
 
 func squaredErrorGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
 		losses := (*float32)(c.operands[0].at(i))
-		gradient := c.operands[1].row(i, c.cols)
-		y := c.operands[2].row(i, c.cols)
-		target := c.operands[3].row(i, c.cols)
+		gradient := c.operands[1].row(i, cols)
+		y := c.operands[2].row(i, cols)
+		target := c.operands[3].row(i, cols)
 		var sum float64
-		for j := range c.cols {
+		for j := range cols {
 			v0 := y[j]
 			v1 := target[j]
 			v2 := v0 - v1
@@ -683,13 +713,14 @@ func squaredErrorGo(c *call) {
 }
 
 func crossEntropyGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
 		losses := (*float32)(c.operands[0].at(i))
-		gradient := c.operands[1].row(i, c.cols)
-		y := c.operands[2].row(i, c.cols)
-		target := c.operands[3].row(i, c.cols)
+		gradient := c.operands[1].row(i, cols)
+		y := c.operands[2].row(i, cols)
+		target := c.operands[3].row(i, cols)
 		var sum float64
-		for j := range c.cols {
+		for j := range cols {
 			v0 := y[j]
 			v1 := target[j]
 			v3 := math.Float32bits(v0) | 0x80000000
@@ -734,15 +765,16 @@ func crossEntropyGo(c *call) {
 }
 
 func momentumGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		w := c.operands[0].row(i, c.cols)
-		velocity := c.operands[1].row(i, c.cols)
-		gradient := c.operands[2].row(i, c.cols)
-		decay := c.operands[3].row(i, c.cols)
+		w := c.operands[0].row(i, cols)
+		velocity := c.operands[1].row(i, cols)
+		gradient := c.operands[2].row(i, cols)
+		decay := c.operands[3].row(i, cols)
 		scale := c.scalars[0]
 		momentum := c.scalars[1]
 		rate := c.scalars[2]
-		for j := range c.cols {
+		for j := range cols {
 			v0 := w[j]
 			v1 := gradient[j]
 			v2 := decay[j]
@@ -763,18 +795,19 @@ func momentumGo(c *call) {
 }
 
 func adamGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		w := c.operands[0].row(i, c.cols)
-		mean := c.operands[1].row(i, c.cols)
-		square := c.operands[2].row(i, c.cols)
-		gradient := c.operands[3].row(i, c.cols)
-		decay := c.operands[4].row(i, c.cols)
+		w := c.operands[0].row(i, cols)
+		mean := c.operands[1].row(i, cols)
+		square := c.operands[2].row(i, cols)
+		gradient := c.operands[3].row(i, cols)
+		decay := c.operands[4].row(i, cols)
 		scale := c.scalars[0]
 		meanShare := c.scalars[1]
 		squareShare := c.scalars[2]
 		rate := c.scalars[3]
 		epsilon := c.scalars[4]
-		for j := range c.cols {
+		for j := range cols {
 			v0 := w[j]
 			v1 := gradient[j]
 			v2 := decay[j]
@@ -805,12 +838,13 @@ func adamGo(c *call) {
 }
 
 func maskGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
 		keys := (*uint32)(c.operands[2].at(i))
 		p := c.scalars[0]
-		for j := range c.cols {
+		for j := range cols {
 			v0 := x[j]
 			v1 := c.firstColumn + uint32(j)
 			v3 := v1 * 0x9e3779b9
@@ -833,14 +867,15 @@ func maskGo(c *call) {
 }
 
 func saltAndPepperGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		low := c.operands[2].row(i, c.cols)
-		high := c.operands[3].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		low := c.operands[2].row(i, cols)
+		high := c.operands[3].row(i, cols)
 		keys := (*uint32)(c.operands[4].at(i))
 		p := c.scalars[0]
-		for j := range c.cols {
+		for j := range cols {
 			v0 := x[j]
 			v1 := low[j]
 			v2 := high[j]
@@ -867,12 +902,13 @@ func saltAndPepperGo(c *call) {
 }
 
 func addGaussianGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
 		keys := (*uint32)(c.operands[2].at(i))
 		sigma := c.scalars[0]
-		for j := range c.cols {
+		for j := range cols {
 			v0 := x[j]
 			v1 := c.firstColumn + uint32(j)
 			v3 := v1 * 0x9e3779b9
@@ -932,10 +968,11 @@ func addGaussianGo(c *call) {
 }
 
 func signsGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
 		keys := (*uint32)(c.operands[1].at(i))
-		for j := range c.cols {
+		for j := range cols {
 			v0 := c.firstColumn + uint32(j)
 			v2 := v0 * 0x9e3779b9
 			v4 := v2 ^ *keys
@@ -955,11 +992,12 @@ func signsGo(c *call) {
 }
 
 func subtractRowsGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
 		weights := (*float32)(c.operands[2].at(i))
-		for j := range c.cols {
+		for j := range cols {
 			v0 := dst[j]
 			v1 := x[j]
 			v3 := float32(v1 * *weights)
@@ -970,11 +1008,12 @@ func subtractRowsGo(c *call) {
 }
 
 func subtractOuterGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
 		u := (*float32)(c.operands[1].at(i))
-		v := c.operands[2].row(i, c.cols)
-		for j := range c.cols {
+		v := c.operands[2].row(i, cols)
+		for j := range cols {
 			v0 := dst[j]
 			v2 := v[j]
 			v3 := float32(*u * v2)
@@ -985,13 +1024,14 @@ func subtractOuterGo(c *call) {
 }
 
 func subtractOutersGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
 		u := (*float32)(c.operands[1].at(i))
-		v := c.operands[2].row(i, c.cols)
+		v := c.operands[2].row(i, cols)
 		x := (*float32)(c.operands[3].at(i))
-		y := c.operands[4].row(i, c.cols)
-		for j := range c.cols {
+		y := c.operands[4].row(i, cols)
+		for j := range cols {
 			v0 := dst[j]
 			v2 := v[j]
 			v3 := float32(*u * v2)
@@ -1004,12 +1044,13 @@ func subtractOutersGo(c *call) {
 }
 
 func rotateGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		upper := c.operands[0].row(i, c.cols)
-		lower := c.operands[1].row(i, c.cols)
+		upper := c.operands[0].row(i, cols)
+		lower := c.operands[1].row(i, cols)
 		cos := (*float32)(c.operands[2].at(i))
 		sin := (*float32)(c.operands[3].at(i))
-		for j := range c.cols {
+		for j := range cols {
 			v0 := upper[j]
 			v1 := lower[j]
 			v4 := float32(v1 * *cos)
@@ -1024,12 +1065,13 @@ func rotateGo(c *call) {
 }
 
 func addSquaredGapsGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
 		centre := (*float32)(c.operands[2].at(i))
 		weights := (*float32)(c.operands[3].at(i))
-		for j := range c.cols {
+		for j := range cols {
 			v0 := dst[j]
 			v1 := x[j]
 			v3 := v1 - *centre
@@ -1041,10 +1083,11 @@ func addSquaredGapsGo(c *call) {
 }
 
 func raiseToColumnMaxGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := dst[j]
 			v1 := x[j]
 			v2 := atLeast(v0, v1)
@@ -1054,11 +1097,12 @@ func raiseToColumnMaxGo(c *call) {
 }
 
 func addColumnExpsGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		shift := c.operands[2].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		shift := c.operands[2].row(i, cols)
+		for j := range cols {
 			v0 := dst[j]
 			v1 := x[j]
 			v2 := shift[j]
@@ -1079,10 +1123,11 @@ func addColumnExpsGo(c *call) {
 }
 
 func lowerToColumnMinGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
-		for j := range c.cols {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
 			v0 := dst[j]
 			v1 := x[j]
 			v2 := atMost(v0, v1)
@@ -1092,11 +1137,12 @@ func lowerToColumnMinGo(c *call) {
 }
 
 func countBelowGo(c *call) {
+	cols := c.cols
 	for i := range c.rows {
-		dst := c.operands[0].row(i, c.cols)
-		x := c.operands[1].row(i, c.cols)
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
 		others := (*float32)(c.operands[2].at(i))
-		for j := range c.cols {
+		for j := range cols {
 			v0 := dst[j]
 			v1 := x[j]
 			v3 := math.Float32bits(*others) - math.Float32bits(v1)

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
 )
 
@@ -190,7 +191,7 @@ func chase(d, off []float64, cos, sin []float32) {
 
 // eigenvectors fills dst with the leading eigenvectors of the matrix last decomposed.
 func (f *Factoriser) eigenvectors(dst Matrix) {
-	e, tasks, workers := &f.eigen, ceilDiv(dst.Rows, asm.PanelWidth()), 1
+	e, tasks, workers := &f.eigen, ints.CeilDiv(dst.Rows, asm.PanelWidth()), 1
 	if float64(dst.Rows)*float64(dst.Cols)*float64(dst.Cols) > workPerThread {
 		workers = min(tasks, par.Workers(f.Workers))
 	}

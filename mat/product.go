@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
 )
 
@@ -50,13 +51,13 @@ func (f factor) view(i, j, rows, cols int) Matrix {
 	return f.View(i, j, rows, cols)
 }
 
-// A product is cut into tasks of one panel's columns and one band's rows. A task
+// A product is cut into tasks of a few panels' columns and one band's rows. A task
 // packs its part of b, which then stays in cache while a streams past unpacked.
 type product struct {
-	dst           Matrix
-	a, b          factor
-	panels, bands int
-	packs         []Matrix // one for each worker
+	dst          Matrix
+	a, b         factor
+	width, bands int
+	packs        []Matrix // one for each worker
 }
 
 const (
@@ -68,16 +69,9 @@ const (
 	tasksPerThread = 4
 	// An operand of smallOperand values stays in the nearest cache without packing.
 	smallOperand = 1 << 12
+	// With fewRows, a product reads b so seldom that packing it does not pay.
+	fewRows = 6
 )
-
-// zeros starts the sums of a product without a bias. No panel is wider.
-var zeros [64]float32
-
-// maxDepth is the number of a panel's rows that the kernel keeps in cache:
-// in the second level on x86, and in the first on small ARM cores.
-func maxDepth() int {
-	return [...]int{asm.Go: 256, asm.AVX2: 1024, asm.AVX512: 1024, asm.NEON: 256}[asm.Active()]
-}
 
 func (m *Multiplier) run(dst Matrix, a, b factor) {
 	rows, inner := a.dims()
@@ -87,56 +81,64 @@ func (m *Multiplier) run(dst Matrix, a, b factor) {
 		dst.Zero()
 		return
 	}
-	p, workers := &m.job, 1
-	p.dst, p.a, p.b, p.panels, p.bands = dst, a, b, ceilDiv(cols, asm.PanelWidth()), 1
+	if asm.Active() == asm.Go && rows == 1 && b.transposed {
+		// Plain Go is as quick on one column as on a panel, so dstᵀ = bᵀ·aᵀ spares it turning b.
+		dst, a, b = Of(cols, 1, dst.Row(0)), factor{b.Matrix, false}, factor{a.Matrix, !a.transposed}
+		rows, cols = cols, 1
+	}
+	p, workers, panels := &m.job, 1, blocks().panels
 	// Reading b costs about as much as eight more rows do.
 	if threads := float64(rows+8) * float64(depth) * float64(cols) / workPerThread; threads >= 2 {
 		workers = int(min(threads, float64(par.Workers(m.Workers))))
 	}
+	p.dst, p.a, p.b, p.width, p.bands = dst, a, b, panels*asm.PanelWidth(), 1
 	if workers > 1 {
-		p.bands = max(1, min(ceilDiv(tasksPerThread*workers, p.panels), rows/leastBand))
+		tasks, mostBands := tasksPerThread*workers, max(1, rows/leastBand)
+		p.width = min(panels, ints.CeilDiv(cols, asm.PanelWidth()*ints.CeilDiv(tasks, mostBands))) * asm.PanelWidth()
+		p.bands = min(mostBands, ints.CeilDiv(tasks, ints.CeilDiv(cols, p.width)))
 	}
 	for len(p.packs) < workers {
 		p.packs = append(p.packs, Matrix{})
 	}
-	m.team.Run(workers, p.panels*p.bands, p)
+	m.team.Run(workers, ints.CeilDiv(cols, p.width)*p.bands, p)
 	m.team.Release()
 	p.dst, p.a, p.b = Matrix{}, factor{}, factor{}
 }
 
 func (p *product) Do(task, worker int) {
-	first := task / p.bands * asm.PanelWidth()
-	cols := min(asm.PanelWidth(), p.dst.Cols-first)
+	first := task / p.bands * p.width
+	cols := min(p.width, p.dst.Cols-first)
 	lo, hi := par.Split(p.dst.Rows, p.bands, task%p.bands)
-	c := p.dst.View(lo, first, hi-lo, cols).Block()
-	init := asm.Repeat(zeros[:cols], c.Rows)
+	c, start := p.dst.View(lo, first, hi-lo, cols), zeros[:]
 	total, _ := p.b.dims()
-	step := evenStep(total, maxDepth())
-	for k := 0; k < total; k += step {
+	a := factor{p.a.view(lo, 0, c.Rows, total), p.a.transposed}
+	for k, step := 0, blocks().step(total); k < total; k += step {
+		var s stretch
 		depth := min(step, total-k)
-		a, b := p.a.view(lo, k, c.Rows, depth).Block(), p.panel(&p.packs[worker], k, first, depth, cols).Block()
-		if p.a.transposed {
-			asm.ProductT(c, init, a, b)
-		} else {
-			asm.Product(c, init, a, b)
-		}
-		init = c
+		p.read(&s, &p.packs[worker], p.b.view(k, first, depth, cols))
+		s.multiply(&c, start, &a, k)
+		start = nil
 	}
 }
 
-// panel returns a block of b for the kernel, copied into pack unless it can be read where it is.
-func (p *product) panel(pack *Matrix, k, first, depth, cols int) Matrix {
-	b := p.b.view(k, first, depth, cols)
-	if !p.b.transposed && cols == asm.Padded(cols) && (p.dst.Rows <= asm.TileRows() || len(b.Data) <= smallOperand || b.Stride == cols) {
-		return b
+// read makes a stretch of a block of b, copied into pack unless it can be read where it is.
+func (p *product) read(s *stretch, pack *Matrix, b Matrix) {
+	width := asm.PanelWidth()
+	if !p.b.transposed && b.Cols == asm.Padded(b.Cols) && (p.dst.Rows <= fewRows || len(b.Data) <= smallOperand || b.Stride <= width) {
+		for first := 0; first < b.Cols; first += width {
+			s.add(b.Rows, min(width, b.Cols-first), b.Stride, b.Data[first:])
+		}
+		return
 	}
+	depth, cols := factor{b, p.b.transposed}.dims()
 	pack.Resize(depth, asm.Padded(cols))
+	packed := Packed{depth, cols, pack.Data}
 	if p.b.transposed {
-		Transpose(pack.View(0, 0, depth, cols), b)
+		packed.SetT(0, 0, b)
 	} else {
-		Copy(pack.View(0, 0, depth, cols), b)
+		packed.set(b)
 	}
-	return *pack
+	packed.read(s, 0, 0, depth, cols)
 }
 
 func checkProduct(dst Matrix, rows, inner, depth, cols int) {
@@ -144,8 +146,3 @@ func checkProduct(dst Matrix, rows, inner, depth, cols int) {
 		panic(fmt.Sprintf("mat: cannot multiply %d×%d by %d×%d into %d×%d", rows, inner, depth, cols, dst.Rows, dst.Cols))
 	}
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-// evenStep cuts n into nearly equal steps of at most limit, which start on cache lines.
-func evenStep(n, limit int) int { return ceilDiv(n, 16*ceilDiv(n, limit)) * 16 }

@@ -32,7 +32,7 @@ func sameBits(a, b Matrix) bool { return slices.Equal(a.Clone().Data, b.Clone().
 
 func TestEveryFormOfProductGivesTheSameRightBits(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	shapes := [][3]int{{0, 3, 2}, {3, 0, 2}, {3, 2, 0}, {1, 1, 1}, {1, 1100, 70}, {64, 32, 16}, {9, 1100, 130}, {201, 700, 67}}
+	shapes := [][3]int{{0, 3, 2}, {3, 0, 2}, {3, 2, 0}, {1, 1, 1}, {1, 1100, 70}, {30, 300, 128}, {3, 300, 128}, {64, 32, 16}, {9, 1100, 130}, {201, 700, 67}}
 	for range 30 {
 		shapes = append(shapes, [3]int{1 + rng.IntN(20), 1 + rng.IntN(50), 1 + rng.IntN(150)})
 	}
@@ -82,13 +82,42 @@ func TestAffineAddsBiasBeforeActivation(t *testing.T) {
 	}
 }
 
+func TestSkippingZerosAndTakingOneRowChangeNoBit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	const rows, depth, cols = 27, 1100, leastSparseCols + 3
+	p, bias := Pack(randomView(rng, depth, cols)), randomView(rng, 1, cols).Row(0)
+	for _, density := range []float64{0.05, 1} {
+		a, want, got := randomView(rng, rows, depth).Clone(), New(rows, cols), New(rows, cols)
+		for e := range a.Data {
+			if rng.Float64() > density {
+				a.Data[e] = 0
+			}
+		}
+		for i := range rows {
+			copy(want.Row(i), bias)
+		}
+		p.AddMul(want, a)
+		asm.ReLU.Apply(want.Block(), want.Block())
+		if p.Affine(got, a, bias, asm.ReLU); p.WorthSkipping(a) != (density < 1) || !sameBits(got, want) {
+			t.Errorf("density %v: Affine differs, or guesses wrongly", density)
+		}
+		if p.AffineRow(got.Row(0), a.Row(1), bias, asm.ReLU); !slices.Equal(got.Row(0), want.Row(1)) {
+			t.Errorf("density %v: AffineRow differs", density)
+		}
+	}
+}
+
 func TestMismatchedShapesPanic(t *testing.T) {
 	for name, misuse := range map[string]func(){
 		"inner":       func() { new(Multiplier).Mul(New(2, 2), New(2, 3), New(2, 2)) },
 		"destination": func() { new(Multiplier).MulNT(New(2, 3), New(2, 3), New(2, 3)) },
 		"packed":      func() { Pack(New(2, 2)).AddMul(New(1, 2), New(1, 3)) },
-		"view":        func() { New(2, 2).View(1, 1, 2, 1) },
-		"values":      func() { Of(2, 2, make([]float32, 3)) },
+		"row": func() {
+			p := Pack(New(2, 2))
+			p.AffineRow(make([]float32, 2), make([]float32, 3), make([]float32, 2), asm.Linear)
+		},
+		"view":   func() { New(2, 2).View(1, 1, 2, 1) },
+		"values": func() { Of(2, 2, make([]float32, 3)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer func() {

@@ -57,7 +57,7 @@ func (f *Factoriser) ReserveSVD(rows, cols int) {
 	if len(f.job.packs) == 0 {
 		f.job.packs = make([]Matrix, 1)
 	}
-	f.job.packs[0].Resize(min(n, maxDepth()), asm.PanelWidth())
+	f.job.packs[0].Resize(min(n, blocks().depth), blocks().panels*asm.PanelWidth())
 }
 
 // SVD computes len(s) singular triplets, as TruncatedSVD does, but with the left

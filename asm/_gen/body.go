@@ -47,7 +47,7 @@ func planBody(m isa, k *kernel, constants *constantTable) *body {
 		sums = 1
 	}
 	for b.unroll = 4; b.unroll > 1; b.unroll /= 2 {
-		if b.unroll*steps <= maxBodySteps && b.peakUse()+b.unroll*sums <= len(b.free) {
+		if (b.unroll*steps <= maxBodySteps || m.traits().smallCores) && b.peakUse()+b.unroll*sums <= len(b.free) {
 			break
 		}
 	}
@@ -79,8 +79,16 @@ func (b *body) peakUse() int {
 		live += b.unroll*len(b.results(v)) - b.unroll*len(b.dying(v))
 		// Each copy frees its inputs before the next takes a register.
 		peak = max(peak, max(before, live)+1+reread)
+		if b.copiesAddend(v) {
+			peak = max(peak, before+b.unroll+reread)
+		}
 	}
 	return peak
+}
+
+// copiesAddend reports whether v is a multiply-add that must start from a copy of its addend.
+func (b *body) copiesAddend(v *value) bool {
+	return v.op == opMulAdd && !b.m.traits().overwritesFactor && !slices.Contains(b.dying(v), v.in[2])
 }
 
 // results lists v if a later step reads it.
@@ -155,6 +163,10 @@ func (b *body) emit(copies int, tail bool) {
 		if v.uniform() {
 			continue
 		}
+		if v.op == opLoad {
+			homes[v] = b.load(v.param, copies, tail)
+			continue
+		}
 		var reread []vec
 		for _, in := range distinct(v.in) {
 			if !in.uniform() {
@@ -168,6 +180,11 @@ func (b *body) emit(copies int, tail bool) {
 			}
 			homes[in] = slices.Repeat([]vec{r}, copies)
 		}
+		var addends []vec
+		for c := 0; c < copies && b.copiesAddend(v); c++ {
+			addends = append(addends, b.take())
+			b.m.copy(addends[c], homes[v.in[2]][c])
+		}
 		for c := range copies {
 			var in, dying []vec
 			for _, x := range v.in {
@@ -176,15 +193,18 @@ func (b *body) emit(copies int, tail bool) {
 			for _, x := range b.dying(v) {
 				dying = append(dying, homes[x][c])
 			}
+			if addends != nil {
+				in[2], dying = addends[c], append(dying, addends[c])
+			}
 			if b.results(v) != nil {
 				dst := b.destination(v.op, in, dying)
 				dying = slices.DeleteFunc(dying, func(r vec) bool { return r == dst })
 				homes[v] = append(homes[v], dst)
-				b.produce(v, dst, in, c, tail)
+				b.produce(v, dst, in)
 			} else {
 				b.consume(v, in[0], c, tail)
 			}
-			b.free = append(b.free, dying...)
+			b.free = append(b.free, slices.DeleteFunc(dying, func(r vec) bool { return slices.Contains(b.sums, r) })...)
 		}
 		b.free = append(b.free, reread...)
 	}
@@ -195,32 +215,43 @@ func (b *body) destination(op opcode, in, dying []vec) vec {
 	switch {
 	case op == opMulAdd && slices.Contains(dying, in[2]):
 		return in[2]
-	case len(dying) == 0, op == opSelect, op == opMulAdd && !b.m.traits().overwritesFactor:
+	case len(dying) == 0, op == opSelect:
 		return b.take()
 	}
 	return dying[0]
 }
 
-func (b *body) produce(v *value, dst vec, in []vec, c int, tail bool) {
-	switch {
-	case v.op == opLoad && v.param == b.held:
-		b.m.copy(dst, b.sums[c])
-	case v.op == opLoad && tail:
-		b.m.loadTail(dst, cursor(v.param), 0)
-	case v.op == opLoad:
-		b.m.load(dst, cursor(v.param), c*b.m.traits().vectorBytes())
-	case v.op == opColumn:
-		b.m.copy(dst, b.columns)
-		b.m.compute(opIntAdd, b.columns, []vec{b.columns, b.columnStep}, 0)
-	default:
-		b.m.compute(v.op, dst, in, v.shift)
+// load returns the registers that hold each copy's part of p.
+func (b *body) load(p *param, copies int, tail bool) (homes []vec) {
+	if p == b.held {
+		return b.sums[:copies]
 	}
+	for range copies {
+		homes = append(homes, b.take())
+	}
+	if tail {
+		b.m.loadTail(homes[0], cursor(p), 0)
+	} else {
+		b.m.loadAll(homes, cursor(p))
+	}
+	return homes
+}
+
+func (b *body) produce(v *value, dst vec, in []vec) {
+	if v.op != opColumn {
+		b.m.compute(v.op, dst, in, v.shift)
+		return
+	}
+	b.m.copy(dst, b.columns)
+	b.m.compute(opIntAdd, b.columns, []vec{b.columns, b.columnStep}, 0)
 }
 
 func (b *body) consume(v *value, src vec, c int, tail bool) {
 	switch {
 	case v.param == b.held:
-		b.m.copy(b.sums[c], src)
+		if src != b.sums[c] {
+			b.m.copy(b.sums[c], src)
+		}
 	case v.op == opSum:
 		if tail {
 			b.m.keepTail(src)

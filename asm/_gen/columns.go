@@ -45,7 +45,11 @@ func emitByColumns(m isa, b *body) {
 		out.label(row)
 		b.emit(copies, tail)
 		for _, p := range byRow {
-			m.addField(cursor(p), operandField(p, "stride"))
+			if p.layout == perRow {
+				m.addConst(cursor(p), 4)
+			} else {
+				m.addField(cursor(p), operandField(p, "stride"))
+			}
 		}
 		m.countDown(rowsLeft, row)
 		for c := range copies {

@@ -22,18 +22,24 @@ func emitDots(m isa) {
 		width /= 2
 	}
 	sum := func(i, j int) vec { return vec(j*dotSide + i) }
-	b := func(j int) vec { return sum(j, width) }
-	a := func(i int) vec { return b(width + i%2) }
-	step := func(load func(vec, reg, int)) {
+	unroll, longestRun, slots := 1, 1, 2
+	if t.smallCores {
+		unroll, longestRun, slots = 4, 2, dotSide // the last takes the register of keepTail, which is not needed
+	}
+	// step takes a run of adjacent vectors from each row.
+	step := func(run int, load func(dst []vec, cursor reg)) {
+		b := func(j int) []vec { return vecs(sum(j*run, width), run) }
+		a := func(i int) []vec { return b(width + i%slots) }
 		for j := range width {
-			load(b(j), firstDotRow+reg(dotSide+j), 0)
+			load(b(j), firstDotRow+reg(dotSide+j))
 		}
-		for i := range dotSide {
-			load(a(i), firstDotRow+reg(i), 0)
-			for j := range width {
-				m.compute(opMulAdd, sum(i, j), []vec{a(i), b(j), sum(i, j)}, 0)
+		pipeline(dotSide, slots, func(i int) { load(a(i), firstDotRow+reg(i)) }, func(i int) {
+			for n, v := range a(i) {
+				for j := range width {
+					m.compute(opMulAdd, sum(i, j), []vec{v, b(j)[n], sum(i, j)}, 0)
+				}
 			}
-		}
+		})
 	}
 
 	m.begin("dots" + t.name)
@@ -54,27 +60,30 @@ func emitDots(m isa) {
 		for v := range vec(dotSide * width) {
 			m.zero(v)
 		}
-		loop, tail, done := out.newLabel("step"), out.newLabel("tail"), out.newLabel("done")
 		m.loadField(valuesLeft, "dotTile_length")
-		m.jumpIfBelow(valuesLeft, t.lanes, tail)
-		m.alignLoop()
-		out.label(loop)
-		step(m.load)
-		for n := range reg(aheadRows) {
-			m.prefetch(firstAhead+n, 0)
-			m.addConst(firstAhead+n, t.vectorBytes()*width/dotSide)
+		for _, copies := range descending(unroll) {
+			loop, rest, run := out.newLabel("step"), out.newLabel("rest"), min(copies, longestRun)
+			m.jumpIfBelow(valuesLeft, copies*t.lanes, rest)
+			m.alignLoop()
+			out.label(loop)
+			step(run, m.loadNext)
+			for n := range reg(aheadRows) {
+				m.prefetch(firstAhead+n, 0)
+				m.addConst(firstAhead+n, copies*t.vectorBytes()*width/dotSide)
+			}
+			for range copies/run - 1 {
+				step(run, m.loadNext)
+			}
+			m.addConst(valuesLeft, -copies*t.lanes)
+			m.jumpIfAtLeast(valuesLeft, copies*t.lanes, loop)
+			out.label(rest)
 		}
-		for r := range reg(dotSide + width) {
-			m.addConst(firstDotRow+r, t.vectorBytes())
-		}
-		m.addConst(valuesLeft, -t.lanes)
-		m.jumpIfAtLeast(valuesLeft, t.lanes, loop)
-		out.label(tail)
+		done := out.newLabel("done")
 		m.jumpIfBelow(valuesLeft, 1, done)
-		step(m.loadTail)
+		step(1, func(dst []vec, cursor reg) { m.loadTail(dst[0], cursor, 0) })
 		out.label(done)
 		for v := range vec(dotSide * width) {
-			m.addAcross(sumCursor, v, b(0))
+			m.addAcross(sumCursor, v, sum(0, width))
 			m.addConst(sumCursor, 4)
 		}
 	}

@@ -34,7 +34,7 @@ func emitGaussians(m isa) {
 	m.loadField(termCursor, "gaussiansCall_terms")
 	block := out.newLabel("block")
 	out.label(block)
-	s.load(s.terms, blockCursor)
+	m.loadAll(s.terms, blockCursor)
 	m.addConst(blockCursor, columnBytes)
 	s.setGaps()
 	m.loadField(directionsLeft, "gaussiansCall_dim")
@@ -48,18 +48,10 @@ func emitGaussians(m isa) {
 		out.label(done)
 	}
 	s.addRest()
-	s.store(s.terms, termCursor)
+	storeAll(m, s.terms, termCursor)
 	m.addConst(termCursor, columnBytes)
 	m.countDown(blocksLeft, block)
 	m.end()
-}
-
-func (s strip) load(dst []vec, base reg) { loadVectors(s.m)(dst, base) }
-
-func (s strip) store(src []vec, base reg) {
-	for j, v := range src {
-		s.m.store(v, base, j*s.m.traits().vectorBytes())
-	}
 }
 
 func (s strip) mulAdd(sums, a, b []vec) {
@@ -75,8 +67,8 @@ func (s strip) pair(i int) []vec { return s.temps[i%2*len(s.terms):][:len(s.term
 func (s strip) sums(i int) []vec { return vecs(vec((4+i)*len(s.terms)), len(s.terms)) }
 
 // eachGap writes a loop over the columns.
-func (s strip) eachGap(body func()) {
-	m, loop := s.m, s.m.listing().newLabel("gap")
+func (s strip) eachGap(label string, body func()) {
+	m, loop := s.m, s.m.listing().newLabel(label)
 	m.loadField(gapCursor, "gaussiansCall_gaps")
 	m.loadField(gapsLeft, "gaussiansCall_cols")
 	m.listing().label(loop)
@@ -88,13 +80,13 @@ func (s strip) eachGap(body func()) {
 func (s strip) setGaps() {
 	m := s.m
 	m.loadField(queryCursor, "gaussiansCall_query")
-	s.eachGap(func() {
+	s.eachGap("gap", func() {
 		m.broadcast(s.temps[0], queryCursor)
-		s.load(s.gaps, blockCursor)
+		m.loadAll(s.gaps, blockCursor)
 		for _, gap := range s.gaps {
 			m.compute(opSub, gap, []vec{s.temps[0], gap}, 0)
 		}
-		s.store(s.gaps, gapCursor)
+		storeAll(m, s.gaps, gapCursor)
 		m.addConst(queryCursor, 4)
 		m.addConst(blockCursor, columnBytes)
 	})
@@ -103,7 +95,7 @@ func (s strip) setGaps() {
 // takeOut finds the coordinates along some directions, adds their weighted squares, and subtracts them from the gaps.
 func (s strip) takeOut(height int) {
 	m := s.m
-	pass := func(step func(along, direction []vec), finish func()) {
+	pass := func(label string, step func(along, direction []vec), finish func()) {
 		for i := range reg(height) {
 			if i == 0 {
 				m.move(firstDirection, blockCursor)
@@ -112,13 +104,12 @@ func (s strip) takeOut(height int) {
 				m.addField(firstDirection+i, "gaussiansCall_directionBytes")
 			}
 		}
-		s.eachGap(func() {
-			s.load(s.gaps, gapCursor)
-			for i := range height {
-				s.load(s.pair(i), firstDirection+reg(i))
-				step(s.sums(i), s.pair(i))
+		s.eachGap(label, func() {
+			m.loadAll(s.gaps, gapCursor)
+			pipeline(height, 2, func(i int) {
+				m.loadAll(s.pair(i), firstDirection+reg(i))
 				m.addConst(firstDirection+reg(i), columnBytes)
-			}
+			}, func(i int) { step(s.sums(i), s.pair(i)) })
 			finish()
 		})
 	}
@@ -127,18 +118,18 @@ func (s strip) takeOut(height int) {
 			m.zero(v)
 		}
 	}
-	pass(func(along, direction []vec) { s.mulAdd(along, direction, s.gaps) }, func() {})
+	pass("along", func(along, direction []vec) { s.mulAdd(along, direction, s.gaps) }, func() {})
 	m.zero(s.gaps[0])
 	for i := range height {
 		weights := s.pair(i)
-		s.load(weights, firstDirection+reg(i))
+		m.loadAll(weights, firstDirection+reg(i))
 		for j, along := range s.sums(i) {
 			m.compute(opMul, weights[j], []vec{weights[j], along}, 0)
 			m.compute(opMulAdd, s.terms[j], []vec{weights[j], along, s.terms[j]}, 0)
 			m.compute(opSub, along, []vec{s.gaps[0], along}, 0)
 		}
 	}
-	pass(func(along, direction []vec) { s.mulAdd(s.gaps, direction, along) }, func() { s.store(s.gaps, gapCursor) })
+	pass("subtract", func(along, direction []vec) { s.mulAdd(s.gaps, direction, along) }, func() { storeAll(m, s.gaps, gapCursor) })
 	m.move(blockCursor, firstDirection+reg(height-1))
 	m.addConst(blockCursor, columnBytes)
 }
@@ -149,11 +140,11 @@ func (s strip) addRest() {
 	for _, v := range squares {
 		s.m.zero(v)
 	}
-	s.eachGap(func() {
-		s.load(s.gaps, gapCursor)
+	s.eachGap("rest", func() {
+		s.m.loadAll(s.gaps, gapCursor)
 		s.mulAdd(squares, s.gaps, s.gaps)
 	})
-	s.load(s.pair(0), blockCursor)
+	s.m.loadAll(s.pair(0), blockCursor)
 	s.mulAdd(s.terms, s.pair(0), squares)
 	s.m.addConst(blockCursor, columnBytes)
 }

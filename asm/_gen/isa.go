@@ -12,6 +12,34 @@ const (
 // A vec numbers a vector register.
 type vec int
 
+// vecs returns n registers in a row.
+func vecs(first vec, n int) []vec {
+	all := make([]vec, n)
+	for i := range all {
+		all[i] = first + vec(i)
+	}
+	return all
+}
+
+func storeAll(m isa, src []vec, base reg) {
+	for i, v := range src {
+		m.store(v, base, i*m.traits().vectorBytes())
+	}
+}
+
+// pipeline writes n loads and their uses, each load as soon as one of the slots is
+// free for it. A core that runs in order would wait for a load just before its use.
+func pipeline(n, slots int, load, use func(i int)) {
+	for i := range min(n, slots) {
+		load(i)
+	}
+	for i := range n {
+		if use(i); i+slots < n {
+			load(i + slots)
+		}
+	}
+}
+
 // A field is an offset into the arguments, written with the names in go_asm.h.
 type field string
 
@@ -30,6 +58,9 @@ type traits struct {
 	transposeSide int
 	// overwritesFactor says that a multiply-add may put its result in a factor's register.
 	overwritesFactor bool
+	// smallCores says that CPUs may run in order, or start few instructions a
+	// cycle. Loops are then unrolled further.
+	smallCores bool
 }
 
 func (t traits) vectorBytes() int { return 4 * t.lanes }
@@ -43,8 +74,6 @@ type isa interface {
 	end()
 
 	loadField(dst reg, f field)
-	// nextIndex loads the uint16 at cursor, and moves cursor past it.
-	nextIndex(dst, cursor reg)
 	addField(dst reg, f field)
 	mulField(dst reg, f field)
 	set(dst reg, n int)
@@ -64,6 +93,10 @@ type isa interface {
 
 	load(dst vec, base reg, offset int)
 	store(src vec, base reg, offset int)
+	// loadAll loads adjacent vectors. loadNext also moves the cursor past
+	// them, and needs registers with consecutive numbers.
+	loadAll(dst []vec, base reg)
+	loadNext(dst []vec, cursor reg)
 	// setTail prepares the three methods after it for the first n lanes, with
 	// n below a vector's. They touch no memory past those lanes, and zero the rest.
 	setTail(n reg)
@@ -84,9 +117,11 @@ type isa interface {
 	// addAcross adds the sum of v's lanes to the float32 at base. It ruins v and temp.
 	addAcross(base reg, v, temp vec)
 
-	// loadFactor reads the float32 at base+index, in the form that mulAddFactor needs.
-	loadFactor(dst vec, base, index reg)
+	// mulAddFactor adds v times a factor, which on some CPUs only its first lane holds.
 	mulAddFactor(sum, v, factor vec)
+	// allSteps and listedSteps write the inner loops of the dense product and the sparse one.
+	allSteps(t tile)
+	listedSteps(t tile)
 	// transposeSquare reads rows srcStep apart and writes them as columns of
 	// rows dstStep apart. It leaves src and dst one row past their squares.
 	transposeSquare(dst, dstStep, src, srcStep reg)

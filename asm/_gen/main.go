@@ -56,6 +56,7 @@ func generate() map[string][]byte {
 	files["z_bf16_amd64.s"], files["z_bf16_amd64.go"] = bf16Files()
 	files["z_kernels.go"] = wrapperFile(kernels, constants)
 	files["z_twins.go"] = twinFile(kernels)
+	files["z_product.go"] = goProductFile()
 	return files
 }
 

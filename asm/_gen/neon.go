@@ -1,6 +1,10 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // neon writes arm64. Besides the registers of isa.go it keeps a temporary in
 // R14, the tail's length in R15, the constant table in R16 and the tail's mask in V31.
@@ -11,7 +15,7 @@ func newNEON() *neon { return new(neon) }
 func (m *neon) traits() traits {
 	return traits{
 		name: "NEON", lanes: 4, vectors: 32, tailVectors: 1,
-		tileHeights: []int{6, 2, 1}, tileVectors: 4, transposeSide: 4,
+		tileHeights: []int{6, 4, 2, 1}, tileVectors: 4, transposeSide: 4, smallCores: true,
 	}
 }
 
@@ -34,8 +38,6 @@ func (m *neon) jump(label string)          { m.ins("B %s", label) }
 func (m *neon) alignLoop()                 { m.ins("PCALIGN $16") }
 
 func (m *neon) prefetch(base reg, offset int) { m.ins("PRFM %d(R%d), PLDL2KEEP", offset, base) }
-
-func (m *neon) nextIndex(dst, cursor reg) { m.ins("MOVHU.P 2(R%d), R%d", cursor, dst) }
 
 const neonTemp reg = 14
 
@@ -66,6 +68,35 @@ func (m *neon) countDown(r reg, label string) {
 
 func (m *neon) load(dst vec, base reg, offset int)  { m.ins("FMOVQ %d(R%d), F%d", offset, base, dst) }
 func (m *neon) store(src vec, base reg, offset int) { m.ins("FMOVQ F%d, %d(R%d)", src, offset, base) }
+
+// One instruction loads up to four registers, if they have consecutive numbers, or any two.
+func (m *neon) loadAll(dst []vec, base reg) {
+	if len(dst) > 1 && slices.Equal(dst, vecs(dst[0], len(dst))) {
+		m.ins("VLD1 (R%d), %s", base, registerList(dst))
+		return
+	}
+	for i := 0; i < len(dst); i += 2 {
+		if i+1 < len(dst) {
+			m.ins("FLDPQ %d(R%d), (F%d, F%d)", 16*i, base, dst[i], dst[i+1])
+		} else {
+			m.load(dst[i], base, 16*i)
+		}
+	}
+}
+
+func (m *neon) loadNext(dst []vec, cursor reg) {
+	for run := range slices.Chunk(dst, 4) {
+		m.ins("VLD1.P %d(R%d), %s", 16*len(run), cursor, registerList(run))
+	}
+}
+
+func registerList(registers []vec) string {
+	var names []string
+	for _, v := range registers {
+		names = append(names, fmt.Sprintf("V%d.S4", v))
+	}
+	return "[" + strings.Join(names, ", ") + "]"
+}
 
 func (m *neon) setTail(n reg) {
 	m.ins("MOVD R%d, R15", n)
@@ -142,7 +173,6 @@ var (
 	neonGreater     = encoding{"fcmgt", "4s", 0x6ea0e400}
 	neonBitSelect   = encoding{"bsl", "16b", 0x6e601c00}
 	neonAddPairs    = encoding{"faddp", "4s", 0x6e20d400}
-	neonMulAddLane  = encoding{"fmla", "4s", 0x4f801000}
 	neonEvenOddLane = [2]encoding{{"trn1", "4s", 0x4e802800}, {"trn2", "4s", 0x4e806800}}
 	neonLowHighHalf = [2]encoding{{"zip1", "2d", 0x4ec03800}, {"zip2", "2d", 0x4ec07800}}
 )
@@ -151,6 +181,16 @@ var (
 func (m *neon) word(e encoding, dst, src vec, third int, thirdText string) {
 	word := e.word | uint32(third)<<16 | uint32(src)<<5 | uint32(dst)
 	m.ins("WORD $0x%08x // %s v%d.%s, v%d.%[4]s%[6]s", word, e.name, dst, e.arrangement, src, thirdText)
+}
+
+// mixed writes an instruction whose operands differ in arrangement. Its text has a %d for each register.
+func (m *neon) mixed(word uint32, text string, registers ...vec) {
+	var numbers []any
+	for i, r := range registers {
+		word |= uint32(r) << [...]int{0, 5, 16}[i]
+		numbers = append(numbers, r)
+	}
+	m.ins("WORD $0x%08x // %s", word, fmt.Sprintf(text, numbers...))
 }
 
 func (m *neon) binary(e encoding, dst, a, b vec) {
@@ -185,11 +225,13 @@ func (m *neon) addAcross(base reg, v, temp vec) {
 	m.ins("FMOVS F%d, (R%d)", v, base)
 }
 
-func (m *neon) loadFactor(dst vec, base, index reg) { m.ins("FMOVS (R%d)(R%d), F%d", base, index, dst) }
+func (m *neon) mulAddFactor(sum, v, factor vec) { m.mulAddLane(sum, v, factor, 0) }
 
-func (m *neon) mulAddFactor(sum, v, factor vec) {
-	m.word(neonMulAddLane, sum, v, int(factor), fmt.Sprintf(", v%d.s[0]", factor))
+func (m *neon) mulAddLane(sum, v, factors vec, lane int) {
+	m.mixed(0x4f801000|laneBits(lane), fmt.Sprintf("fmla v%%d.4s, v%%d.4s, v%%d.s[%d]", lane), sum, v, factors)
 }
+
+func laneBits(lane int) uint32 { return uint32(lane&1<<21 | lane>>1<<11) }
 
 func (m *neon) transposeSquare(dst, dstStep, src, srcStep reg) {
 	for row := range vec(4) {

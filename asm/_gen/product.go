@@ -89,55 +89,17 @@ func (t tile) emit() {
 		m.addField(firstRow+reg(i), "product_a+operand_stride")
 	}
 	if t.sparse {
-		t.listedSteps()
+		m.listedSteps(t)
 	} else {
-		t.allSteps()
+		m.allSteps(t)
 	}
 	t.transfer("c", m.store, m.storeTail)
 }
 
-func (t tile) allSteps() {
-	m, loop := t.m, t.m.listing().newLabel("step")
-	m.set(aOffset, 0)
-	m.loadField(aStep, "product_aStep")
-	m.loadField(bCursor, "product_b+operand_data")
-	m.loadField(bStep, "product_b+operand_stride")
-	m.loadField(stepsLeft, "product_depth")
-	m.alignLoop()
-	m.listing().label(loop)
-	t.step()
-	m.add(aOffset, aStep)
-	m.add(bCursor, bStep)
-	m.countDown(stepsLeft, loop)
-}
-
-func (t tile) listedSteps() {
-	m, out := t.m, t.m.listing()
-	loop, done := out.newLabel("step"), out.newLabel("stepped")
-	m.nextIndex(stepsLeft, stepCursor)
-	m.jumpIfBelow(stepsLeft, 1, done)
-	m.alignLoop()
-	out.label(loop)
-	m.nextIndex(aOffset, stepCursor)
-	m.move(bCursor, aOffset)
-	m.mulField(bCursor, "product_b+operand_stride")
-	m.mulField(aOffset, "product_aStep")
-	m.addField(bCursor, "product_b+operand_data")
-	t.step()
-	m.countDown(stepsLeft, loop)
-	out.label(done)
-}
-
-func (t tile) step() {
-	m := t.m
+// addRow adds the loaded row of B, times its factor, to row i of the tile.
+func (t tile) addRow(i int) {
 	for j := range t.vectors {
-		m.load(t.b(j), bCursor, j*m.traits().vectorBytes())
-	}
-	for i := range t.height {
-		m.loadFactor(t.factor(i), firstRow+reg(i), aOffset)
-		for j := range t.vectors {
-			m.mulAddFactor(t.sum(i, j), t.b(j), t.factor(i))
-		}
+		t.m.mulAddFactor(t.sum(i, j), t.b(j), t.factor(i))
 	}
 }
 
@@ -167,25 +129,4 @@ func (t tile) transfer(name string, whole, tail func(v vec, base reg, offset int
 	m.setTail(tailLanes)
 	rows(tail)
 	out.label(done)
-}
-
-// peakChains independent multiply-adds hide their latency on every core we know.
-const peakChains = 12
-
-// emitPeak writes a loop of nothing but multiply-adds.
-func emitPeak(m isa) {
-	out := m.listing()
-	m.begin("peak" + m.traits().name)
-	for v := range vec(peakChains + 2) {
-		m.zero(v)
-	}
-	m.loadField(stepsLeft, "call_rows")
-	loop := out.newLabel("round")
-	m.alignLoop()
-	out.label(loop)
-	for v := range vec(peakChains) {
-		m.mulAddFactor(v, peakChains, peakChains+1)
-	}
-	m.countDown(stepsLeft, loop)
-	m.end()
 }

@@ -17,19 +17,14 @@ var (
 	neonAddBytePairs = encoding{"addp", "16b", 0x4e20bc00}
 )
 
-// mixed writes an instruction whose operands differ in arrangement. Its text has a %d for each register.
-func (m *neon) mixed(word uint32, text string, registers ...vec) {
-	var numbers []any
-	for i, r := range registers {
-		word |= uint32(r) << [...]int{0, 5, 16}[i]
-		numbers = append(numbers, r)
+// loadWide loads into the second half of dst, which it overwrites last.
+func (m *neon) loadWide(dst []vec, cursor reg) {
+	narrow := dst[len(dst)/2:]
+	m.loadNext(narrow, cursor)
+	for i, v := range narrow {
+		m.mixed(0x0e617800, "fcvtl v%d.2d, v%d.2s", dst[2*i], v)
+		m.mixed(0x4e617800, "fcvtl2 v%d.2d, v%d.4s", dst[2*i+1], v)
 	}
-	m.ins("WORD $0x%08x // %s", word, fmt.Sprintf(text, numbers...))
-}
-
-func (m *neon) loadWide(dst vec, base reg, offset int) {
-	m.ins("FMOVD %d(R%d), F%d", offset, base, dst)
-	m.mixed(0x0e617800, "fcvtl v%d.2d, v%d.2s", dst, dst)
 }
 
 func (m *neon) broadcastWide(dst vec, f field) {
@@ -64,43 +59,50 @@ func (m *neon) storeFlags(base reg, offset int, values []vec, bound func(j int) 
 }
 
 func (m *neon) byteDots() []byteDot {
-	sdot := byteDot{
-		name: "SDOT", heights: []int{6, 3, 1}, vectors: 4,
-		prepare:  func() {},
-		loadRows: loadVectors(m),
-		add: func(i int, sums, rows []vec, base, index reg, temps []vec) {
-			factor := temps[i%len(temps)]
-			m.loadFactor(factor, base, index)
-			for j, sum := range sums {
-				m.mixed(0x4f80e000, "sdot v%d.4s, v%d.16b, v%d.4b[0]", sum, rows[j], factor)
-			}
-		},
+	return []byteDot{
+		{name: "SDOT", heights: []int{6, 3, 1}, vectors: 4, prepare: func() {}, addWords: m.dotWords},
+		{name: "NEON", heights: []int{4, 2, 1}, vectors: 4, prepare: func() {}, addWords: m.widenWords},
 	}
-	// Without SDOT, loads part each four bytes into two pairs, so that two
-	// products can meet in 16 bits before they are widened.
-	plain := byteDot{
-		name: "NEON", heights: []int{4, 2, 1}, vectors: 4,
-		prepare: func() {},
-		loadRows: func(rows []vec, base reg) {
-			m.ins("ADD $32, R%d, R14", base)
-			m.ins("VLD2 (R%d), [V%d.H8, V%d.H8]", base, rows[0], rows[1])
-			m.ins("VLD2 (R14), [V%d.H8, V%d.H8]", rows[2], rows[3])
+}
+
+// dotWords needs every register, even that of the flags.
+func (m *neon) dotWords(t filterTile) {
+	const panelStep = codeOffset
+	m.set(panelStep, 16*len(t.rows))
+	laneTile{
+		m: m, sums: t.sums, free: slices.Concat(t.rows, t.temps, []vec{31}),
+		firstRow: firstQuery, bCursor: panelCursor, bStep: panelStep, stepsLeft: wordsLeft,
+		mulAdd: func(sum, v, words vec, lane int) {
+			m.mixed(0x4f80e000|laneBits(lane), fmt.Sprintf("sdot v%%d.4s, v%%d.16b, v%%d.4b[%d]", lane), sum, v, words)
 		},
-		add: func(i int, sums, rows []vec, base, index reg, temps []vec) {
-			factors, products := temps[2*(i%2):], temps[4:]
-			m.ins("ADD R%d, R%d, R14", index, base)
-			m.ins("VLD2R (R14), [V%d.H8, V%d.H8]", factors[0], factors[1])
+	}.emit()
+	m.prepareFlags()
+}
+
+// widenWords serves CPUs without SDOT. Its loads part each four bytes into two
+// pairs, so that two products can meet in 16 bits before they are widened.
+func (m *neon) widenWords(t filterTile) {
+	const slots = 3
+	word := func(i int) vec { return t.temps[2*(i%slots)] }
+	products := t.temps[2*slots:]
+	t.wordByWord(func() {
+		for pair := range slices.Chunk(t.rows, 2) {
+			m.ins("VLD2.P 32(R%d), [V%d.H8, V%d.H8]", panelCursor, pair[0], pair[1])
+		}
+		pipeline(len(t.sums), slots, func(i int) {
+			m.ins("ADD R%d, R%d, R14", codeOffset, firstQuery+reg(i))
+			m.ins("VLD2R (R14), [V%d.H8, V%d.H8]", word(i), word(i)+1)
+		}, func(i int) {
 			for pair, name := range []string{"smull", "smlal"} {
-				word := [...]uint32{0x0e20c000, 0x0e208000}[pair]
-				for j := 0; j < len(sums); j += 2 {
-					m.mixed(word, name+" v%d.8h, v%d.8b, v%d.8b", products[j], rows[j+pair], factors[pair])
-					m.mixed(word|1<<30, name+"2 v%d.8h, v%d.16b, v%d.16b", products[j+1], rows[j+pair], factors[pair])
+				bits, factor := [...]uint32{0x0e20c000, 0x0e208000}[pair], word(i)+vec(pair)
+				for j := 0; j < len(t.rows); j += 2 {
+					m.mixed(bits, name+" v%d.8h, v%d.8b, v%d.8b", products[j], t.rows[j+pair], factor)
+					m.mixed(bits|1<<30, name+"2 v%d.8h, v%d.16b, v%d.16b", products[j+1], t.rows[j+pair], factor)
 				}
 			}
-			for j, sum := range sums {
+			for j, sum := range t.sums[i] {
 				m.mixed(0x4e606800, "sadalp v%d.4s, v%d.8h", sum, products[j])
 			}
-		},
-	}
-	return []byteDot{sdot, plain}
+		})
+	})
 }

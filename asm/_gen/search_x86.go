@@ -1,7 +1,10 @@
 package main
 
-func (m *x86) loadWide(dst vec, base reg, offset int) {
-	m.ins("VCVTPS2PD %d(%s), %s", offset, m.r(base), m.v(dst))
+func (m *x86) loadWide(dst []vec, cursor reg) {
+	for i, v := range dst {
+		m.ins("VCVTPS2PD %d(%s), %s", i*m.traits().vectorBytes()/2, m.r(cursor), m.v(v))
+	}
+	m.addConst(cursor, 4*distanceLanes)
 }
 
 func (m *x86) broadcastWide(dst vec, f field) { m.ins("VBROADCASTSD (%s)(AX), %s", f, m.v(dst)) }
@@ -42,6 +45,19 @@ func (m *avx512) storeFlags(base reg, offset int, values []vec, bound func(j int
 	}
 }
 
+// broadcastWords returns a byteDot's addWords, given how to add one query's word.
+func (m *x86) broadcastWords(add func(sums, rows []vec, word vec, temps []vec)) func(filterTile) {
+	return func(t filterTile) {
+		t.wordByWord(func() {
+			m.loadNext(t.rows, panelCursor)
+			for i, sums := range t.sums {
+				m.loadFactor(t.temps[0], firstQuery+reg(i), codeOffset)
+				add(sums, t.rows, t.temps[0], t.temps[1:])
+			}
+		})
+	}
+}
+
 // AVX2 adds products in pairs, in 16 bits, and then widens them by a product with ones.
 func (m *avx2) byteDots() []byteDot {
 	return []byteDot{{
@@ -50,29 +66,24 @@ func (m *avx2) byteDots() []byteDot {
 			m.ins("VPCMPEQW Y15, Y15, Y15")
 			m.ins("VPSRLW $15, Y15, Y15")
 		},
-		loadRows: loadVectors(m),
-		add: func(_ int, sums, rows []vec, base, index reg, temps []vec) {
-			m.loadFactor(temps[0], base, index)
+		addWords: m.broadcastWords(func(sums, rows []vec, word vec, temps []vec) {
 			for j, sum := range sums {
-				m.ins("VPMADDUBSW Y%d, Y%d, Y%d", temps[0], rows[j], temps[1+j])
-				m.ins("VPMADDWD Y15, Y%[1]d, Y%[1]d", temps[1+j])
-				m.compute(opIntAdd, sum, []vec{sum, temps[1+j]}, 0)
+				m.ins("VPMADDUBSW Y%d, Y%d, Y%d", word, rows[j], temps[j])
+				m.ins("VPMADDWD Y15, Y%[1]d, Y%[1]d", temps[j])
+				m.compute(opIntAdd, sum, []vec{sum, temps[j]}, 0)
 			}
-		},
+		}),
 	}}
 }
 
 func (m *avx512) byteDots() []byteDot {
 	return []byteDot{{
 		name: "VNNI", heights: []int{6, 3, 1}, vectors: 4,
-		prepare:  func() {},
-		loadRows: loadVectors(m),
-		add: func(i int, sums, rows []vec, base, index reg, temps []vec) {
-			factor := temps[i%len(temps)]
-			m.loadFactor(factor, base, index)
+		prepare: func() {},
+		addWords: m.broadcastWords(func(sums, rows []vec, word vec, _ []vec) {
 			for j, sum := range sums {
-				m.ins("VPDPBUSD Z%d, Z%d, Z%d", factor, rows[j], sum)
+				m.ins("VPDPBUSD Z%d, Z%d, Z%d", word, rows[j], sum)
 			}
-		},
+		}),
 	}}
 }

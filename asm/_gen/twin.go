@@ -19,7 +19,7 @@ func twinFile(kernels []*kernel) []byte {
 }
 
 func writeTwin(out *source, k *kernel) {
-	out.printf("\nfunc %s(c *call) {\nfor i := range c.rows {\n", symbol(k, "Go"))
+	out.printf("\nfunc %s(c *call) {\ncols := c.cols\nfor i := range c.rows {\n", symbol(k, "Go"))
 	for _, p := range k.params {
 		switch p.layout {
 		case scalar:
@@ -28,14 +28,14 @@ func writeTwin(out *source, k *kernel) {
 			element := map[bool]string{false: "float32", true: "uint32"}[p.integer]
 			out.printf("%s := (*%s)(c.operands[%d].at(i))\n", p.name, element, p.slot)
 		default:
-			out.printf("%s := c.operands[%d].row(i, c.cols)\n", p.name, p.slot)
+			out.printf("%s := c.operands[%d].row(i, cols)\n", p.name, p.slot)
 		}
 	}
 	sum := k.find(opSum)
 	if sum != nil {
 		out.printf("var sum float64\n")
 	}
-	out.printf("for j := range c.cols {\n")
+	out.printf("for j := range cols {\n")
 	for _, v := range k.steps {
 		switch {
 		case v.uniform():

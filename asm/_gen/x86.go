@@ -40,11 +40,6 @@ func (m *x86) alignLoop()                 { m.ins("PCALIGN $32") }
 
 func (m *x86) prefetch(base reg, offset int) { m.ins("PREFETCHT1 %d(%s)", offset, m.r(base)) }
 
-func (m *x86) nextIndex(dst, cursor reg) {
-	m.ins("MOVWLZX (%s), %s", m.r(cursor), m.r(dst))
-	m.addConst(cursor, 2)
-}
-
 func (m *x86) jumpIfBelow(r reg, n int, label string) {
 	m.ins("CMPQ %s, $%d", m.r(r), n)
 	m.ins("JLT %s", label)
@@ -62,6 +57,17 @@ func (m *x86) countDown(r reg, label string) {
 
 func (m *x86) load(dst vec, base reg, offset int) {
 	m.ins("VMOVUPS %d(%s), %s", offset, m.r(base), m.v(dst))
+}
+
+func (m *x86) loadAll(dst []vec, base reg) {
+	for i, v := range dst {
+		m.load(v, base, i*m.traits().vectorBytes())
+	}
+}
+
+func (m *x86) loadNext(dst []vec, cursor reg) {
+	m.loadAll(dst, cursor)
+	m.addConst(cursor, len(dst)*m.traits().vectorBytes())
 }
 
 func (m *x86) store(src vec, base reg, offset int) {
