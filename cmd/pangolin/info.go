@@ -17,7 +17,7 @@ import (
 func defineInfo(*flag.FlagSet) action {
 	return func(ctx context.Context, c *console, args []string) error {
 		if len(args) == 0 {
-			return describeProgram(c.stdout)
+			return describeProgram(c.stdout, runtime.GOMAXPROCS(0))
 		}
 		m, err := loadModel(ctx, args[0], runFlags{})
 		if err != nil {
@@ -39,7 +39,7 @@ func (r *report) print(w io.Writer) error {
 	return err
 }
 
-func describeProgram(w io.Writer) error {
+func describeProgram(w io.Writer, workers int) error {
 	version := "unknown"
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		version = info.Main.Version
@@ -48,7 +48,7 @@ func describeProgram(w io.Writer) error {
 	r.addf("version", "%s", version)
 	r.addf("built with", "%s for %s/%s", runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	r.addf("kernels", "%v", asm.Active())
-	r.addf("workers", "%d", runtime.GOMAXPROCS(0))
+	r.addf("workers", "%d", workers)
 	return r.print(w)
 }
 

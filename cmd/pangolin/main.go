@@ -53,6 +53,7 @@ var commands = []command{
 	{"score", "MODEL DATA", "Write how strange each row is, and which columns are to blame.", scoreDetails, defineScore},
 	{"eval", "MODEL DATA", "Measure a model on data, as one JSON object.", evalDetails, defineEval},
 	{"plot", "WHAT MODEL [DATA]", "Draw a picture of what a model has learned.", plotDetails, definePlot},
+	{"bench", "", "Time this machine for a few seconds.", benchDetails, defineBench},
 	{"info", "[MODEL]", "Describe a model, or this program.", infoDetails, defineInfo},
 }
 
