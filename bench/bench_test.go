@@ -1,6 +1,9 @@
 package main
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,10 +28,10 @@ func TestTurnsAlternate(t *testing.T) {
 			return 1, nil
 		}}
 	}
-	if err := (schedule{rounds: 3}).time([]*runner{named("a"), named("b"), named("c")}); err != nil {
+	if err := (schedule{5, 0, time.Hour}).time(field{named("a"), []*runner{named("b")}, []*runner{named("c")}}); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := turns.String(), "abccbaabc"; got != want {
+	if got, want := turns.String(), "abccbaabcbaab"; got != want {
 		t.Errorf("turns were %s, want %s", got, want)
 	}
 }
@@ -39,29 +42,70 @@ func TestOnlyHopelessSettingsStopEarly(t *testing.T) {
 		r.turn = func(time.Duration) (float64, error) { return rates[len(r.rates)%len(rates)], nil }
 		return r
 	}
-	ours, leader, erratic, slow := scripted(1), scripted(10), scripted(2, 8, 2), scripted(7)
-	if err := (schedule{rounds: 9}).time([]*runner{ours, leader, erratic, slow}, leader, erratic, slow); err != nil {
+	rivals := []*runner{scripted(10), scripted(3, 9, 3), scripted(7), scripted(5), scripted(2)}
+	if err := (schedule{7, 0, time.Hour}).time(field{ours: scripted(1), rivals: rivals}); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := []int{len(ours.rates), len(leader.rates), len(erratic.rates), len(slow.rates)}, []int{9, 9, 9, heatRounds}; !slices.Equal(got, want) {
-		t.Errorf("the runners had %v turns, want %v", got, want)
+	for i, want := range []int{7, 7, 3, 2, 1} {
+		if got := len(rivals[i].rates); got != want {
+			t.Errorf("rival %d had %d turns, want %d", i, got, want)
+		}
 	}
 }
 
+func ranked() []entrant {
+	timed := func(name string, threads int, rates ...float64) entrant {
+		return entrant{"Peer 1.0", setting{name, threads}, &runner{rates: rates}}
+	}
+	entrants := []entrant{
+		timed("eager", 1, 1, 100, 1), timed("eager", 2, 5, 0.1, 5), timed("lazy", 2, 1, 1, 1),
+		timed("compiled loss, small", 2, 2, 2, 2), timed("compiled loss, large", 2, 4, 4.9, 4), timed("compiled step", 2, 2.5, 2.5, 4),
+	}
+	sortByMedian(entrants)
+	return entrants
+}
+
 func TestPeerIsCreditedWithItsBestMedian(t *testing.T) {
-	settings := []setting{{"eager", 1}, {"eager", 2}, {"compiled", 1}, {"compiled", 2}}
-	runners := []*runner{
-		{rates: []float64{1, 100, 1}},
-		{rates: []float64{3, 3, 3}},
-		{rates: []float64{5, 0, 5}},
-		{rates: []float64{4, 4, 4}},
+	got := contest{unit: rowsPerSecond(1), target: 3}.standing(&runner{rates: []float64{10, 10, 10}}, ranked()).result()
+	if want := "Peer eager, threads: 2; 2.50× compiled loss; 4.00× compiled step; 10.0× lazy"; got.Notes != want {
+		t.Errorf("the notes are %q, want %q", got.Notes, want)
 	}
-	var got []setting
-	for _, s := range rank(settings, runners) {
-		got = append(got, s.setting)
+	if got.Ratio != "2.00× (2.00–100)" || got.Target != "3× **missed**" {
+		t.Errorf("the ratio is %s against %s, want 2, missed", got.Ratio, got.Target)
 	}
-	if want := []setting{{"compiled", 1}, {"eager", 2}}; !slices.Equal(got, want) {
-		t.Errorf("ranking is %v, want %v", got, want)
+}
+
+func TestOnlyCompiledKindsThatClearlyLoseAreOutrun(t *testing.T) {
+	if got, want := outrunKinds(ranked()), []string{"compiled step"}; !slices.Equal(got, want) {
+		t.Errorf("%q are outrun, want %q", got, want)
+	}
+}
+
+func TestThePageKeepsItsProseAndShowsEveryLine(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "page.md")
+	if err := os.WriteFile(path, []byte("Before.\n<!-- make bench: A -->\nstale\n<!-- end -->\nAfter.\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	j, all := newJournal(), []section{{"A", []line{{name: "good"}, {name: "bad"}}}, {"B", []line{{name: "absent"}}}}
+	j.Results["good"], j.Results["bad"] = result{Ours: "1 ms"}, failure(errors.New("a|b\nc"))
+	var pages [2]string
+	for i := range pages {
+		err := writePage(path, all, j)
+		text, _ := os.ReadFile(path)
+		if pages[i] = string(text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, want := range []string{"Before.", "After.", "| `good` | 1 ms |", `**failed:** a\|b c |`, "## B", "| not run |"} {
+		if !strings.Contains(pages[0], want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	if strings.Contains(pages[0], "stale") || pages[0] != pages[1] {
+		t.Errorf("the page is\n%s\nand then\n%s", pages[0], pages[1])
+	}
+	if !j.has("good") || j.has("bad") || j.has("absent") {
+		t.Error("a resumed run would measure the wrong lines")
 	}
 }
 

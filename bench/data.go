@@ -85,11 +85,32 @@ func cycle(x mat.Matrix, size int) func() mat.Matrix {
 	}
 }
 
+func wideChecksum(values []float64) float64 {
+	narrowed := mat.New(1, len(values))
+	for i, v := range values {
+		narrowed.Data[i] = float32(v)
+	}
+	return checksum(narrowed)
+}
+
 // checksum sums the squares of m's values, weighted so that their order matters.
 func checksum(m mat.Matrix) float64 {
 	sum := 0.0
 	for i, v := range m.Data {
-		sum += float64(v) * float64(v) * float64(i%7)
+		sum += float64(v) * float64(v) * float64(1+i%7)
 	}
 	return sum
+}
+
+// totalVariance sums the columns' variances. It is the check for rows that are drawn at random.
+func totalVariance(m mat.Matrix) (total float64) {
+	for j := range m.Cols {
+		var mean, square float64
+		for i := range m.Rows {
+			v := float64(m.At(i, j))
+			mean, square = mean+v/float64(m.Rows), square+v*v/float64(m.Rows)
+		}
+		total += square - mean*mean
+	}
+	return total
 }

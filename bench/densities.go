@@ -3,52 +3,36 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
-	"runtime"
 
-	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 	"github.com/pangolin-ml/pangolin/parzen"
 )
 
+var publishedManifold = parzen.Config{Estimator: parzen.Manifold, K: 11, Dim: 11, Sigma: 0.316228}
+
 func densityLines() []line {
-	published := parzen.Config{Estimator: parzen.Manifold, K: 11, Dim: 11, Sigma: 0.316228}
 	digits, fewerDigits := uspsCorpus(6291, 256, 2007), uspsCorpus(4999, 251, 1999)
 	return []line{
 		mnistCorpus(10_000, 784, 4_000).density(parzen.Config{Sigma: 0.2}, 2),
 		mnistCorpus(9_973, 781, 3_989).density(parzen.Config{Sigma: 0.2}, 2),
 		gaussianCorpus(100_000, 8, 2_048).density(parzen.Config{Sigma: 0.5}, 5),
 		gaussianCorpus(99_991, 9, 1_999).density(parzen.Config{Sigma: 0.5}, 5),
-		digits.manifoldFit(published, 3),
-		fewerDigits.manifoldFit(published, 3),
-		digits.density(published, 2),
-		fewerDigits.density(published, 2),
+		digits.manifoldFit(publishedManifold, 3),
+		fewerDigits.manifoldFit(publishedManifold, 3),
+		digits.density(publishedManifold, 2),
+		fewerDigits.density(publishedManifold, 2),
 		digits.mixtureFit(10, 10, 3),
 		gaussianCorpus(50_021, 17, 2_000).mixtureFit(11, 10, 3),
-		gaussianCorpus(20_000, 8, 20_000).densityMemory(parzen.Config{Sigma: 0.5}, 2),
-		digits.densityMemory(published, 16),
+		fewerDigits.nonLocalFit(1),
+		gaussianCorpus(9_973, 17, 49_999).mixtureDensity(11, 1),
+		mnistCorpus(9_973, 781, 64).densityOfFew(parzen.Config{Sigma: 0.2}, 1),
+		gaussianCorpus(99_991, 9, 64).densityOfFew(parzen.Config{Sigma: 0.5}, 1),
+		gaussianCorpus(99_991, 9, 64).densityOfFew(parzen.Config{Sigma: 0.5}, 16),
+		fewerDigits.densityOfFew(publishedManifold, 1),
+		fewerDigits.densityOfFew(publishedManifold, 16),
+		gaussianCorpus(99_991, 9, 1_999).density(parzen.Config{Sigma: 0.5}, 1).on(avx2),
+		fewerDigits.density(publishedManifold, 1).on(oneCore),
 	}
-}
-
-// uspsCorpus has training images as its rows, and test images as its queries.
-func uspsCorpus(rows, cols, queries int) corpus {
-	return corpus{fmt.Sprintf("%dx%d/usps", rows, cols), func() (x, q mat.Matrix, err error) {
-		beside, err := mnistPath()
-		if err != nil {
-			return x, q, err
-		}
-		read := func(part string, rows int) (mat.Matrix, error) {
-			data, err := dataset.Open(filepath.Join(beside, "..", "..", "usps", part+".csv.gz"), dataset.Options{Label: "label"})
-			if err != nil {
-				return mat.Matrix{}, err
-			}
-			return data.X.View(0, 0, rows, cols).Clone(), nil
-		}
-		if x, err = read("train", rows); err == nil {
-			q, err = read("test", queries)
-		}
-		return x, q, err
-	}}
 }
 
 // A scoring is a fitted density with its queries.
@@ -71,13 +55,7 @@ func (s *scoring) run() error {
 	return s.model.LogDensityBatch(context.Background(), s.values, s.queries)
 }
 
-func (s *scoring) checksum() float64 {
-	narrowed := mat.New(1, len(s.values))
-	for i, v := range s.values {
-		narrowed.Data[i] = float32(v)
-	}
-	return checksum(narrowed)
-}
+func (s *scoring) checksum() float64 { return wideChecksum(s.values) }
 
 // density times the log-density of all the queries.
 func (c corpus) density(config parzen.Config, target float64) line {
@@ -89,22 +67,94 @@ func (c corpus) density(config parzen.Config, target float64) line {
 		if err := s.run(); err != nil {
 			return row{}, err
 		}
-		one := func() error {
-			_, err := s.model.LogDensity(s.queries.Row(0))
-			return err
-		}
 		return r.hold(contest{
-			ours:   s.run,
-			peer:   script{module: "densities", args: args{"work": "score", "model": s.model, "queries": s.queries, "quick": r.quick}},
+			ours: s.run,
+			peer: script{
+				module: "densities", family: fmt.Sprint("density/", config.Estimator, s.queries.Cols > 32),
+				args: args{"work": "score", "model": s.model, "queries": s.queries, "quick": r.quick},
+			},
 			unit:   rowsPerSecond(s.queries.Rows),
 			target: target,
 			check:  s.checksum(), tolerance: 1e-4,
-			asides: []aside{{one, func(_, rate float64) string { return "one row alone takes us " + figure(1e6/rate) + " µs" }}},
 		})
 	}}
 }
 
-func milliseconds(rate float64) string { return figure(1e3/rate) + " ms" }
+// densityOfFew times queries that come one or a few at a time.
+func (c corpus) densityOfFew(config parzen.Config, batch int) line {
+	return line{name: fmt.Sprintf("density/%v/batch%d/%s", config.Estimator, batch, c.name), measure: func(r run) (row, error) {
+		s, err := c.scoring(config)
+		if err != nil {
+			return row{}, err
+		}
+		s.queries, s.values = s.queries.Slice(0, 16), s.values[:batch]
+		askAll := inBatches(s.queries, batch,
+			func(q []float32) (err error) { s.values[0], err = s.model.LogDensity(q); return err },
+			func(q mat.Matrix) error { return s.model.LogDensityBatch(context.Background(), s.values, q) })
+		if err := askAll(); err != nil {
+			return row{}, err
+		}
+		return r.hold(contest{
+			ours:   askAll,
+			peer:   script{module: "densities", args: args{"work": "few", "model": s.model, "queries": s.queries, "batch": batch}},
+			unit:   microsecondsEach(s.queries.Rows),
+			target: 1,
+			check:  s.checksum(), tolerance: 1e-3,
+		})
+	}}
+}
+
+func (c corpus) mixtureDensity(components int, target float64) line {
+	return line{name: fmt.Sprintf("density/gmm%d/%s", components, c.name), measure: func(r run) (row, error) {
+		s, err := c.scoring(parzen.Config{Estimator: parzen.Mixture, Components: components, Dim: parzen.Full, Sigma: 0.1, Epochs: 5})
+		if err == nil {
+			err = s.run()
+		}
+		if err != nil {
+			return row{}, err
+		}
+		return r.hold(contest{
+			ours:   s.run,
+			peer:   script{module: "densities", args: args{"work": "score-mixture", "model": s.model, "queries": s.queries}},
+			unit:   rowsPerSecond(s.queries.Rows),
+			target: target,
+			check:  s.checksum(), tolerance: 1e-4,
+		})
+	}}
+}
+
+// nonLocalFit times a short training, from the rows to their Gaussians. Each side has its own
+// first weights and noise, and must end with as much variance along its Gaussians' directions.
+func (c corpus) nonLocalFit(target float64) line {
+	return line{name: "density/fit-nlparzen/" + c.name, measure: func(r run) (row, error) {
+		rows, _, err := c.load()
+		if err != nil {
+			return row{}, err
+		}
+		config := parzen.Config{Estimator: parzen.NonLocal, K: 10, Dim: 7, Sigma: 0.22, Hidden: 256, Batch: 128, Rate: 0.002, Epochs: 3}
+		var model *parzen.Model
+		fit := func() (err error) {
+			model, err = parzen.Fit(context.Background(), rows, config)
+			return err
+		}
+		if err := fit(); err != nil {
+			return row{}, err
+		}
+		variance := 0.0
+		for i := range rows.Rows {
+			for _, spread := range model.Gaussian(i).Spreads {
+				variance += float64(spread*spread) / float64(rows.Rows)
+			}
+		}
+		return r.hold(contest{
+			ours:   fit,
+			peer:   script{module: "non_local", args: args{"rows": rows, "config": config, "use_compiler": !r.quick}},
+			unit:   milliseconds,
+			target: target,
+			check:  variance, tolerance: 0.05,
+		})
+	}}
+}
 
 // manifoldFit times Manifold Parzen's fitting, from the rows to a model that can score.
 func (c corpus) manifoldFit(config parzen.Config, target float64) line {
@@ -172,25 +222,5 @@ func (c corpus) mixtureFit(components, passes int, target float64) line {
 			target: target,
 			check:  end.checksum(), tolerance: 1e-3,
 		})
-	}}
-}
-
-// densityMemory counts every byte that a model's first batch allocates, for each thread.
-func (c corpus) densityMemory(config parzen.Config, limitMB float64) line {
-	return line{name: fmt.Sprintf("memory/%v/%s", config.Estimator, c.name), measure: func(run) (row, error) {
-		s, err := c.scoring(config)
-		if err != nil {
-			return row{}, err
-		}
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		err = s.run()
-		runtime.ReadMemStats(&after)
-		used := float64(after.TotalAlloc-before.TotalAlloc) / 1e6 / float64(runtime.GOMAXPROCS(0))
-		return row{
-			ours:   figure(used) + " MB",
-			target: verdict(fmt.Sprintf("<%g MB", limitMB), used < limitMB),
-			notes:  []string{fmt.Sprintf("allocated by each thread, for %d queries", s.queries.Rows)},
-		}, err
 	}}
 }

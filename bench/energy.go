@@ -14,10 +14,17 @@ func energyLines() []line {
 		energyTraining(energy.Manifold, 21, 97, 61, 2),
 		energyTraining(energy.Denoising, 256, 256, 64, 2),
 		energyTraining(energy.Denoising, 253, 251, 61, 2),
+		energyValues(layer{21, 97, 1}),
+		energyValues(layer{21, 97, 16}),
+		energyValues(layer{21, 97, 4096}),
+		energyValues(layer{253, 251, 1}),
+		energyGradients(layer{253, 251, 4096}),
+		energySpectra(layer{21, 97, 509}),
+		energySamples(layer{21, 97, 1021}),
 	}
 }
 
-// energyTraining times whole calls of Fit, with all their setting up, against as many of the peer's bare steps.
+// energyTraining times whole calls of Fit, with all their setting up, against the peer's bare steps.
 func energyTraining(method energy.Method, inputs, units, batch int, target float64) line {
 	// Finding the landmarks costs as much as a few passes, and real training takes dozens.
 	const passes, steps = 12, 64
@@ -34,12 +41,13 @@ func energyTraining(method energy.Method, inputs, units, batch int, target float
 		}
 		return r.hold(contest{
 			ours: func() error { _, err := energy.Fit(context.Background(), x, config); return err },
-			peer: script{module: "energy", args: args{
+			peer: script{module: "energy", family: "energy/" + method.String(), args: args{
 				"model": model, "config": model.Config(), "rate": learningRate, "x": x, "use_compiler": !r.quick,
 			}},
-			unit:   rowsPerSecond(passes * x.Rows),
-			target: target,
-			check:  loss, tolerance: 5e-3, // each side draws its own noise
+			peerShare: 1.0 / passes,
+			unit:      rowsPerSecond(passes * x.Rows),
+			target:    target,
+			check:     loss, tolerance: 5e-3, // each side draws its own noise
 		})
 	}}
 }

@@ -2,33 +2,40 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"io"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"syscall"
 
-	"github.com/pangolin-ml/pangolin/internal/atomicfile"
-	"github.com/pangolin-ml/pangolin/io/npy"
+	"github.com/pangolin-ml/pangolin/knn"
+	"github.com/pangolin-ml/pangolin/parzen"
 )
 
-// trainingMemory measures the command as a user would first run it.
+func memoryLines() []line {
+	return []line{
+		mnistCorpus(60_000, 784, 1).memory(1.35),
+		gaussianCorpus(100_000, 64, 1).memory(1.35),
+		gaussianCorpus(100_000, 768, 1).memory(1.35),
+		gaussianCorpus(20_000, 8, 20_000).densityMemory(parzen.Config{Sigma: 0.5}, 2),
+		uspsCorpus(6291, 256, 2007).densityMemory(publishedManifold, 16),
+		tangentMemory(700),
+		trainingMemory(350),
+		tangentsMemory(512, 4096, 1.25),
+	}
+}
+
+// trainingMemory measures the command with its default settings, but for the number of passes.
 func trainingMemory(limitMB float64) line {
 	return line{name: "memory/train/cae/mnist", measure: func(r run) (row, error) {
 		images, err := mnistPath()
 		if err != nil {
 			return row{}, err
 		}
-		arguments, note := []string{"train", "cae", images, "-o", "model"}, "default settings"
-		if r.quick {
-			arguments, note = append(arguments, "-epochs", "1"), "one pass"
-		}
-		peak, err := r.peakMegabytes(arguments...)
+		peak, err := r.peakMegabytes("train", "cae", images, "-epochs", "3", "-o", "model")
 		return row{
 			ours:   figure(peak) + " MB",
 			target: verdict(fmt.Sprintf("<%g MB", limitMB), peak < limitMB),
-			notes:  []string{"peak resident memory of the command, " + note},
+			notes:  []string{"peak resident memory of the command, over three passes"},
 		}, err
 	}}
 }
@@ -40,13 +47,10 @@ func tangentsMemory(few, many int, limit float64) line {
 		if err != nil {
 			return row{}, err
 		}
-		save := func(name string, rows int) error {
-			return atomicfile.Write(filepath.Join(r.scratch, name), func(w io.Writer) error { return npy.Write(w, x.Slice(0, rows)) })
-		}
-		if err := cmp.Or(save("few.npy", few), save("many.npy", many)); err != nil {
+		if err := cmp.Or(r.saveRows("few.npy", x.Slice(0, few)), r.saveRows("many.npy", x)); err != nil {
 			return row{}, err
 		}
-		_, trainErr := r.peakMegabytes("train", "cae", "many.npy", "-shape", "28x28", "-hidden", "1000,1000", "-epochs", "3", "-o", "model")
+		trainErr := r.pangolin("train", "cae", "many.npy", "-shape", "28x28", "-hidden", "1000,1000", "-epochs", "3", "-o", "model")
 		small, fewErr := r.peakMegabytes("tangents", "model", "few.npy", "-dim", "15", "-o", "tangents.npy")
 		large, manyErr := r.peakMegabytes("tangents", "model", "many.npy", "-dim", "15", "-o", "tangents.npy")
 		return row{
@@ -58,22 +62,73 @@ func tangentsMemory(few, many int, limit float64) line {
 	}}
 }
 
-// peakMegabytes runs the pangolin command in the scratch folder and returns its
-// peak resident memory. Linux starts that figure at the parent's own peak, so a
-// line that calls this must itself stay small.
-func (r run) peakMegabytes(arguments ...string) (float64, error) {
-	program := filepath.Join(r.scratch, "pangolin")
-	build := exec.Command("go", "build", "-o", program, "github.com/pangolin-ml/pangolin/cmd/pangolin")
-	command := exec.Command(program, arguments...)
-	command.Dir = r.scratch
-	for _, cmd := range []*exec.Cmd{build, command} {
-		if output, err := cmd.CombinedOutput(); err != nil {
-			return 0, fmt.Errorf("%v: %w\n%s", cmd, err, output)
+// tangentMemory measures the commands that train on MNIST and classify its test images.
+func tangentMemory(limitMB float64) line {
+	return line{name: "memory/tangent-knn/mnist", measure: func(r run) (row, error) {
+		images, err := mnistPath()
+		if err != nil {
+			return row{}, err
 		}
-	}
-	peak := float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	if runtime.GOOS != "darwin" { // which alone counts in bytes
-		peak *= 1024
-	}
-	return peak / 1e6, nil
+		beside := func(name string) string { return filepath.Join(filepath.Dir(images), name) }
+		training, trainErr := r.peakMegabytes("train", "knn", images, "-labels", beside("train-labels-idx1-ubyte.gz"), "-tangents", "image", "-o", "model")
+		asking, askErr := r.peakMegabytes("classify", "model", beside("t10k-images-idx3-ubyte.gz"), "-o", "classes.csv")
+		peak := max(training, asking)
+		return row{
+			ours:   figure(peak) + " MB",
+			target: verdict(fmt.Sprintf("<%g MB", limitMB), peak < limitMB),
+			notes:  []string{fmt.Sprintf("peak resident memory of the commands: %s MB to train and %s MB to classify", figure(training), figure(asking))},
+		}, cmp.Or(trainErr, askErr)
+	}}
+}
+
+// memory sets the heap that an index holds, its copy of the rows included, against the rows' own.
+func (c corpus) memory(limit float64) line {
+	return line{name: "memory/knn/" + c.name, measure: func(run) (row, error) {
+		rows, _, err := c.load()
+		if err != nil {
+			return row{}, err
+		}
+		before := liveHeap()
+		index, err := knn.Fit(context.Background(), rows, knn.Config{})
+		if err != nil {
+			return row{}, err
+		}
+		held := liveHeap() - before
+		runtime.KeepAlive(rows)
+		ratio := held / float64(4*index.Len()*index.Cols())
+		return row{
+			ours:   figure(held/1e6) + " MB",
+			ratio:  figure(ratio) + "×",
+			target: verdict(fmt.Sprintf("≤%g×", limit), ratio <= limit),
+			notes:  []string{"the index's heap, with its copy of the rows, against the rows alone"},
+		}, nil
+	}}
+}
+
+func liveHeap() float64 {
+	runtime.GC()
+	runtime.GC() // the first only ages what a sync.Pool holds
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+// densityMemory counts every byte that a model's first batch allocates, for each thread.
+func (c corpus) densityMemory(config parzen.Config, limitMB float64) line {
+	return line{name: fmt.Sprintf("memory/%v/%s", config.Estimator, c.name), measure: func(run) (row, error) {
+		s, err := c.scoring(config)
+		if err != nil {
+			return row{}, err
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		err = s.run()
+		runtime.ReadMemStats(&after)
+		used := float64(after.TotalAlloc-before.TotalAlloc) / 1e6 / float64(runtime.GOMAXPROCS(0))
+		return row{
+			ours:   figure(used) + " MB",
+			target: verdict(fmt.Sprintf("<%g MB", limitMB), used < limitMB),
+			notes:  []string{fmt.Sprintf("allocated by each thread, for %d queries", s.queries.Rows)},
+		}, err
+	}}
 }

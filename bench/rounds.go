@@ -43,8 +43,9 @@ func (r *runner) median() float64 {
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }
 
-func (r *runner) hopeless(rivals []*runner) bool {
-	return slices.ContainsFunc(rivals, func(other *runner) bool { return slices.Max(r.rates) < hopelessShare*other.median() })
+// hopeless reports whether r's best round is under a share of a rival's median.
+func (r *runner) hopeless(rivals []*runner, share float64) bool {
+	return slices.ContainsFunc(rivals, func(other *runner) bool { return slices.Max(r.rates) < share*other.median() })
 }
 
 // ratioRange returns the least and greatest of r's leads over other, round by round.
@@ -61,32 +62,50 @@ func (r *runner) ratioRange(other *runner) (least, greatest float64) {
 type schedule struct {
 	rounds int
 	turn   time.Duration
+	// Past the budget, a line stops at an odd round. Only long calls reach it, and they vary least.
+	budget time.Duration
 }
+
+var full = schedule{7, 100 * time.Millisecond, 4 * time.Second}
 
 func (r run) schedule() schedule {
 	if r.quick {
-		return schedule{3, 100 * time.Millisecond}
+		return schedule{leastRounds, 30 * time.Millisecond, 0}
 	}
-	return schedule{9, 150 * time.Millisecond}
+	return full
 }
 
-// After heatRounds, a peer's setting stops if its best round is under
-// hopelessShare of the leading setting's median.
-const heatRounds, hopelessShare = 3, 0.75
+// Every line has leastRounds, and its asides no more.
+const leastRounds = 3
 
-// time runs the rounds. The rivals are those runners of which only the fastest counts.
-func (s schedule) time(runners []*runner, rivals ...*runner) error {
-	order := slices.Clone(runners)
-	for round := range s.rounds {
-		if round == heatRounds {
-			order = slices.DeleteFunc(order, func(r *runner) bool { return slices.Contains(rivals, r) && r.hopeless(rivals) })
-		}
+// After each of the first rounds, a peer's setting stops if its best is under this share of the leader's
+// median. The shares start low, so that one disturbed turn cannot put out a setting that might win.
+var hopelessShares = [leastRounds]float64{0.25, 0.65, 0.8}
+
+// A field is the runners of one line. Of the rivals, only the fastest counts.
+type field struct {
+	ours           *runner
+	rivals, asides []*runner
+}
+
+func (s schedule) time(f field) error {
+	order, start := slices.Concat([]*runner{f.ours}, f.rivals, f.asides), time.Now()
+	for round := 1; round <= s.rounds; round++ {
 		for _, r := range order {
 			rate, err := r.turn(s.turn)
 			if err != nil {
 				return err
 			}
 			r.rates = append(r.rates, rate)
+		}
+		if round >= leastRounds && round%2 == 1 && time.Since(start) > s.budget {
+			break
+		}
+		if round <= leastRounds {
+			order = slices.DeleteFunc(order, func(r *runner) bool {
+				return slices.Contains(f.rivals, r) && r.hopeless(f.rivals, hopelessShares[round-1]) ||
+					slices.Contains(f.asides, r) && round == leastRounds
+			})
 		}
 		slices.Reverse(order) // so that no runner always follows the same one
 	}

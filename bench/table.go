@@ -2,55 +2,44 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"regexp"
-	"runtime"
 	"strconv"
 	"strings"
-
-	"github.com/pangolin-ml/pangolin/asm"
 )
 
-// A row is one line's result, as the table shows it.
+// A row is what a line measured, as the table shows it.
 type row struct {
-	line, ours, peer, ratio, target string
-	notes                           []string
+	ours, peer, ratio, target string
+	notes                     []string
+	libraries                 []string // the peers', with their versions
 }
 
-func (r row) String() string {
-	return fmt.Sprintf("| %-36s | %17s | %17s | %-20s | %-14s | %s |",
-		r.line, r.ours, r.peer, r.ratio, r.target, strings.Join(r.notes, "; "))
+// A result is a row as it passes between processes.
+type result struct {
+	Ours, Peer, Ratio, Target, Notes string
+	Libraries                        []string
+	Failed                           bool
+	Seconds                          float64
 }
 
-func tableHead() string {
-	return fmt.Sprintf("%v\n%v",
-		row{"Line", "Ours", "Peer's best", "Ratio (range)", "Target", []string{"Peer's setting, and notes"}},
-		row{"---", "---:", "---:", "---", "---", []string{"---"}})
+func (r row) result() result {
+	return result{Ours: r.ours, Peer: r.peer, Ratio: r.ratio, Target: r.target, Notes: strings.Join(r.notes, "; "), Libraries: r.libraries}
 }
 
-func (r run) caption() string {
-	plan := r.schedule()
-	caption := fmt.Sprintf("%s, %d cores, %s kernels, %s. Medians of %d alternating rounds of %v; the range is that of the rounds' own ratios.",
-		processor(), runtime.NumCPU(), asm.Active(), runtime.Version(), plan.rounds, plan.turn)
-	if r.quick {
-		caption += "\nThis quick run cuts corners, torch.compile among them, so its ratios can flatter us."
-	}
-	return caption
+func failure(err error) result { return result{Failed: true, Notes: "**failed:** " + err.Error()} }
+
+var headings = []string{"Line", "Ours", "Peer's best", "Ratio (range)", "Target", "Peer's setting, and notes"}
+
+func (r result) cells(line string) []string {
+	return []string{"`" + line + "`", r.Ours, r.Peer, r.Ratio, r.Target, r.Notes}
 }
 
-func processor() string {
-	info, _ := os.ReadFile("/proc/cpuinfo") // only Linux has it
-	if match := regexp.MustCompile(`model name\s*: (.+)`).FindSubmatch(info); match != nil {
-		return string(match[1])
-	}
-	return runtime.GOARCH
-}
+const missedMark = " **missed**"
 
 func verdict(target string, met bool) string {
 	if met {
 		return target + " met"
 	}
-	return target + " MISSED"
+	return target + missedMark
 }
 
 // A unit states a speed, given in calls a second, in a line's own terms.
@@ -67,6 +56,8 @@ func gigaflops(flops float64) unit {
 func microsecondsEach(rows int) unit {
 	return func(rate float64) string { return figure(1e6/rate/float64(rows)) + " µs/row" }
 }
+
+func milliseconds(rate float64) string { return figure(1e3/rate) + " ms" }
 
 // figure rounds x to three significant digits and groups its thousands.
 func figure(x float64) string {

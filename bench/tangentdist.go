@@ -1,67 +1,80 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"github.com/pangolin-ml/pangolin/knn"
+	"github.com/pangolin-ml/pangolin/mat"
 	"github.com/pangolin-ml/pangolin/tangentdist"
 )
 
-// tangentSearch times two-sided tangent k-NN of MNIST's test images among its training images.
-func tangentSearch(shortlist, k int, target float64) line {
-	return line{name: fmt.Sprintf("tangent-knn/shortlist%d/%s", shortlist, mnist), measure: func(r run) (row, error) {
-		const side = 28
-		x, queries, err := mnistCorpus(60_000, side*side, 10_000).load()
-		if err != nil {
-			return row{}, err
-		}
+func tangentLines() []line {
+	digits, smallDigits := mnistCorpus(60_000, 784, 10_000), uspsCorpus(6291, 256, 2007)
+	return []line{
+		digits.tangentSearch("image", 10_000, imagePlanes(28), 5),
+		smallDigits.tangentSearch("image", 1, imagePlanes(16), 1),
+		uspsCorpus(6291, 251, 2007).tangentSearch("pca", 2007, localPlanes(10, 20), 1),
+	}
+}
+
+// planes returns our settings for a source of tangents, and the peer's.
+type planes func() (tangentdist.Config, args, error)
+
+func imagePlanes(side int) planes {
+	return func() (tangentdist.Config, args, error) {
 		image, err := tangentdist.NewImage(tangentdist.ImageConfig{Height: side, Width: side})
 		if err != nil {
-			return row{}, err
+			return tangentdist.Config{}, nil, err
 		}
-		model, err := tangentdist.Fit(context.Background(), x, nil, tangentdist.Config{Source: image, Shortlist: shortlist})
+		return tangentdist.Config{Source: image}, args{"side": side, "blur": image.Config().Blur, "sigma": image.Config().Sigma}, nil
+	}
+}
+
+func localPlanes(dim, neighbors int) planes {
+	return func() (tangentdist.Config, args, error) {
+		return tangentdist.Config{Dim: dim, Neighbors: neighbors}, args{"dim": dim, "neighbors": neighbors}, nil
+	}
+}
+
+// tangentSearch times two-sided tangent k-NN, with the queries' own tangents counted.
+func (c corpus) tangentSearch(source string, batch int, planes planes, target float64) line {
+	const shortlist, peerBlock = 100, 1000
+	return line{name: fmt.Sprintf("tangent-knn/%s/batch%d/%s", source, batch, c.name), measure: func(r run) (row, error) {
+		x, queries, err := c.load()
 		if err != nil {
 			return row{}, err
 		}
-		var lists [][]knn.Neighbor
-		search := func() (err error) {
-			lists, err = model.SearchBatch(context.Background(), lists, queries, k)
-			return err
+		config, peerPlanes, err := planes()
+		if err != nil {
+			return row{}, err
 		}
+		config.Shortlist, queries = shortlist, queries.Slice(0, queryRows(batch))
+		model, err := tangentdist.Fit(context.Background(), x, nil, config)
+		if err != nil {
+			return row{}, err
+		}
+		lists := make([][]knn.Neighbor, batch)
+		search := inBatches(queries, batch,
+			func(q []float32) (err error) { lists[0], err = model.Search(lists[0], q, neighbourCount); return err },
+			func(q mat.Matrix) (err error) {
+				lists, err = model.SearchBatch(context.Background(), lists, q, neighbourCount)
+				return err
+			})
 		if err := search(); err != nil {
 			return row{}, err
 		}
+		theirs := queries.Slice(0, min(queries.Rows, peerBlock))
 		return r.hold(contest{
 			ours: search,
 			peer: script{module: "tangentdist", args: args{
-				"rows": x, "queries": queries, "side": side, "blur": image.Config().Blur, "sigma": image.Config().Sigma,
-				"penalty": max(0, model.Config().Penalty), "shortlist": shortlist, "k": k,
+				"rows": x, "queries": theirs, "batch": min(batch, peerBlock), "source": source, "planes": peerPlanes,
+				"penalty": max(0, model.Config().Penalty), "shortlist": shortlist, "k": neighbourCount,
 			}},
-			unit:   rowsPerSecond(queries.Rows),
-			target: target,
-			check:  distanceChecksum(lists), tolerance: 1e-4,
+			peerShare: float64(theirs.Rows) / float64(queries.Rows),
+			unit:      microsecondsEach(queries.Rows),
+			target:    target,
+			check:     distanceChecksum(lists[:min(batch, peerBlock)]), tolerance: 1e-4,
 		})
-	}}
-}
-
-// tangentMemory measures the commands that train on MNIST and classify its test images.
-func tangentMemory(limitMB float64) line {
-	return line{name: "memory/tangent-knn/mnist", measure: func(r run) (row, error) {
-		images, err := mnistPath()
-		if err != nil {
-			return row{}, err
-		}
-		beside := func(name string) string { return filepath.Join(filepath.Dir(images), name) }
-		training, trainErr := r.peakMegabytes("train", "knn", images, "-labels", beside("train-labels-idx1-ubyte.gz"), "-tangents", "image", "-o", "model")
-		asking, askErr := r.peakMegabytes("classify", "model", beside("t10k-images-idx3-ubyte.gz"), "-o", "classes.csv")
-		peak := max(training, asking)
-		return row{
-			ours:   figure(peak) + " MB",
-			target: verdict(fmt.Sprintf("<%g MB", limitMB), peak < limitMB),
-			notes:  []string{fmt.Sprintf("peak resident memory of the commands: %s MB to train and %s MB to classify", figure(training), figure(asking))},
-		}, cmp.Or(trainErr, askErr)
 	}}
 }

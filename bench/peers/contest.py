@@ -7,10 +7,14 @@ from typing import Callable
 
 import numpy as np
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+_AVAILABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+CORES = int(os.environ.get("BENCH_CORES", _AVAILABLE))
 
 # A peer runs on one thread and on every core, and is credited with the faster.
 THREADS = sorted({1, CORES})
+
+# The kinds of setting that this line need not enter; see outrun.go.
+OUTRUN = set()
 
 
 @dataclass
@@ -52,4 +56,9 @@ def rate(call, seconds):
 def checksum(output):
     """Matches checksum in data.go."""
     values = np.asarray(output, np.float64).ravel()
-    return float(np.square(values) @ (np.arange(values.size) % 7))
+    return float(np.square(values) @ (1 + np.arange(values.size) % 7))
+
+
+def total_variance(rows):
+    """Matches totalVariance in data.go."""
+    return float(np.asarray(rows, np.float64).var(0).sum())

@@ -7,7 +7,12 @@ from itertools import product
 from time import perf_counter
 
 import numpy as np
+import sklearn
 import torch
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.mixture import GaussianMixture
+from sklearn.neighbors import KernelDensity
+from threadpoolctl import ThreadpoolController
 
 import pytorch
 from contest import CORES, THREADS, Entry, Setting, checksum, rate
@@ -60,23 +65,27 @@ def scorer(model, queries):
 
 
 def kernel_density_note(model, queries):
-    import sklearn
-    from sklearn.neighbors import KernelDensity
-
     estimator = KernelDensity(bandwidth=float(model["sigmas"][0]), rtol=1e-3).fit(model["means"])
     start = perf_counter()
-    estimator.score_samples(queries[:32])
-    return f"scikit-learn {sklearn.__version__} scores {32 / (perf_counter() - start):.3g} rows/s"
+    estimator.score_samples(queries[:16])
+    return f"scikit-learn {sklearn.__version__} scores {16 / (perf_counter() - start):.3g} rows/s"
 
 
 def score(model, queries, quick):
     torch.set_num_threads(CORES)
     make = scorer(model, queries)
-    blocks = sorted(BLOCKS, key=lambda block: -rate(partial(make(block), 1024), 0.05))[: 1 if quick else FINALISTS]
-    makers = {f"blocks of {b[0]}×{b[1]}": partial(make, b) for b in blocks}
-    makers |= {f"compiled, blocks of {b[0]}×{b[1]}": partial(make, b, True) for b in blocks}
+    blocks = sorted(BLOCKS, key=lambda block: -rate(partial(make(block), 1024), 0.03))[: 1 if quick else FINALISTS]
+    makers = {f"eager, blocks of {b[0]}×{b[1]}": partial(make, b) for b in blocks}
+    if not quick:
+        makers |= {f"compiled, blocks of {b[0]}×{b[1]}": partial(make, b, True) for b in blocks}
     note = "" if model["spreads"].size else kernel_density_note(model, queries)
     return pytorch.entry(makers, checksum(make(blocks[0])()), note)
+
+
+def few(model, queries, batch):
+    make = scorer(model, queries)
+    widths = {"eager, whole": 1 << 30, "eager, in blocks": BLOCKS[-1][1]}
+    return pytorch.entry({name: partial(make, (batch, width)) for name, width in widths.items()}, checksum(make((batch, 1 << 30))()[-batch:]))
 
 
 def manifold(rows, k, dim):
@@ -104,17 +113,29 @@ def manifold(rows, k, dim):
     return pytorch.entry({name: partial(partial, fit, *way) for name, way in ways.items()}, checksum(fit(by_gram, 256)))
 
 
-def mixture(rows, queries, start, sigma, passes):
-    import sklearn
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.mixture import GaussianMixture
-    from threadpoolctl import ThreadpoolController
+def precisions_of(model):
+    count, cols = model["means"].shape
+    factors = model["directions"].reshape(count, -1, cols).astype(np.float64) * model["spreads"][:, :, None]
+    precisions = np.linalg.inv(factors.transpose(0, 2, 1) @ factors + model["sigmas"][:, None, None] ** 2 * np.eye(cols))
+    return (precisions + precisions.transpose(0, 2, 1)) / 2
 
+
+def mixture_entry(call, check):
+    pools = ThreadpoolController()
+    settings = [Setting("GaussianMixture in float32", threads, call) for threads in THREADS]
+    return Entry(f"scikit-learn {sklearn.__version__}", settings, check, use_threads=lambda count: pools.limit(limits=count))
+
+
+def score_mixture(model, queries):
+    mixture = GaussianMixture(len(model["means"]))
+    mixture.weights_, mixture.means_ = (model["weights"] / model["weights"].sum()).astype(np.float32), model["means"]
+    mixture.precisions_cholesky_ = np.linalg.cholesky(precisions_of(model)).astype(np.float32)
+    return mixture_entry(partial(mixture.score_samples, queries), checksum(mixture.score_samples(queries)))
+
+
+def mixture(rows, queries, start, sigma, passes):
     warnings.simplefilter("ignore", ConvergenceWarning)
-    count, cols = start["means"].shape
-    factors = start["directions"].reshape(count, -1, cols).astype(np.float64) * start["spreads"][:, :, None]
-    precisions = np.linalg.inv(factors.transpose(0, 2, 1) @ factors + start["sigmas"][:, None, None] ** 2 * np.eye(cols))
-    precisions = (precisions + precisions.transpose(0, 2, 1)) / 2
+    count, precisions = len(start["means"]), precisions_of(start)
 
     def fit(x):
         return GaussianMixture(
@@ -128,12 +149,9 @@ def mixture(rows, queries, start, sigma, passes):
             precisions_init=precisions.astype(x.dtype),
         ).fit(x)
 
-    pools = ThreadpoolController()
-    settings = [Setting("GaussianMixture in float32", threads, partial(fit, rows)) for threads in THREADS]
-    check = checksum(fit(rows).score_samples(queries))
-    return Entry(f"scikit-learn {sklearn.__version__}", settings, check, use_threads=lambda count: pools.limit(limits=count))
+    return mixture_entry(partial(fit, rows), checksum(fit(rows).score_samples(queries)))
 
 
 def prepare(work, **arguments):
     torch.set_grad_enabled(False)
-    return {"score": score, "manifold": manifold, "mixture": mixture}[work](**arguments)
+    return {"score": score, "few": few, "manifold": manifold, "score-mixture": score_mixture, "mixture": mixture}[work](**arguments)

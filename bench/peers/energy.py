@@ -49,7 +49,7 @@ def prepare(model, config, rate, x, use_compiler):
     centred = torch.tensor(x - model["mean"])
     spread = float(centred.square().mean().sqrt())
     u, loss = centred / spread, partial(objective, c, c.sigma / spread)
-    batches = u.split(c.batch) * c.epochs
+    batches = u.split(c.batch)
 
     def parameters():
         # The output's bias has no part in the loss.
@@ -59,11 +59,11 @@ def prepare(model, config, rate, x, use_compiler):
     def trainer(adam, loss):
         step = adam(loss, parameters(), c)
 
-        def passes():
+        def one_pass():
             for batch in batches:
                 step(batch)
 
-        return passes
+        return one_pass
 
     makers = {"eager": lambda: trainer(fused_adam, loss)}
     if use_compiler:

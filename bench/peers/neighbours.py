@@ -28,16 +28,21 @@ def flat_index(rows):
     return index
 
 
+def in_blocks(search):
+    """Yields a name, a thread count and a function, for each way to run a search of faiss's."""
+
+    def blocked(blocks, queries):
+        faiss.cvar.distance_compute_blas_query_bs, faiss.cvar.distance_compute_blas_database_bs = blocks
+        return search(queries)
+
+    for blocks, threads in product(FAISS_BLOCKS, THREADS):
+        yield f"faiss IndexFlatL2, blocks of {blocks[0]}×{blocks[1]}", threads, partial(blocked, blocks)
+
+
 def batch_searches(rows, k):
     """Yields a name, a thread count and a function from queries to distances."""
     index = flat_index(rows)
-
-    def flat(blocks, queries):
-        faiss.cvar.distance_compute_blas_query_bs, faiss.cvar.distance_compute_blas_database_bs = blocks
-        return np.sqrt(index.search(queries, k)[0])
-
-    for blocks, threads in product(FAISS_BLOCKS, THREADS):
-        yield f"IndexFlatL2 in blocks of {blocks[0]}×{blocks[1]}", threads, partial(flat, blocks)
+    yield from in_blocks(lambda queries: np.sqrt(index.search(queries, k)[0]))
     if rows.shape[1] > TREE_COLUMNS:
         return
 
@@ -49,53 +54,67 @@ def batch_searches(rows, k):
     for leaf, balanced in product(TREE_LEAVES, [False, True]):
         tree = cKDTree(rows, leaf, balanced_tree=balanced)
         for threads in THREADS:
-            yield f"cKDTree with leaves of {leaf}{', balanced' * balanced}", threads, partial(walk, tree, threads)
+            yield f"SciPy cKDTree, leaves of {leaf}{', balanced' * balanced}", threads, partial(walk, tree, threads)
 
 
-def single_searches(rows, k):
-    """Is batch_searches for queries that come one at a time."""
+def few_searches(rows, k, batch):
+    """Is batch_searches for queries that come one or a few at a time."""
     index, half_norms = flat_index(rows), np.einsum("ij,ij->i", rows, rows) / 2
-    scores = np.empty(len(rows), np.float32)
+    scores = np.empty((batch, len(rows)), np.float32)
 
-    def flat(query):
-        return index.search(query[None], k)[0][0]
+    def flat(queries):
+        return np.sqrt(index.search(queries, k)[0])
 
-    def matrix_vector(query):
-        np.subtract(half_norms, np.dot(rows, query, out=scores), out=scores)
-        return 2 * np.sort(scores[np.argpartition(scores, k)[:k]]) + query @ query
+    def by_product(queries):
+        np.subtract(half_norms, np.dot(queries, rows.T, out=scores), out=scores)
+        scores.partition(k)
+        return np.sqrt(2 * np.sort(scores[:, :k]) + np.square(queries).sum(1, keepdims=True))
 
-    def each(squares, queries):
-        return np.sqrt([squares(query) for query in queries])
+    def each(search, queries):
+        return [search(part) for part in queries.reshape(-1, batch, rows.shape[1])][-1]
 
+    if rows.shape[1] <= TREE_COLUMNS:
+        from scipy.spatial import cKDTree
+
+        tree = cKDTree(rows)
+        yield "SciPy cKDTree", 1, partial(each, lambda queries: tree.query(queries, k)[0])
     for threads in THREADS:
-        yield "IndexFlatL2", threads, partial(each, flat)
-        yield "NumPy matrix-vector", threads, partial(each, matrix_vector)
+        yield "faiss IndexFlatL2", threads, partial(each, flat)
+        yield "NumPy product", threads, partial(each, by_product)
 
 
 def finalists(searches, queries, use_threads, count):
     """Returns each library's fastest few searches, since some would take minutes over a full round."""
 
-    def seconds(search, queries, repeats):
+    def seconds(search, queries):
         _, threads, call = search
         use_threads(threads)
-        times = []
-        for _ in range(repeats):
-            start = perf_counter()
-            call(queries)
-            times.append(perf_counter() - start)
-        return min(times)
+        start = perf_counter()
+        call(queries)
+        return perf_counter() - start
 
-    timed = [(seconds(search, queries[:256], 1), search) for search in searches]
+    def by_library(timed):
+        libraries = {}
+        for time, search in sorted(timed, key=lambda pair: pair[0]):
+            libraries.setdefault(search[0].split()[0], []).append((time, search))
+        return libraries.values()
+
+    def near(timed, factor):
+        """Keeps those near their own library's best, unless that is far from the best of all."""
+        least = min(time for time, _ in timed)
+        return [pair for ranked in by_library(timed) for pair in ranked if pair[0] < min(factor * ranked[0][0], 6 * least)]
+
+    timed = [(seconds(search, queries[:128]), search) for search in searches]
     least = min(time for time, _ in timed)
-    hopeful = [search for time, search in timed if time < 6 * least]
-    trial = queries[: max(1024, int(256 * 0.05 / least))]
-    libraries = {}
-    for search in sorted(hopeful, key=lambda search: seconds(search, trial, 2)):
-        libraries.setdefault(search[0].split()[0], []).append(search)
-    return [search for ranked in libraries.values() for search in ranked[:count]]
+    # A short trial is too rough to judge by, and leaves threads no time to repay their start.
+    hopeful = near(timed, 1.5 if least > 0.02 else 6)
+    trial = queries[: max(1024, int(128 * 0.03 / least))]
+    timed = [(seconds(search, trial), search) for _, search in hopeful]
+    timed = [(min(time, seconds(search, trial)) if time < 0.25 else time, search) for time, search in timed]
+    return [search for ranked in by_library(near(timed, 1.25)) for _, search in ranked[:count]]
 
 
-def prepare(work, rows, queries, k, output=None, quick=False):
+def prepare(work, rows, queries, k=None, batch=None, radius=None, output=None, quick=False):
     import scipy
     from threadpoolctl import ThreadpoolController
 
@@ -104,20 +123,23 @@ def prepare(work, rows, queries, k, output=None, quick=False):
         call = partial(subprocess.run, [sys.executable, "-B", __file__, rows, queries, str(k), output], check=True)
         call()
         distances = np.loadtxt(output, delimiter=",", skiprows=1)[:, 3]
-        return Entry(library, [Setting("one script around IndexFlatL2", CORES, call)], checksum(distances))
+        return Entry(library, [Setting("one script around faiss IndexFlatL2", CORES, call)], checksum(distances))
 
-    pools = ThreadpoolController()
+    pools, check = ThreadpoolController(), checksum
 
     def use_threads(count):
         pools.limit(limits=count)
 
-    if work == "single":
-        searches = list(single_searches(rows, k))
+    if work == "few":
+        searches = list(few_searches(rows, k, batch))
+    elif work == "within":
+        index, check = flat_index(rows), len
+        searches = finalists(in_blocks(lambda q: index.range_search(q, radius**2)[1]), queries, use_threads, 2)
     else:
         searches = finalists(batch_searches(rows, k), queries, use_threads, 1 if quick else 2)
     use_threads(CORES)
     settings = [Setting(name, threads, partial(call, queries)) for name, threads, call in searches]
-    return Entry(library, settings, checksum(settings[0].call()), use_threads=use_threads)
+    return Entry(library, settings, check(settings[0].call()), use_threads=use_threads)
 
 
 def main(rows, queries, k, output):

@@ -2,7 +2,7 @@
 
 import torch
 
-from contest import THREADS, Entry, Setting, rate
+from contest import OUTRUN, THREADS, Entry, Setting, rate
 
 # Threads inherit this from the one that starts them, so it precedes any parallel work.
 torch.set_flush_denormal(True)
@@ -27,10 +27,10 @@ def entry(makers, check, note=""):
 
     def speed(setting):
         torch.set_num_threads(setting.threads)
-        return rate(setting.call, 0.1)
+        return rate(setting.call, 0.05)
 
-    first, *others = makers
+    first, *others = (name for name in makers if name.split(",")[0] not in OUTRUN)
     settings = [enter(first, threads) for threads in THREADS]
-    threads_help = others and speed(settings[-1]) > 1.25 * speed(settings[0])
+    threads_help = others and len(settings) > 1 and speed(settings[-1]) > 1.25 * speed(settings[0])
     settings += [enter(name, threads) for name in others for threads in (THREADS[-1:] if threads_help else THREADS)]
     return Entry(f"PyTorch {torch.__version__}", settings, check, note, torch.set_num_threads)

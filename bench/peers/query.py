@@ -1,4 +1,4 @@
-"""A tied sigmoid auto-encoder in ONNX Runtime, asked one row at a time."""
+"""Forward passes in ONNX Runtime: a tied sigmoid auto-encoder's, or an energy's."""
 
 import numpy as np
 import onnxruntime as ort
@@ -6,49 +6,79 @@ from onnx import TensorProto, helper, numpy_helper
 
 from contest import THREADS, Entry, Setting, checksum
 
-
-def network(layers):
-    """Returns an ONNX model of sigmoid layers, given their inputs×units weights and biases."""
-    nodes, tensors = [], []
-    for i, (weight, bias) in enumerate(layers):
-        tensors += [numpy_helper.from_array(weight, f"w{i}"), numpy_helper.from_array(bias, f"b{i}")]
-        nodes += [
-            helper.make_node("Gemm", [f"h{i}", f"w{i}", f"b{i}"], [f"a{i}"]),
-            helper.make_node("Sigmoid", [f"a{i}"], [f"h{i + 1}"]),
-        ]
-    first = helper.make_tensor_value_info("h0", TensorProto.FLOAT, [1, len(layers[0][0])])
-    last = helper.make_tensor_value_info(f"h{len(layers)}", TensorProto.FLOAT, [1, len(layers[-1][1])])
-    graph = helper.make_graph(nodes, "network", [first], [last], tensors)
-    return helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString()
+LIBRARY = f"ONNX Runtime {ort.__version__}"
 
 
-def asker(onnx_model, threads, x, dst):
-    """Returns a call that puts each row of x through the model, into dst."""
+class Graph:
+    """An ONNX model of one input, named x."""
+
+    def __init__(self):
+        self.nodes, self.tensors = [], []
+
+    def apply(self, operator, *inputs, **attributes):
+        """Takes the names of values, or arrays, and returns the name of the result."""
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        self.nodes.append(helper.make_node(operator, names, [f"value{len(self.nodes)}"], **attributes))
+        return self.nodes[-1].output[0]
+
+    def constant(self, array):
+        self.tensors.append(numpy_helper.from_array(np.asarray(array, np.float32), f"tensor{len(self.tensors)}"))
+        return self.tensors[-1].name
+
+    def serialise(self, input_shape, output_shape):
+        first = helper.make_tensor_value_info("x", TensorProto.FLOAT, input_shape)
+        last = helper.make_tensor_value_info(self.nodes[-1].output[0], TensorProto.FLOAT, output_shape)
+        graph = helper.make_graph(self.nodes, "network", [first], [last], self.tensors)
+        return helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString()
+
+
+def autoencoder(model, query):
+    """Returns a graph and the width of its output."""
+    g, weight = Graph(), model["encoder.0.weight"]
+    code = g.apply("Sigmoid", g.apply("Gemm", "x", weight.T, model["encoder.0.bias"]))
+    if query == "encode":
+        return g, len(weight)
+    g.apply("Sigmoid", g.apply("Gemm", code, weight, model["decoder.0.bias"]))
+    return g, weight.shape[1]
+
+
+def energy(model, spread, sigma):
+    g, depth = Graph(), sum(name.endswith(".weight") for name in model)
+    h = u = g.apply("Mul", g.apply("Sub", "x", model["mean"]), 1 / spread)
+    for i in range(depth):
+        h = g.apply("Gemm", g.apply("Softplus", h) if i else h, model[f"potential.{i}.weight"].T, model[f"potential.{i}.bias"])
+    g.apply("Mul", g.apply("Sub", g.apply("Mul", g.apply("ReduceSumSquare", u, axes=[1]), 0.5), h), (spread / sigma) ** 2)
+    return g, 1
+
+
+def open_session(onnx_model, threads):
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.set_denormal_as_zero", "1")
-    session = ort.InferenceSession(onnx_model, options, providers=["CPUExecutionProvider"])
-    bindings = [session.io_binding() for _ in x]
-    for binding, row in zip(bindings, x):
-        binding.bind_input("h0", "cpu", 0, np.float32, (1, len(row)), row.ctypes.data)
+    return ort.InferenceSession(onnx_model, options, providers=["CPUExecutionProvider"])
+
+
+def asker(session, batches, dst):
+    """Returns a call that puts each batch through the model, into dst."""
+    bindings = [session.io_binding() for _ in batches]
+    for binding, rows in zip(bindings, batches):
+        binding.bind_input("x", "cpu", 0, np.float32, rows.shape, rows.ctypes.data)
         binding.bind_output(session.get_outputs()[0].name, "cpu", 0, np.float32, dst.shape, dst.ctypes.data)
 
-    # Going beneath the Python wrappers leaves one native call a row.
+    # Going beneath the Python wrappers leaves one native call a batch.
     run, natives = session._sess.run_with_iobinding, [binding._iobinding for binding in bindings]
 
-    def ask_all(keep_alive=(session, bindings, x, dst)):
+    def ask_all(keep_alive=(session, bindings, batches, dst)):
         for native in natives:
             run(native, None)
 
     return ask_all
 
 
-def prepare(query, model, x):
-    weight = model["encoder.0.weight"]
-    layers = [(weight.T, model["encoder.0.bias"])]
-    if query == "reconstruct":
-        layers.append((weight, model["decoder.0.bias"]))
-    dst = np.empty((1, len(layers[-1][1])), np.float32)
-    settings = [Setting("IO binding", threads, asker(network(layers), threads, x, dst)) for threads in THREADS]
+def prepare(query, model, x, batch, **units):
+    graph, width = energy(model, **units) if query == "energy" else autoencoder(model, query)
+    batches, dst = x.reshape(-1, batch, x.shape[1]), np.empty((batch, width), np.float32)
+    onnx_model = graph.serialise(batches[0].shape, dst.shape)
+    settings = [Setting("IO binding", threads, asker(open_session(onnx_model, threads), batches, dst)) for threads in THREADS]
     settings[0].call()
-    return Entry(f"ONNX Runtime {ort.__version__}", settings, checksum(dst))
+    return Entry(LIBRARY, settings, checksum(dst))

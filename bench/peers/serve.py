@@ -1,7 +1,8 @@
-"""Usage: serve.py MODULE ARGUMENTS
+"""Usage: serve.py [preload]
 
-Calls MODULE.prepare with ARGUMENTS, a JSON object, and describes the result on
-standard output. Then it answers each line "SETTING SECONDS" of standard input
+Forks a peer for each connection to the listening socket that it inherits as file 3, until
+standard input closes. A peer reads a line of JSON that names a module and its arguments, calls
+that module's prepare, and describes the result. Then it answers each line "SETTING SECONDS"
 with the calls a second that the setting made in that time.
 """
 
@@ -9,16 +10,33 @@ import gc
 import importlib
 import json
 import os
+import select
+import signal
+import socket
 import sys
+import traceback
+from functools import cache
 
-import numpy as np
-from safetensors.numpy import load_file
+# None of these starts a thread, which a fork would lose.
+SLOW_IMPORTS = ["torch._dynamo", "torch._inductor.compile_fx", "torch._inductor.codegen.cpp_wrapper_cpu", "sklearn.mixture", "sklearn.neighbors"]
 
-from contest import rate
+
+@cache
+def preload():
+    for name in SLOW_IMPORTS:
+        importlib.import_module(name)
+    from torch._inductor import codecache, cpu_vec_isa
+
+    cpu_vec_isa.pick_vec_isa()
+    codecache.torch_key()
+    gc.freeze()
 
 
 def load(value):
     """Undoes args.encode in args.go."""
+    import numpy as np
+    from safetensors.numpy import load_file
+
     if "$matrix" in value:
         return np.load(value["$matrix"])
     if "$model" in value:
@@ -26,24 +44,46 @@ def load(value):
     return value
 
 
-def main(module, arguments):
-    # Whatever a library prints must stay out of the replies.
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
+def serve(connection):
+    import contest
 
     def reply(value):
-        print(json.dumps(value), file=replies, flush=True)
+        connection.sendall((json.dumps(value) + "\n").encode())
 
-    entry = importlib.import_module(module).prepare(**json.loads(arguments, object_hook=load))
+    requests = connection.makefile()
+    request = json.loads(requests.readline(), object_hook=load)
+    contest.OUTRUN.update(request["outrun"])
+    entry = importlib.import_module(request["module"]).prepare(**request["arguments"])
     gc.freeze()  # spares the timed calls a scan of the libraries' own objects
     settings = [{"name": s.name, "threads": s.threads} for s in entry.settings]
-    reply({"library": entry.library, "settings": settings, "check": entry.check, "note": entry.note})
+    reply({"process": os.getpid(), "library": entry.library, "settings": settings, "check": entry.check, "note": entry.note})
 
-    for request in sys.stdin:
-        index, seconds = request.split()
+    for line in requests:
+        index, seconds = line.split()
         setting = entry.settings[int(index)]
         entry.use_threads(setting.threads)
-        reply(rate(setting.call, float(seconds)))
+        reply(contest.rate(setting.call, float(seconds)))
+
+
+def fork_peer(connection):
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system reaps the peers
+    if os.fork() == 0:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        try:
+            serve(connection)
+        except BaseException:
+            traceback.print_exc()
+        os._exit(0)
+
+
+def main(preloading=False):
+    listener = socket.socket(fileno=3)
+    while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
+        with listener.accept()[0] as connection:
+            if preloading:
+                preload()
+            fork_peer(connection)
+    os.killpg(os.getpid(), signal.SIGKILL)  # its own group, which may hold a stopped peer
 
 
 if __name__ == "__main__":

@@ -118,7 +118,7 @@ def prepare(model, x, ours, use_compiler):
         raise RuntimeError(f"subspace iteration cannot reach an error of {goal:.1e}")
     modes = {"eager": encoder.multiply} | ({"compiled": compiled(encoder.multiply)} if use_compiler else {})
     makers = {
-        f"{mode} {len(start)} vectors × {steps} steps (error {reached:.1e})": lambda plan=(multiply, start, steps): solver(*plan)
+        f"{mode}, {len(start)} vectors × {steps} steps (error {reached:.1e})": lambda plan=(multiply, start, steps): solver(*plan)
         for start, steps, reached in plans
         for mode, multiply in modes.items()
     }

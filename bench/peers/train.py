@@ -74,20 +74,47 @@ def compiled_adam(loss, parameters, c):
     return step
 
 
-def prepare(model, config, x, use_compiler):
+def autocast(loss):
+    """Returns the loss with bf16 products of float32 weights, which is what our bf16 means."""
+
+    def mixed(parameters, x):
+        with torch.autocast("cpu", torch.bfloat16):
+            return loss(parameters, x)
+
+    return mixed
+
+
+def with_bf16_products(step):
+    """Returns a step on float32 tensors, whose products oneDNN may round to bf16."""
+
+    def rounded():
+        torch.set_float32_matmul_precision("medium")
+        step()
+        torch.set_float32_matmul_precision("highest")
+
+    return rounded
+
+
+def prepare(model, config, x, use_compiler, any_precision):
     c = SimpleNamespace(**config)
     loss = partial(objective, c)
-    batches = torch.tensor(x).split(c.batch)
 
-    def parameters():
-        return [torch.tensor(model[name]) for name in ("encoder.0.weight", "encoder.0.bias", "decoder.0.bias")]
+    def parameters(dtype=torch.float32):
+        return [torch.tensor(model[name], dtype=dtype) for name in ("encoder.0.weight", "encoder.0.bias", "decoder.0.bias")]
 
-    def trainer(adam, loss):
-        step, stream = adam(loss, parameters(), c), itertools.cycle(batches)
+    def trainer(adam, loss, dtype=torch.float32):
+        step, stream = adam(loss, parameters(dtype), c), itertools.cycle(torch.tensor(x, dtype=dtype).split(c.batch))
         return lambda: step(next(stream))
 
+    precisions = {"": (loss, torch.float32)}
     makers = {"eager": lambda: trainer(fused_adam, loss)}
-    if use_compiler:
-        makers["compiled loss"] = lambda: trainer(fused_adam, compiled(loss))
-        makers["compiled step"] = lambda: trainer(compiled_adam, loss)
+    if any_precision:
+        # Wholly bf16 keeps the weights and Adam's sums in bf16 too, and so learns less exactly than we do.
+        precisions = {" with autocast": (autocast(loss), torch.float32), " wholly in bf16": (loss, torch.bfloat16)}
+        makers["eager with bf16 products"] = lambda: with_bf16_products(trainer(fused_adam, loss))
+    for name, (way, dtype) in precisions.items():
+        makers["eager" + name] = partial(trainer, fused_adam, way, dtype)
+        if use_compiler:
+            makers["compiled loss" + name] = partial(trainer, fused_adam, compiled(way), dtype)
+            makers["compiled step" + name] = partial(trainer, compiled_adam, way, dtype)
     return entry(makers, check=float(loss(parameters(), torch.tensor(x))))
