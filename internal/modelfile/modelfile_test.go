@@ -63,6 +63,9 @@ func TestVersion1(t *testing.T) {
 
 func TestEveryFlipAndCutIsRefused(t *testing.T) {
 	data := sample(t)
+	if _, err := Decode(append(slices.Clip(data), 0)); !errors.Is(err, ErrDamaged) {
+		t.Errorf("a byte too many: %v", err)
+	}
 	for i := range data {
 		if _, err := Decode(data[:i]); !errors.Is(err, ErrDamaged) {
 			t.Errorf("cut at %d: %v", i, err)
