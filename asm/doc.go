@@ -17,7 +17,8 @@
 //   - Gradients and running means smaller than 2⁻⁵⁰ may become 0, which keeps slow
 //     subnormal numbers out of training.
 //
-// The files named z_* come from the generator in _gen.
+// The files named z_* come from the generator in _gen, and _estimate counts the
+// cycles of the NEON loops.
 package asm
 
 //go:generate go run ./_gen

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 )
 
 var (
@@ -37,10 +38,7 @@ const blockRows = 32
 
 // grow gives *s the length n, and leaves its values unspecified.
 func grow[T any](s *[]T, n int) []T {
-	if cap(*s) < n {
-		*s = make([]T, n)
-	}
-	*s = (*s)[:n]
+	*s = scratch.Resize(*s, n)
 	return *s
 }
 
