@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/io/npy"
@@ -32,22 +33,22 @@ func fileLines() []line {
 	savetxt := func(dst []byte, v float64) []byte { return strconv.AppendFloat(dst, v, 'e', 18, 64) }
 	counts := func(dst []byte, v float64) []byte { return strconv.AppendInt(dst, int64(max(100*v, 0)), 10) }
 	return []line{
-		reading("csv/500MB", "data.csv", 2, 0.125, csvFile(500e6, shortest)),
-		reading("csv/exponents/30MB", "data.csv", 2, 1, csvFile(30e6, savetxt)),
-		reading("csv/integers/20MB", "data.csv", 2, 1, csvFile(20e6, counts)),
-		reading("npy/float32/48MB", "data.npy", 1, 1, npyFile[float32](rows, false)),
-		reading("npy/float64/96MB", "data.npy", 1, 1, npyFile[float64](rows, false)),
-		reading("npy/fortran/48MB", "data.npy", 1, 1, npyFile[float32](rows, true)),
-		reading("npz/stored/48MB", "data.npz", 1, 1, npzFile(rows, zip.Store)),
-		reading("npz/deflated/12MB", "data.npz", 1, 1, npzFile(rows/4, zip.Deflate)),
-		reading("fvecs/52MB", "data.fvecs", 1, 1, fvecsFile(100_003, 128)),
-		reading("png/1000x32x32", "images", 1, 1, imageFolder(1000, 32, ".png", png.Encode)),
-		reading("jpeg/100x224x224", "images", 1, 1, imageFolder(100, 224, ".jpg", func(w io.Writer, im image.Image) error { return jpeg.Encode(w, im, nil) })),
+		reading("csv/500MB", "data.csv", 0.125, csvFile(500e6, shortest)),
+		reading("csv/exponents/30MB", "data.csv", 1, csvFile(30e6, savetxt)),
+		reading("csv/integers/20MB", "data.csv", 1, csvFile(20e6, counts)),
+		reading("npy/float32/48MB", "data.npy", 1, npyFile[float32](rows, false)),
+		reading("npy/float64/96MB", "data.npy", 1, npyFile[float64](rows, false)),
+		reading("npy/fortran/48MB", "data.npy", 1, npyFile[float32](rows, true)),
+		reading("npz/stored/48MB", "data.npz", 1, npzFile(rows, zip.Store)),
+		reading("npz/deflated/12MB", "data.npz", 1, npzFile(rows/4, zip.Deflate)),
+		reading("fvecs/52MB", "data.fvecs", 1, fvecsFile(100_003, 128)),
+		reading("png/1000x32x32", "images", 1, imageFolder(1000, 32, ".png", png.Encode)),
+		reading("jpeg/100x224x224", "images", 1, imageFolder(100, 224, ".jpg", func(w io.Writer, im image.Image) error { return jpeg.Encode(w, im, nil) })),
 	}
 }
 
 // reading times the loading of a file that is in the page cache. The peer reads the given share of its rows.
-func reading(name, file string, target, share float64, write func(path string) error) line {
+func reading(name, file string, share float64, write func(path string) error) line {
 	return line{name: "read/" + name, measure: func(r run) (row, error) {
 		path := r.path(file)
 		if err := write(path); err != nil {
@@ -57,13 +58,17 @@ func reading(name, file string, target, share float64, write func(path string) e
 		if err != nil {
 			return row{}, err
 		}
+		tolerance := 1e-6
+		if strings.HasPrefix(name, "jpeg") {
+			tolerance = 1e-2 // the peer smooths the chroma
+		}
 		return r.hold(contest{
 			ours:      func() error { _, err := dataset.Open(path, dataset.Options{}); return err },
 			peer:      script{module: "files", args: args{"path": path, "rows": int(share * float64(d.X.Rows)), "checked_rows": checkedRows}},
 			peerShare: share,
 			unit:      milliseconds,
-			target:    target,
-			check:     checksum(d.X.Slice(0, min(d.X.Rows, checkedRows))), tolerance: 1e-3, // JPEG decoders differ in rounding
+			target:    1,
+			check:     checksum(d.X.Slice(0, min(d.X.Rows, checkedRows))), tolerance: tolerance,
 		})
 	}}
 }

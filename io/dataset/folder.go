@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bufio"
 	"fmt"
 	"io/fs"
 	"os"
@@ -30,6 +31,10 @@ func (l *listing) add(fsys fs.FS, dir string, above []fs.FileInfo) error {
 		if strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX" {
 			continue
 		}
+		if entry.Type().IsRegular() {
+			l.addFile(name)
+			continue
+		}
 		info, err := fs.Stat(fsys, name) // follows a link
 		switch {
 		case err != nil:
@@ -37,8 +42,8 @@ func (l *listing) add(fsys fs.FS, dir string, above []fs.FileInfo) error {
 			err = fmt.Errorf("%w: %s is within itself, or more than %d folders deep", ErrLimit, name, maxDepth)
 		case info.IsDir():
 			err = l.add(fsys, name, append(above, info))
-		case info.Mode().IsRegular() && slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(path.Ext(name))):
-			l.files = append(l.files, name)
+		case info.Mode().IsRegular():
+			l.addFile(name)
 		default:
 			l.others++
 		}
@@ -47,6 +52,14 @@ func (l *listing) add(fsys fs.FS, dir string, above []fs.FileInfo) error {
 		}
 	}
 	return nil
+}
+
+func (l *listing) addFile(name string) {
+	if slices.Contains([]string{".png", ".jpg", ".jpeg"}, strings.ToLower(path.Ext(name))) {
+		l.files = append(l.files, name)
+	} else {
+		l.others++
+	}
 }
 
 // folderTable has a row for each image, and the name of its topmost folder as its label.
@@ -96,7 +109,7 @@ func withImage(fsys fs.FS, name string, use func(*images.Image) error) error {
 		return err
 	}
 	defer f.Close()
-	im, err := images.Open(f)
+	im, err := images.Open(bufio.NewReader(f)) // or else each field of a PNG is a system call
 	if err != nil {
 		return err
 	}

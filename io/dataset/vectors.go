@@ -15,7 +15,7 @@ type vectorSource struct {
 }
 
 func vectorTable(in *input) (*table, error) {
-	r, err := fvecs.NewReader(in)
+	r, err := fvecs.NewReader(in.fromStart())
 	if err != nil {
 		return nil, err
 	}

@@ -23,13 +23,16 @@ const (
 	JPEGMagic = "\xff\xd8\xff"
 )
 
-// MaxPixels limits the size of an image.
-const MaxPixels = 1 << 26
+// Limits on the size of an image.
+const (
+	MaxPixels = 1 << 26
+	MaxSide   = 1 << 16
+)
 
 var (
 	// ErrFormat reports a file that is damaged, or neither PNG nor JPEG.
 	ErrFormat = fault.ErrFormat
-	// ErrLimit reports an image of more than MaxPixels.
+	// ErrLimit reports an image past MaxPixels or MaxSide.
 	ErrLimit = fault.ErrLimit
 )
 
@@ -62,8 +65,8 @@ func Open(src io.Reader) (*Image, error) {
 		return nil, fmt.Errorf("%w: %w", ErrFormat, err)
 	case c.Width < 1 || c.Height < 1:
 		return nil, fmt.Errorf("%w: the image has no pixels", ErrFormat)
-	case c.Width > MaxPixels/c.Height:
-		return nil, fmt.Errorf("%w: the image is %dx%d, and the limit is %d pixels", ErrLimit, c.Height, c.Width, MaxPixels)
+	case c.Width > MaxPixels/c.Height || max(c.Width, c.Height) > MaxSide:
+		return nil, fmt.Errorf("%w: the image is %dx%d, and the limits are %d pixels and %d a side", ErrLimit, c.Height, c.Width, MaxPixels, MaxSide)
 	}
 	im.Shape, im.src = Shape{c.Height, c.Width, channels(c.ColorModel)}, io.MultiReader(&head, src)
 	return im, nil
