@@ -10,14 +10,14 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// A frame sees rows from their mean, in a unit that is a power of two.
+// A frame sees rows from an origin, in a unit that is a power of two.
 type frame struct {
 	origin []float32
 	unit   float64
 	scales []float32 // 1/unit, for each column
 }
 
-// newFrame returns the frame of some rows whose unit is within a factor of two of size.
+// newFrame returns the frame about some rows' mean whose unit is within a factor of two of size.
 func newFrame(x mat.Matrix, size float64) frame {
 	const mostRows = 1024 // any origin is right, and one near the mean is as good as the mean
 	step := ints.CeilDiv(x.Rows, mostRows)
@@ -27,13 +27,17 @@ func newFrame(x mat.Matrix, size float64) frame {
 			sums[j] += float64(v)
 		}
 	}
-	_, exponent := math.Frexp(min(max(size, MinSigma), MaxSigma))
-	f := frame{origin: make([]float32, x.Cols), unit: math.Ldexp(1, exponent)}
+	origin := make([]float32, x.Cols)
 	for j, total := range sums {
-		f.origin[j] = float32(total / float64(ints.CeilDiv(x.Rows, step)))
+		origin[j] = float32(total / float64(ints.CeilDiv(x.Rows, step)))
 	}
-	f.scales = slices.Repeat([]float32{float32(1 / f.unit)}, x.Cols)
-	return f
+	return frameAt(origin, size)
+}
+
+func frameAt(origin []float32, size float64) frame {
+	_, exponent := math.Frexp(min(max(size, MinSigma), MaxSigma))
+	unit := math.Ldexp(1, exponent)
+	return frame{origin, unit, slices.Repeat([]float32{float32(1 / unit)}, len(origin))}
 }
 
 // farthest is the greatest length whose products are safe in float32.

@@ -2,6 +2,7 @@ package parzen
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -26,6 +27,14 @@ var layouts = map[string]func(row int, v float32) float32{
 	"an outlier":   func(row int, v float32) float32 { return v + 1000*float32(1-min(row, 1)) },
 }
 
+func everySum(t *terms, round bool) []summer {
+	sums := []summer{must(newProductSum(background, t, 0)), must(newDirectSum(background, t, 0))}
+	if round {
+		sums = append(sums, must(newNearSum(background, t, 0)))
+	}
+	return sums
+}
+
 func TestMatchesFloat64(t *testing.T) {
 	rows, queries := sheet(seeded(1), 131, 5, 0.05), sheet(seeded(2), 9, 5, 0.05)
 	copy(queries.Row(8), []float32{30, -20, 5, 0, 1})
@@ -37,13 +46,16 @@ func TestMatchesFloat64(t *testing.T) {
 		for _, sigma := range sigmas {
 			for name, c := range everyKind(sigma) {
 				m := fit(mapped(rows, move), c)
-				wantReference(t, name+", "+layout, m, referenceOf(m), mapped(queries, move))
+				r := referenceOf(m)
+				for _, m.summer = range everySum(m.terms, false) {
+					wantReference(t, name+", "+layout, m, r, mapped(queries, move))
+				}
 			}
 		}
 	}
 }
 
-func TestBothSumsMatchFloat64(t *testing.T) {
+func TestRoundSumsMatchFloat64(t *testing.T) {
 	rows, queries := sheet(seeded(1), 1100, 3, 0.05), sheet(seeded(2), 7, 3, 0.2)
 	weights := make([]float64, rows.Rows)
 	for i := range weights {
@@ -52,14 +64,38 @@ func TestBothSumsMatchFloat64(t *testing.T) {
 	for layout, move := range layouts {
 		for _, sigma := range []float64{0.003, 0.5} {
 			m := fit(mapped(rows, move), Config{Sigma: sigma, Weights: weights})
-			if _, searches := m.summer.(*nearSum); layout == "plain" && searches != (sigma < 0.1) {
-				t.Errorf("with σ = %v the model sums by %T", sigma, m.summer)
-			}
 			r := referenceOf(m)
-			for _, m.summer = range []summer{must(newNearSum(background, m.terms, 0)), must(newProductSum(background, m.terms, 0))} {
+			for _, m.summer = range everySum(m.terms, true) {
 				wantReference(t, layout, m, r, mapped(queries, move))
 			}
 		}
+	}
+}
+
+func TestEachTableGetsItsSum(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs many rows")
+	}
+	noise := func(rows, cols int) mat.Matrix { return sheet(seeded(1), rows, cols, 10) }
+	flat := noise(300, 6)
+	for i := range flat.Rows {
+		flat.Set(i, 5, flat.At(i, 0)+flat.At(i, 1))
+	}
+	for name, c := range map[string]struct {
+		rows   mat.Matrix
+		config Config
+		want   summer
+	}{
+		"few terms count":    {noise(leastSearched, 8), Config{Sigma: 0.3}, &nearSum{}},
+		"wide Gaussians":     {noise(leastSearched, 3), Config{Sigma: 10}, &productSum{}},
+		"a filled space":     {noise(2100, 5), Config{Estimator: Manifold, K: 16, Dim: 5, Sigma: 0.1}, &directSum{}},
+		"a dependent column": {flat, Config{Estimator: Manifold, K: 16, Dim: 5, Sigma: 0.01}, &directSum{}},
+	} {
+		m := fit(c.rows, c.config)
+		if reflect.TypeOf(m.summer) != reflect.TypeOf(c.want) {
+			t.Errorf("%s: the model sums by %T, want %T", name, m.summer, c.want)
+		}
+		wantReference(t, name, m, referenceOf(m), c.rows.Slice(c.rows.Rows-20, c.rows.Rows))
 	}
 }
 
@@ -69,7 +105,7 @@ func TestManySmallTermsCount(t *testing.T) {
 	for _, gap := range []float32{4, 5, 5.3, 6} {
 		x := column(append(slices.Repeat([]float32{gap}, crowd), 0, 1e5)...)
 		m, want := fit(x, Config{Sigma: 1}), math.Log((1+crowd*math.Exp(-square(float64(gap))/2))/(crowd+2)/math.Sqrt(2*math.Pi))
-		for _, s := range []summer{must(newNearSum(background, m.terms, 0)), must(newProductSum(background, m.terms, 0))} {
+		for _, s := range everySum(m.terms, true) {
 			wantNear(t, "the log-density", s.one([]float32{0}), want, 2*skippedShare)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -85,26 +84,4 @@ func (s *nearSum) batch(ctx context.Context, dst []float64, x mat.Matrix, omit o
 		}
 	}
 	return ctx.Err()
-}
-
-// shareThatCounts estimates the share of the terms that a tally keeps, for a query like the centres.
-func (t *terms) shareThatCounts() float64 {
-	const trials = 8
-	var gauge atlas.Gauge
-	n, counted := t.len(), 0
-	values := make([]float64, n)
-	for trial := range trials {
-		self := trial * (n / trials)
-		for i := range values {
-			values[i] = t.exact(&gauge, i, t.centres.Row(self))
-		}
-		values[self] = math.Inf(-1)
-		floor := slices.Max(values) - float64(t.depth)
-		for _, v := range values {
-			if v > floor {
-				counted++
-			}
-		}
-	}
-	return float64(counted) / trials / float64(n)
 }

@@ -10,6 +10,7 @@
 package parzen
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -37,6 +38,9 @@ type productSum struct {
 // trustedError is the greatest error of a term that is summed as the products give it. With
 // skippedShare for each of three ways to skip terms, that stays within the promised 1e-3.
 const trustedError = 6e-4
+
+// relativeError is the share of a log-density by which it may also err.
+const relativeError = 1e-5
 
 // A block's terms stay in the nearest cache, and its factors and directions in the next.
 const mostBlockTerms, mostBlockValues = 120, 1 << 16
@@ -89,18 +93,6 @@ func (s *productSum) setFactors(i int) (radius float64) {
 	return radius
 }
 
-// productsSuffice guesses whether products alone would sum round Gaussians, for most queries.
-func productsSuffice(t *terms) bool {
-	f := newFrame(t.centres, t.sigmas[0])
-	x, radii := make([]float32, t.cols()), make([]float64, 256)
-	for i := range radii {
-		radii[i] = f.place(x, t.centres.Row(i*(t.len()/len(radii))))
-	}
-	slices.Sort(radii)
-	bound := boundOf(t.cols(), 0, 1/(2*square(t.sigmas[0]/f.unit)), radii[len(radii)-3], 0)
-	return bound.at(radii[len(radii)*3/4]) <= trustedError
-}
-
 func (s *productSum) one(x []float32) float64 {
 	var result [1]float64
 	w := s.sweeps.Get()
@@ -122,19 +114,12 @@ func (s *productSum) batch(ctx context.Context, dst []float64, x mat.Matrix, omi
 	err := par.Each(ctx, workers, groups, func(group, _ int) error {
 		lo, hi := par.Split(panels, groups, group)
 		lo, hi = lo*asm.PanelWidth(), min(hi*asm.PanelWidth(), x.Rows)
-		var omitted omissions
-		if omit != nil {
-			omitted = omit[lo:hi]
-		}
 		w := s.sweeps.Get()
 		defer s.sweeps.Put(w)
-		w.run(s, dst[lo:hi], x.Slice(lo, hi), omitted, ctx.Done())
+		w.run(s, dst[lo:hi], x.Slice(lo, hi), omit.slice(lo, hi), ctx.Done())
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return ctx.Err()
+	return cmp.Or(err, ctx.Err())
 }
 
 // estimate sets the block to the terms from lo on, less the highest peak, at a panel's queries.

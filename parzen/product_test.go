@@ -31,7 +31,7 @@ func TestBoundsHold(t *testing.T) {
 		for layout, move := range layouts {
 			rows, queries := mapped(sheet(seeded(1), 30, cols, 0.1), move), mapped(sheet(seeded(2), min(8, asm.PanelWidth()), cols, 0.5), move)
 			for name, c := range everyKind(0.1) {
-				if worst := worstShareOfBound(fit(rows, c).summer.(*productSum), queries); !(worst <= 1) {
+				if worst := worstShareOfBound(must(newProductSum(background, fit(rows, c).terms, 1)), queries); !(worst <= 1) {
 					t.Errorf("%s, %s, %d columns: an error is %v times its bound", name, layout, cols, worst)
 				}
 			}
@@ -46,7 +46,8 @@ func TestSpansMatchFloat64(t *testing.T) {
 	for layout, wanted := range map[string]bool{"plain": true, "offset": true, "far clusters": false} {
 		x, q := mapped(rows, layouts[layout]), mapped(queries, layouts[layout])
 		m := fit(x, Config{Estimator: Manifold, K: 6, Dim: 6, Sigma: 0.3})
-		s := m.summer.(*productSum)
+		s := must(newProductSum(background, m.terms, 1))
+		m.summer = s
 		if used := s.spans != nil; used != wanted {
 			t.Errorf("%s: the use of spans is %v", layout, used)
 		}

@@ -19,7 +19,8 @@ func everyPath(do func(name string, x mat.Matrix, c Config)) {
 	for name, c := range everyKind(0.1) {
 		do(name, sheet(seeded(1), 70, 4, 0.05), c)
 	}
-	do("search", sheet(seeded(1), leastSearched, 3, 0.05), Config{Sigma: 0.003})
+	do("search", sheet(seeded(1), leastSearched, 8, 0.05), Config{Sigma: 0.003})
+	do("products", sheet(seeded(1), 70, 4, 0.05), everyKind(2)["manifold"])
 	do("spans", sheet(seeded(1), 20, 100, 0.1), Config{Estimator: Manifold, K: 6, Dim: 6, Sigma: 0.3})
 }
 

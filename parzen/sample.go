@@ -2,6 +2,7 @@ package parzen
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -39,7 +40,9 @@ func sample(ctx context.Context, dst mat.Matrix, picks []int, seed uint64, model
 			pick := first.draw(rng)
 			g := models[pick].terms.at(lots[pick].draw(rng))
 			along = scratch.Resize(along, len(g.Spreads))
-			g.draw(dst.Row(i), along, rng)
+			if g.draw(dst.Row(i), along, rng); !asm.Finite(dst.Row(i)) {
+				return fmt.Errorf("%w: sample %d overflows float32", ErrValue, i)
+			}
 			if picks != nil {
 				picks[i] = pick
 			}

@@ -1,11 +1,9 @@
 package parzen
 
 import (
-	"context"
 	"math"
 
 	"github.com/pangolin-ml/pangolin/internal/atlas"
-	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // terms holds Gaussians with what every way of summing them needs.
@@ -30,12 +28,6 @@ func (t *terms) exact(gauge *atlas.Gauge, i int, x []float32) float64 {
 	return t.peaks[i] - t.at(i).fall(gauge, x)
 }
 
-// A summer finds the log-sum-exp of the terms, at queries that have been checked.
-type summer interface {
-	one(x []float32) float64
-	batch(ctx context.Context, dst []float64, x mat.Matrix, omit omissions, workers int) error
-}
-
 // omissions lists for each query, in rising order, the terms to leave out. Nil leaves out none.
 type omissions [][]int32
 
@@ -46,15 +38,9 @@ func (o omissions) of(query int) []int32 {
 	return o[query]
 }
 
-const (
-	// A search pays for leastSearched rows or more, if under searchedShare of them count.
-	leastSearched, searchedShare = 1024, 1. / 128
-)
-
-// newSummer picks the quicker way to sum. Only round Gaussians of one σ can be searched for.
-func newSummer(ctx context.Context, t *terms, round bool, workers int) (summer, error) {
-	if round && t.len() >= leastSearched && (!productsSuffice(t) || t.shareThatCounts() < searchedShare) {
-		return newNearSum(ctx, t, workers)
+func (o omissions) slice(lo, hi int) omissions {
+	if o == nil {
+		return nil
 	}
-	return newProductSum(ctx, t, workers)
+	return o[lo:hi]
 }
