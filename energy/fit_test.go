@@ -188,3 +188,17 @@ func TestBFloat16IsUsedUnlessDifferencesWouldDrown(t *testing.T) {
 		wantNear(t, "the loss", m.History()[0].Loss, plain, 0.02*math.Abs(plain))
 	}
 }
+
+func TestAHeldOutOutlierDoesNotKeepAnEarlyEpoch(t *testing.T) {
+	skipIfShort(t)
+	const rows = 300
+	x := ring(rows, 0)
+	heldOut := rand.New(rand.NewPCG(0, 0)).Perm(rows)[0]
+	x.Set(heldOut, 0, 15)
+	m := fit(t, x, Config{Method: Denoising, Hidden: []int{32, 32}, Sigma: 0.1})
+	energies := energiesOf(t, m, ring(50, 0.5))
+	wantNear(t, "the range of energies around the ring", slices.Max(energies)-slices.Min(energies), 0, 3)
+	if centre := energiesOf(t, m, mat.New(1, 2))[0]; centre < slices.Max(energies)+5 {
+		t.Errorf("the energy is %v at the centre, and up to %v on the ring", centre, slices.Max(energies))
+	}
+}

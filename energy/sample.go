@@ -20,6 +20,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -46,6 +47,7 @@ const (
 // Sample fills dst with new rows. If starts has no rows, each comes from a walk of its
 // own, which begins at the mean of a cluster of training rows. Otherwise each row of
 // starts begins one long walk, and the walks take turns to give the rows of dst.
+// A walk that leaves the region of the training rows goes back to where it first was in it.
 // The result does not depend on the number of workers.
 func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConfig) error {
 	if err := check.Shape("the destination", dst, dst.Rows, m.InputWidth()); err != nil {
@@ -66,11 +68,12 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 		}
 		walks = min(walks, starts.Rows)
 	}
-	return par.Each(ctx, m.config.Workers, (walks+partRows-1)/partRows, func(task, _ int) error {
+	fence := m.newFence()
+	return par.Each(ctx, m.config.Workers, ints.CeilDiv(walks, partRows), func(task, _ int) error {
 		first := task * partRows
-		w := m.newWalker(min(partRows, walks-first), rand.New(rand.NewPCG(c.Seed, uint64(task))))
+		w := m.newWalker(fence, min(partRows, walks-first), rand.New(rand.NewPCG(c.Seed, uint64(task))))
 		if starts.Rows > 0 {
-			w.start(starts.Slice(first, first+w.u.Rows))
+			w.start(starts.Slice(first, first+len(w.now)))
 		} else {
 			w.start(w.pickLandmarks())
 		}
@@ -81,7 +84,7 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 				}
 				w.move(move < tuned)
 			}
-			if err := w.report(dst.Slice(row, min(row+w.u.Rows, dst.Rows)), row, c.KeepNoise); err != nil {
+			if err := w.report(dst.Slice(row, min(row+len(w.now), dst.Rows)), row, c.KeepNoise); err != nil {
 				return err
 			}
 		}
@@ -92,28 +95,40 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 // A walker advances several walks together, in the network's units.
 type walker struct {
 	model *Model
+	fence *fence
 	rng   *rand.Rand
-	// Each walk has its position u, the gradient and energy there, and its step h.
-	u, gradients     mat.Matrix
-	energies, steps  []float64
+	// Each walk is now in one state, and keeps the first that it had inside the fence.
+	now, home        []state
+	steps            []float64 // each walk's h
 	proposal         *nn.Potential
 	proposedGradient mat.Matrix
 	noise, back      mat.Matrix
 	keys             []uint32
 }
 
-func (m *Model) newWalker(walks int, rng *rand.Rand) *walker {
+// A state is a position u with the gradient and energy there, and a ball of the fence that holds it.
+type state struct {
+	u, gradient []float32
+	energy      float64
+	ball        int
+}
+
+func (s *state) set(to state) {
+	*s = state{append(s.u[:0], to.u...), append(s.gradient[:0], to.gradient...), to.energy, to.ball}
+}
+
+func (m *Model) newWalker(f *fence, walks int, rng *rand.Rand) *walker {
 	buffer := func() mat.Matrix { return mat.New(walks, m.InputWidth()) }
 	// The best step for a Gaussian shrinks as the cube root of the width.
 	step := 1 / (m.curvature * m.spread * m.spread * math.Cbrt(float64(m.InputWidth())))
 	return &walker{
-		model: m, rng: rng, u: buffer(), gradients: buffer(), energies: make([]float64, walks), steps: slices.Repeat([]float64{step}, walks),
+		model: m, fence: f, rng: rng, now: make([]state, walks), home: slices.Repeat([]state{{ball: outside}}, walks), steps: slices.Repeat([]float64{step}, walks),
 		proposal: nn.NewPotential(m.net, buffer()), proposedGradient: buffer(), noise: buffer(), back: mat.New(1, m.InputWidth()), keys: make([]uint32, walks),
 	}
 }
 
 func (w *walker) pickLandmarks() mat.Matrix {
-	landmarks, x := &w.model.landmarks, mat.New(w.u.Rows, w.u.Cols)
+	landmarks, x := &w.model.landmarks, mat.New(len(w.now), w.model.InputWidth())
 	for i := range x.Rows {
 		copy(x.Row(i), landmarks.Means.Row(landmarks.Pick(w.rng)))
 	}
@@ -123,22 +138,29 @@ func (w *walker) pickLandmarks() mat.Matrix {
 func (w *walker) start(x mat.Matrix) {
 	w.model.enter(w.proposal.Input(), x)
 	w.evaluate()
-	for i := range w.u.Rows {
+	for i := range w.now {
 		w.accept(i, w.model.energyOf(w.proposal, i))
 	}
 }
 
 // evaluate runs the network on the proposals.
 func (w *walker) evaluate() {
-	w.proposal.Forward(nn.Rows{Hi: w.u.Rows})
+	w.proposal.Forward(nn.Rows{Hi: len(w.now)})
 	height := float32(w.model.height())
 	asm.Combine(w.proposedGradient.Block(), height, w.proposal.Input().Block(), -height, w.proposal.Field().Block())
 }
 
+// accept moves walk i to its proposal, or back home if that takes it out of the fence.
 func (w *walker) accept(i int, energy float64) {
-	copy(w.u.Row(i), w.proposal.Input().Row(i))
-	copy(w.gradients.Row(i), w.proposedGradient.Row(i))
-	w.energies[i] = energy
+	now, home := &w.now[i], &w.home[i]
+	u := w.proposal.Input().Row(i)
+	now.set(state{u, w.proposedGradient.Row(i), energy, w.fence.find(u, now.ball)})
+	switch {
+	case home.ball == outside:
+		home.set(*now)
+	case now.ball == outside:
+		now.set(*home)
+	}
 }
 
 func (w *walker) move(tune bool) {
@@ -149,14 +171,14 @@ func (w *walker) move(tune bool) {
 	asm.AddGaussian(w.noise.Block(), w.noise.Block(), w.keys, 1)
 	for i, h := range w.steps {
 		y := asm.Row(w.proposal.Input().Row(i))
-		asm.Combine(y, 1, asm.Row(w.u.Row(i)), float32(-h), asm.Row(w.gradients.Row(i)))
+		asm.Combine(y, 1, asm.Row(w.now[i].u), float32(-h), asm.Row(w.now[i].gradient))
 		asm.Combine(y, 1, y, float32(math.Sqrt(2*h)), asm.Row(w.noise.Row(i)))
 	}
 	w.evaluate()
 	for i, h := range w.steps {
 		energy, noise := w.model.energyOf(w.proposal, i), w.noise.Row(i)
 		asm.Combine(w.back.Block(), 1, asm.Row(w.proposal.Input().Row(i)), float32(-h), asm.Row(w.proposedGradient.Row(i)))
-		t := w.energies[i] - energy + asm.SquaredDistance(noise, 1, noise, 0, nil)/2 - asm.SquaredDistance(w.u.Row(i), 1, w.back.Data, 1, nil)/(4*h)
+		t := w.now[i].energy - energy + asm.SquaredDistance(noise, 1, noise, 0, nil)/2 - asm.SquaredDistance(w.now[i].u, 1, w.back.Data, 1, nil)/(4*h)
 		probability := 0.0
 		if math.Abs(t) <= math.MaxFloat64 {
 			probability = math.Exp(min(t, 0))
@@ -173,7 +195,9 @@ func (w *walker) move(tune bool) {
 // report sets dst to the first walks' positions.
 func (w *walker) report(dst mat.Matrix, firstRow int, keepNoise bool) error {
 	m := w.model
-	m.leave(dst, w.u.Slice(0, dst.Rows))
+	for i := range dst.Rows {
+		m.leave(dst.Slice(i, i+1), mat.RowVector(w.now[i].u))
+	}
 	if row, _, found := check.NonFinite(dst); found {
 		return overflow(firstRow + row)
 	}

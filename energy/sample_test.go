@@ -62,3 +62,25 @@ func TestSamplesDependOnTheSeedAlone(t *testing.T) {
 		}
 	}
 }
+
+// nearestGap returns the distance from a point to the nearest row of x.
+func nearestGap(x mat.Matrix, point []float32) float64 {
+	gap := math.Inf(1)
+	for i := range x.Rows {
+		gap = min(gap, distance(widen(x.Row(i)), widen(point)))
+	}
+	return gap
+}
+
+func TestWalksKeepOutOfAFalseWell(t *testing.T) {
+	x := ring(200, 0)
+	m := fit(t, x, Config{Method: Denoising, Hidden: []int{4}, Epochs: 1, Sigma: 0.1})
+	// The untrained energy's bowl moves far away, and takes its least value with it.
+	m.mean[0] += 20
+	samples := sample(t, m, 16, mat.Matrix{}, SampleConfig{Moves: 20, KeepNoise: true})
+	for i := range samples.Rows {
+		if gap := nearestGap(x, samples.Row(i)); gap > 3 {
+			t.Fatalf("sample %d is %v from the rows", i, gap)
+		}
+	}
+}
