@@ -64,17 +64,16 @@ func scanPlain(text []byte, decimal byte) (v float64, n int) {
 	return math.Float64frombits(math.Float64bits(v) | sign<<63), n
 }
 
-// appendDigits extends a number by the n digits that text starts with, up to eight at a time.
+// appendDigits extends a number by the n digits that text starts with. It takes
+// the first sixteen without a branch, since their count is hard to predict.
 func appendDigits(number uint64, text []byte) (_ uint64, n int) {
-	const each = 0x0101010101010101
-	for n+8 <= len(text) {
-		word := binary.LittleEndian.Uint64(text[n:]) ^ '0'*each
-		run := bits.TrailingZeros64((word+0x76*each|word)&(0x80*each)) / 8 // the bytes before the first above 9
-		word <<= 64 - 8*uint(run)
-		word = (10*word + word>>8) & 0x00ff00ff00ff00ff
-		word = (100*word + word>>16) & 0x0000ffff0000ffff
-		number = number*powersOfFive[run]<<run + uint64(uint32(10000*word+word>>32))
-		if n += run; run < 8 {
+	if len(text) >= 16 {
+		first, second := binary.LittleEndian.Uint64(text)^'0'*eachByte, binary.LittleEndian.Uint64(text[8:])^'0'*eachByte
+		run := leadingDigits(first)
+		more := leadingDigits(second) * (run / 8)
+		number = number*powersOfFive[run]<<run + valueOf(first, run)
+		number = number*powersOfFive[more]<<more + valueOf(second, more)
+		if n = int(run + more); n < 16 {
 			return number, n
 		}
 	}
@@ -82,6 +81,21 @@ func appendDigits(number uint64, text []byte) (_ uint64, n int) {
 		number = 10*number + uint64(text[n]-'0')
 	}
 	return number, n
+}
+
+const eachByte = 0x0101010101010101
+
+// leadingDigits counts the bytes of word, from the lowest, before the first above 9.
+func leadingDigits(word uint64) uint {
+	return uint(bits.TrailingZeros64((word+0x76*eachByte|word)&(0x80*eachByte))) / 8
+}
+
+// valueOf returns the number whose digits are the lowest n bytes of word, by joining them in pairs.
+func valueOf(word uint64, n uint) uint64 {
+	word <<= 64 - 8*n
+	word = (10*word + word>>8) & 0x00ff00ff00ff00ff
+	word = (100*word + word>>16) & 0x0000ffff0000ffff
+	return uint64(uint32(10000*word + word>>32))
 }
 
 // divide returns a/10ᵖ, correctly rounded, for an a that is not 0.
