@@ -8,7 +8,7 @@ type Code struct {
 	// Slack is at least ‖y − scale·c‖. The caller may raise it.
 	Slack float32
 
-	bytes []int8 // padded with zeros to whole words of four
+	bytes []int8 // padded with zeros to whole words of four, and past its length to whole lines
 	sum   int32
 	scale float32
 	norm  float32 // a little under ‖scale·c‖², which outweighs Filter's rounding
@@ -37,12 +37,12 @@ func (c *Code) round(y []float32, top float32) {
 	if len(y) > MaxCodeWidth {
 		panic("asm: vector is too long for a code")
 	}
-	size := (len(y) + 3) &^ 3
-	if cap(c.bytes) < size {
-		c.bytes = make([]int8, size)
+	room := (len(y) + 4*lineWords - 1) &^ (4*lineWords - 1)
+	if cap(c.bytes) < room {
+		c.bytes = make([]int8, room)
 	}
-	*c = Code{bytes: c.bytes[:size]}
-	clear(c.bytes)
+	clear(c.bytes[:room])
+	*c = Code{bytes: c.bytes[:(len(y)+3)&^3]}
 	root := math.Sqrt(float64(len(y)))
 	largest := largestMagnitude(y)
 	switch {

@@ -57,69 +57,6 @@ const (
 // FilterQueries returns the most queries that one call of Filter takes.
 func FilterQueries() int { return activeFilter().queries }
 
-// Codes holds rounded rows in panels, whose layout depends on the CPU. A panel
-// has a word of four bytes from each of its rows, then the next, and so on; and
-// after those each row's scale, norm and slack.
-type Codes struct {
-	form        *filterForm
-	rows, words int
-	data        []uint32
-	firstSlacks []float32 // those of the first FilterRows rows again, side by side
-}
-
-// The terms that follow a row's words.
-const (
-	scaleTerm = iota
-	normTerm
-	slackTerm
-	terms
-)
-
-// NewCodes returns room for rows of the given width.
-func NewCodes(rows, width int) *Codes {
-	if rows < 0 || width < 1 || width > MaxCodeWidth {
-		panic(wrongShape)
-	}
-	const line = 64 / 4
-	c := &Codes{form: activeFilter(), rows: rows, words: (width + 3) / 4}
-	padded := (rows + FilterStep - 1) &^ (FilterStep - 1)
-	size := padded * (c.words + terms)
-	c.firstSlacks = make([]float32, min(padded, FilterRows))
-	data := make([]uint32, size+line-1)
-	c.data = data[-uintptr(unsafe.Pointer(&data[0]))/4%line:][:size]
-	return c
-}
-
-// at returns the place of a row's ith word or term.
-func (c *Codes) at(row, i int) int {
-	shift := c.form.panelShift & 7
-	return (row>>shift*(c.words+terms)+i)<<shift + row&(1<<shift-1)
-}
-
-// Set stores a row. Different rows may be set at once.
-func (c *Codes) Set(row int, code *Code) {
-	if uint(row) >= uint(c.rows) || len(code.bytes) != 4*c.words {
-		panic(wrongShape)
-	}
-	bias, step := uint32(c.form.rowBias)*0x01010101, 1<<c.form.panelShift
-	data, at := c.data, c.at(row, 0)
-	for b := code.bytes; len(b) >= 4; b = b[4:] {
-		data[at] = bias ^ (uint32(uint8(b[0])) | uint32(uint8(b[1]))<<8 | uint32(uint8(b[2]))<<16 | uint32(uint8(b[3]))<<24)
-		at += step
-	}
-	data[at+scaleTerm*step] = math.Float32bits(code.scale)
-	data[at+normTerm*step] = math.Float32bits(code.norm)
-	slack := code.Slack * (1 + margin)
-	if data[at+slackTerm*step] = math.Float32bits(slack); row < FilterRows {
-		c.firstSlacks[row] = slack
-	}
-}
-
-// Slack returns at least the slack of a row's code.
-func (c *Codes) Slack(row int) float32 {
-	return math.Float32frombits(c.data[c.at(row, c.words+slackTerm)])
-}
-
 // A FilterQuery asks for the rows within a radius of a rounded query.
 type FilterQuery struct {
 	Code   *Code
@@ -140,7 +77,10 @@ type Hits struct {
 type filterCall struct {
 	panel, squares, flags unsafe.Pointer
 	panels, words, count  int
-	queries               [MaxFilterQueries]filterQuery
+	// Slacks are found from the last panel's, since no register is free to follow them.
+	lastSlacks unsafe.Pointer
+	slackStep  int
+	queries    [MaxFilterQueries]filterQuery
 }
 
 type filterQuery struct {
@@ -152,15 +92,16 @@ type filterQuery struct {
 // Filter compares the queries with the rows from lo up to hi. It sets the words
 // of flags that cover those rows.
 func (c *Codes) Filter(hits *Hits, queries []FilterQuery, lo, hi int) {
-	if lo < 0 || lo%FilterStep != 0 || hi <= lo || hi > c.rows || hi-lo > FilterRows {
+	if lo < 0 || lo%FilterStep != 0 || hi <= lo || hi > c.rows || hi-lo > FilterRows || c.panelShift != c.form.panelShift {
 		panic(outOfBounds)
 	}
 	if len(queries) == 0 || len(queries) > c.form.queries {
 		panic(wrongShape)
 	}
 	var call filterCall
-	call.panel, call.squares, call.flags = unsafe.Pointer(&c.data[c.at(lo, 0)]), unsafe.Pointer(&hits.Squares), unsafe.Pointer(&hits.Flags)
+	call.panel, call.squares, call.flags = unsafe.Pointer(&c.data[lo*(c.words+terms)]), unsafe.Pointer(&hits.Squares), unsafe.Pointer(&hits.Flags)
 	call.panels, call.words, call.count = (hi-lo-1)>>c.form.panelShift+1, c.words, len(queries)
+	call.lastSlacks, call.slackStep = unsafe.Pointer(&c.slacks[lo+(call.panels-1)<<c.form.panelShift]), -4<<c.form.panelShift
 	// A kernel may round the count up, so the last query fills the rest.
 	for i := range c.form.queries {
 		from, to := &queries[min(i, len(queries)-1)], &call.queries[i]
@@ -195,7 +136,7 @@ func (c *Codes) Reflag(hits *Hits, i int, query FilterQuery, hi int) {
 		panic(outOfBounds)
 	}
 	var call flagCall
-	call.squares, call.slacks, call.flags = unsafe.Pointer(&hits.Squares[i]), unsafe.Pointer(&c.firstSlacks[0]), unsafe.Pointer(&hits.Flags[i])
+	call.squares, call.slacks, call.flags = unsafe.Pointer(&hits.Squares[i]), unsafe.Pointer(&c.slacks[0]), unsafe.Pointer(&hits.Flags[i])
 	call.blocks, call.reach = (hi+BlockRows-1)/BlockRows, query.reach()
 	call.dispatch()
 	hits.trimFlags(i, hi)
@@ -216,12 +157,13 @@ func flagGo(c *flagCall) {
 func (c *filterCall) run(form *filterForm) {
 	panelWords := (c.words + terms) << form.panelShift
 	for form != &goFilter && c.panels > 1 && c.panels*panelWords > callWords {
-		left := c.panels
+		left, last := c.panels, c.lastSlacks
 		c.panels = max(1, callWords/panelWords)
+		c.lastSlacks = unsafe.Add(last, (left-c.panels)*c.slackStep)
 		c.dispatch(form)
 		rows := c.panels << form.panelShift
 		c.panel, c.squares, c.flags = unsafe.Add(c.panel, 4*c.panels*panelWords), unsafe.Add(c.squares, 4*rows), unsafe.Add(c.flags, rows/8)
-		c.panels = left - c.panels
+		c.panels, c.lastSlacks = left-c.panels, last
 	}
 	c.dispatch(form)
 }
@@ -236,6 +178,7 @@ func filterGo(c *filterCall) {
 		code := unsafe.Slice((*[4]int8)(q.code), c.words)
 		for p := range c.panels {
 			panel := all[p*(c.words+terms):]
+			slacks := (*[panelRows]float32)(unsafe.Add(c.lastSlacks, (c.panels-1-p)*c.slackStep))
 			var dots [panelRows]int32
 			for w, d := range code {
 				d0, d1, d2, d3 := int32(d[0]), int32(d[1]), int32(d[2]), int32(d[3])
@@ -245,7 +188,7 @@ func filterGo(c *filterCall) {
 			}
 			for r, dot := range dots {
 				term := func(t int) float32 { return math.Float32frombits(panel[c.words+t][r]) }
-				square, bound, j := float32(dot)*term(scaleTerm)*q.factor+(term(normTerm)+q.norm), term(slackTerm)+q.reach, p*panelRows+r
+				square, bound, j := float32(dot)*term(scaleTerm)*q.factor+(term(normTerm)+q.norm), slacks[r]+q.reach, p*panelRows+r
 				if squares[i][j] = square; square <= bound*bound {
 					flags[i][j/FilterStep] |= 1 << (j % FilterStep)
 				}

@@ -16,3 +16,14 @@ func (c *filterCall) dispatch(form *filterForm) {
 		filterGo(c)
 	}
 }
+
+func (c *rowDotCall) dispatch(form *filterForm) {
+	switch form {
+	case &vnniFilter:
+		rowDotVNNI(c)
+	case &avx2Filter:
+		rowDotAVX2(c)
+	default:
+		rowDotGo(c)
+	}
+}

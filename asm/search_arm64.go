@@ -16,3 +16,14 @@ func (c *filterCall) dispatch(form *filterForm) {
 		filterGo(c)
 	}
 }
+
+func (c *rowDotCall) dispatch(form *filterForm) {
+	switch form {
+	case &sdotFilter:
+		rowDotSDOT(c)
+	case &neonFilter:
+		rowDotNEON(c)
+	default:
+		rowDotGo(c)
+	}
+}

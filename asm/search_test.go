@@ -162,7 +162,7 @@ func TestFilter(t *testing.T) {
 				return y
 			}
 			codes, rounded := NewCodes(rows, width), make([]Code, rows)
-			codes.data = guarded(arenas[0], p, codes.data)
+			codes.data = guarded(arenas[0], p, codes.data[:len(codes.data)-lineWords])
 			for i := range rounded {
 				rounded[i].RoundRow(vector(rows - 1 - i))
 				codes.Set(i, &rounded[i])
@@ -236,6 +236,44 @@ func TestOrder(t *testing.T) {
 			slices.SortStableFunc(want, func(a, b uint8) int { return cmp.Compare(max(keys[a], 0), max(keys[b], 0)) })
 			if got := Order(keys); !slices.Equal(got[:n], want) {
 				t.Fatalf("%v have the order %v, want %v", keys, got[:n], want)
+			}
+		}
+	})
+}
+
+func TestRowCodesGiveTheSquaresOfPanels(t *testing.T) {
+	arenas := newArenas(t, 1, 1<<13)
+	onEveryFilter(t, func(t *testing.T) {
+		const rows = 2 * FilterStep
+		rng, want, got := rand.New(rand.NewPCG(1, 7)), new(Hits), new(Hits)
+		var code Code
+		for _, width := range []int{130, 1, 64, 65} {
+			y := make([]float32, width)
+			draw := func(constant bool) []float32 {
+				for j := range y {
+					if y[j] = 1; !constant {
+						y[j] = float32(rng.NormFloat64())
+					}
+				}
+				return y
+			}
+			panels, byRow := NewCodes(rows, width), NewRowCodes(rows, width)
+			byRow.data = guarded(arenas[0], againstHighGuard, byRow.data)
+			for i := range rows {
+				code.RoundRow(draw(i%8 == 0))
+				panels.Set(i, &code)
+				byRow.Set(i, &code)
+			}
+			code.RoundQuery(draw(width == 64))
+			queries := []FilterQuery{{&code, float32(math.Sqrt(2 * float64(width)))}}
+			panels.Filter(want, queries, FilterStep, rows)
+			run := byRow.Run(NewCodes(FilterStep, width), FilterStep, rows)
+			run.Filter(got, queries, 0, FilterStep)
+			for j, square := range want.Squares[0][:FilterStep] {
+				alone := byRow.Square(FilterStep+j, &code, 0)
+				if got.Squares[0][j] != square || got.Flags[0][0] != want.Flags[0][0] || math.Abs(float64(alone-square)) > 1e-6*float64(width) {
+					t.Fatalf("width %d, row %d: the square is %v in a run and %v alone, want %v", width, j, got.Squares[0][j], alone, square)
+				}
 			}
 		}
 	})

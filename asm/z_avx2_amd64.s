@@ -2391,9 +2391,12 @@ word3:
 	VADDPS Y11, Y1, Y8
 	VFMADD231PS Y10, Y9, Y8
 	VMOVUPS Y8, 49184(DI)
-	VMOVUPS 0(BX), Y0
-	VMOVUPS 32(BX), Y1
-	ADDQ $64, BX
+	MOVQ CX, SI
+	ADDQ $-1, SI
+	IMULQ (filterCall_slackStep)(AX), SI
+	ADDQ (filterCall_lastSlacks)(AX), SI
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
 	VBROADCASTSS (filterCall_queries+0*filterQuery__size+filterQuery_reach)(AX), Y10
 	VADDPS Y10, Y0, Y11
 	VMULPS Y11, Y11, Y11
@@ -2516,9 +2519,12 @@ word6:
 	VADDPS Y7, Y1, Y4
 	VFMADD231PS Y6, Y5, Y4
 	VMOVUPS Y4, 16416(DI)
-	VMOVUPS 0(BX), Y0
-	VMOVUPS 32(BX), Y1
-	ADDQ $64, BX
+	MOVQ CX, SI
+	ADDQ $-1, SI
+	IMULQ (filterCall_slackStep)(AX), SI
+	ADDQ (filterCall_lastSlacks)(AX), SI
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
 	VBROADCASTSS (filterCall_queries+0*filterQuery__size+filterQuery_reach)(AX), Y6
 	VADDPS Y6, Y0, Y7
 	VMULPS Y7, Y7, Y7
@@ -2591,9 +2597,12 @@ word9:
 	VADDPS Y5, Y1, Y2
 	VFMADD231PS Y4, Y3, Y2
 	VMOVUPS Y2, 32(DI)
-	VMOVUPS 0(BX), Y0
-	VMOVUPS 32(BX), Y1
-	ADDQ $64, BX
+	MOVQ CX, SI
+	ADDQ $-1, SI
+	IMULQ (filterCall_slackStep)(AX), SI
+	ADDQ (filterCall_lastSlacks)(AX), SI
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
 	VBROADCASTSS (filterCall_queries+0*filterQuery__size+filterQuery_reach)(AX), Y4
 	VADDPS Y4, Y0, Y5
 	VMULPS Y5, Y5, Y5
@@ -2611,6 +2620,38 @@ word9:
 	ADDQ $2, R8
 	DECQ CX
 	JNE panel8
+	VZEROUPPER
+	RET
+
+TEXT ·rowDotAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (rowDotCall_row)(AX), BX
+	MOVQ (rowDotCall_query)(AX), CX
+	MOVQ (rowDotCall_next)(AX), DX
+	MOVQ (rowDotCall_lines)(AX), SI
+	VPCMPEQW Y15, Y15, Y15
+	VPSRLW $15, Y15, Y15
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+line1:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	ADDQ $64, BX
+	VMOVUPS 0(CX), Y4
+	VMOVUPS 32(CX), Y5
+	ADDQ $64, CX
+	VPMADDUBSW Y4, Y2, Y6
+	VPMADDWD Y15, Y6, Y6
+	VPADDD Y6, Y0, Y0
+	VPMADDUBSW Y5, Y3, Y7
+	VPMADDWD Y15, Y7, Y7
+	VPADDD Y7, Y1, Y1
+	DECQ SI
+	JNE line1
+	VMOVUPS Y0, 0(AX)
+	VMOVUPS Y1, 32(AX)
 	VZEROUPPER
 	RET
 

@@ -3734,11 +3734,14 @@ word3:
 	VADDPS Z29, Z3, Z26
 	VFMADD231PS Z28, Z27, Z26
 	VMOVUPS Z26, 82112(DI)
-	VMOVUPS 0(BX), Z0
-	VMOVUPS 64(BX), Z1
-	VMOVUPS 128(BX), Z2
-	VMOVUPS 192(BX), Z3
-	ADDQ $256, BX
+	MOVQ CX, SI
+	ADDQ $-1, SI
+	IMULQ (filterCall_slackStep)(AX), SI
+	ADDQ (filterCall_lastSlacks)(AX), SI
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
 	VBROADCASTSS (filterCall_queries+0*filterQuery__size+filterQuery_reach)(AX), Z28
 	VADDPS Z28, Z0, Z29
 	VMULPS Z29, Z29, Z29
@@ -3969,11 +3972,14 @@ word6:
 	VADDPS Z17, Z3, Z14
 	VFMADD231PS Z16, Z15, Z14
 	VMOVUPS Z14, 32960(DI)
-	VMOVUPS 0(BX), Z0
-	VMOVUPS 64(BX), Z1
-	VMOVUPS 128(BX), Z2
-	VMOVUPS 192(BX), Z3
-	ADDQ $256, BX
+	MOVQ CX, SI
+	ADDQ $-1, SI
+	IMULQ (filterCall_slackStep)(AX), SI
+	ADDQ (filterCall_lastSlacks)(AX), SI
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
 	VBROADCASTSS (filterCall_queries+0*filterQuery__size+filterQuery_reach)(AX), Z16
 	VADDPS Z16, Z0, Z17
 	VMULPS Z17, Z17, Z17
@@ -4087,11 +4093,14 @@ word9:
 	VADDPS Z9, Z3, Z6
 	VFMADD231PS Z8, Z7, Z6
 	VMOVUPS Z6, 192(DI)
-	VMOVUPS 0(BX), Z0
-	VMOVUPS 64(BX), Z1
-	VMOVUPS 128(BX), Z2
-	VMOVUPS 192(BX), Z3
-	ADDQ $256, BX
+	MOVQ CX, SI
+	ADDQ $-1, SI
+	IMULQ (filterCall_slackStep)(AX), SI
+	ADDQ (filterCall_lastSlacks)(AX), SI
+	VMOVUPS 0(SI), Z0
+	VMOVUPS 64(SI), Z1
+	VMOVUPS 128(SI), Z2
+	VMOVUPS 192(SI), Z3
 	VBROADCASTSS (filterCall_queries+0*filterQuery__size+filterQuery_reach)(AX), Z8
 	VADDPS Z8, Z0, Z9
 	VMULPS Z9, Z9, Z9
@@ -4113,6 +4122,27 @@ word9:
 	ADDQ $8, R8
 	DECQ CX
 	JNE panel8
+	VZEROUPPER
+	RET
+
+TEXT ·rowDotVNNI(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (rowDotCall_row)(AX), BX
+	MOVQ (rowDotCall_query)(AX), CX
+	MOVQ (rowDotCall_next)(AX), DX
+	MOVQ (rowDotCall_lines)(AX), SI
+	VXORPS Z0, Z0, Z0
+line1:
+	PREFETCHT1 0(DX)
+	ADDQ $64, DX
+	VMOVUPS 0(BX), Z1
+	ADDQ $64, BX
+	VMOVUPS 0(CX), Z2
+	ADDQ $64, CX
+	VPDPBUSD Z2, Z1, Z0
+	DECQ SI
+	JNE line1
+	VMOVUPS Z0, 0(AX)
 	VZEROUPPER
 	RET
 

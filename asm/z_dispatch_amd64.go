@@ -290,6 +290,9 @@ func flagAVX2(args *flagCall)
 func filterAVX2(args *filterCall)
 
 //go:noescape
+func rowDotAVX2(args *rowDotCall)
+
+//go:noescape
 func copyAVX2(args *call)
 
 //go:noescape
@@ -603,6 +606,9 @@ func flagAVX512(args *flagCall)
 
 //go:noescape
 func filterVNNI(args *filterCall)
+
+//go:noescape
+func rowDotVNNI(args *rowDotCall)
 
 //go:noescape
 func copyAVX512(args *call)

@@ -277,7 +277,13 @@ func flagNEON(args *flagCall)
 func filterSDOT(args *filterCall)
 
 //go:noescape
+func rowDotSDOT(args *rowDotCall)
+
+//go:noescape
 func filterNEON(args *filterCall)
+
+//go:noescape
+func rowDotNEON(args *rowDotCall)
 
 //go:noescape
 func copyNEON(args *call)

@@ -6506,7 +6506,13 @@ done4:
 	WORD $0x4e3dd47a // fadd v26.4s, v3.4s, v29.4s
 	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
 	FMOVQ F26, 81968(R5)
-	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
+	MOVD R2, R4
+	ADD $-1, R4
+	MOVD (filterCall_slackStep)(R0), R14
+	MUL R14, R4
+	MOVD (filterCall_lastSlacks)(R0), R14
+	ADD R14, R4
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V28.S4]
 	WORD $0x4e3cd41d // fadd v29.4s, v0.4s, v28.4s
@@ -6835,7 +6841,13 @@ done10:
 	WORD $0x4e31d46e // fadd v14.4s, v3.4s, v17.4s
 	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
 	FMOVQ F14, 32816(R5)
-	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
+	MOVD R2, R4
+	ADD $-1, R4
+	MOVD (filterCall_slackStep)(R0), R14
+	MUL R14, R4
+	MOVD (filterCall_lastSlacks)(R0), R14
+	ADD R14, R4
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V16.S4]
 	WORD $0x4e30d411 // fadd v17.4s, v0.4s, v16.4s
@@ -6989,7 +7001,13 @@ done16:
 	WORD $0x4e29d466 // fadd v6.4s, v3.4s, v9.4s
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	FMOVQ F6, 48(R5)
-	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
+	MOVD R2, R4
+	ADD $-1, R4
+	MOVD (filterCall_slackStep)(R0), R14
+	MUL R14, R4
+	MOVD (filterCall_lastSlacks)(R0), R14
+	ADD R14, R4
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V8.S4]
 	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
@@ -7017,6 +7035,34 @@ done16:
 	ADD $2, R6
 	SUBS $1, R2
 	BNE panel14
+	RET
+
+TEXT ·rowDotSDOT(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (rowDotCall_row)(R0), R1
+	MOVD (rowDotCall_query)(R0), R2
+	MOVD (rowDotCall_next)(R0), R3
+	MOVD (rowDotCall_lines)(R0), R4
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+line1:
+	PRFM 0(R3), PLDL2KEEP
+	ADD $64, R3
+	VLD1.P 64(R1), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1.P 64(R2), [V8.S4, V9.S4, V10.S4, V11.S4]
+	WORD $0x4e889480 // sdot v0.4s, v4.16b, v8.16b
+	WORD $0x4e8994a1 // sdot v1.4s, v5.16b, v9.16b
+	WORD $0x4e8a94c2 // sdot v2.4s, v6.16b, v10.16b
+	WORD $0x4e8b94e3 // sdot v3.4s, v7.16b, v11.16b
+	SUBS $1, R4
+	BNE line1
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
 	RET
 
 TEXT ·filterNEON(SB), NOSPLIT, $0-8
@@ -7219,7 +7265,13 @@ word3:
 	WORD $0x4e35d472 // fadd v18.4s, v3.4s, v21.4s
 	WORD $0x4e34ce72 // fmla v18.4s, v19.4s, v20.4s
 	FMOVQ F18, 49200(R5)
-	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
+	MOVD R2, R4
+	ADD $-1, R4
+	MOVD (filterCall_slackStep)(R0), R14
+	MUL R14, R4
+	MOVD (filterCall_lastSlacks)(R0), R14
+	ADD R14, R4
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V20.S4]
 	WORD $0x4e34d415 // fadd v21.4s, v0.4s, v20.4s
@@ -7420,7 +7472,13 @@ word6:
 	WORD $0x4e2dd46a // fadd v10.4s, v3.4s, v13.4s
 	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
 	FMOVQ F10, 16432(R5)
-	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
+	MOVD R2, R4
+	ADD $-1, R4
+	MOVD (filterCall_slackStep)(R0), R14
+	MUL R14, R4
+	MOVD (filterCall_lastSlacks)(R0), R14
+	ADD R14, R4
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V12.S4]
 	WORD $0x4e2cd40d // fadd v13.4s, v0.4s, v12.4s
@@ -7529,7 +7587,13 @@ word9:
 	WORD $0x4e29d466 // fadd v6.4s, v3.4s, v9.4s
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	FMOVQ F6, 48(R5)
-	VLD1.P 64(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
+	MOVD R2, R4
+	ADD $-1, R4
+	MOVD (filterCall_slackStep)(R0), R14
+	MUL R14, R4
+	MOVD (filterCall_lastSlacks)(R0), R14
+	ADD R14, R4
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $(filterCall_queries+0*filterQuery__size+filterQuery_reach), R0, R14
 	VLD1R (R14), [V8.S4]
 	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
@@ -7557,6 +7621,42 @@ word9:
 	ADD $2, R6
 	SUBS $1, R2
 	BNE panel8
+	RET
+
+TEXT ·rowDotNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (rowDotCall_row)(R0), R1
+	MOVD (rowDotCall_query)(R0), R2
+	MOVD (rowDotCall_next)(R0), R3
+	MOVD (rowDotCall_lines)(R0), R4
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+line1:
+	PRFM 0(R3), PLDL2KEEP
+	ADD $64, R3
+	VLD1.P 64(R1), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1.P 64(R2), [V8.S4, V9.S4, V10.S4, V11.S4]
+	WORD $0x0e28c08c // smull v12.8h, v4.8b, v8.8b
+	WORD $0x4e28808c // smlal2 v12.8h, v4.16b, v8.16b
+	WORD $0x4e606980 // sadalp v0.4s, v12.8h
+	WORD $0x0e29c0ad // smull v13.8h, v5.8b, v9.8b
+	WORD $0x4e2980ad // smlal2 v13.8h, v5.16b, v9.16b
+	WORD $0x4e6069a1 // sadalp v1.4s, v13.8h
+	WORD $0x0e2ac0ce // smull v14.8h, v6.8b, v10.8b
+	WORD $0x4e2a80ce // smlal2 v14.8h, v6.16b, v10.16b
+	WORD $0x4e6069c2 // sadalp v2.4s, v14.8h
+	WORD $0x0e2bc0ef // smull v15.8h, v7.8b, v11.8b
+	WORD $0x4e2b80ef // smlal2 v15.8h, v7.16b, v11.16b
+	WORD $0x4e6069e3 // sadalp v3.4s, v15.8h
+	SUBS $1, R4
+	BNE line1
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
 	RET
 
 TEXT ·copyNEON(SB), NOSPLIT, $0-8

@@ -12,6 +12,8 @@ type byteDot struct {
 	prepare func()
 	// addWords writes the loop that adds wordsLeft words of the panel to the tile's sums.
 	addWords func(t filterTile)
+	// addLanes adds to sum the products of a row's bytes with the query's in the same places.
+	addLanes func(sum, row, query, temp vec)
 }
 
 // Integer registers of the filter. Query i's code is read through firstQuery+i.
@@ -105,7 +107,7 @@ func (t filterTile) wordByWord(step func()) {
 	m.countDown(wordsLeft, loop)
 }
 
-// loadTerm reads the next of the three terms that follow a panel's codes.
+// loadTerm reads the next of the two terms that follow a panel's codes.
 func (t filterTile) loadTerm() { t.m.loadNext(t.rows, panelCursor) }
 
 func (t filterTile) scale() {
@@ -137,8 +139,13 @@ func (t filterTile) addNorms() {
 }
 
 func (t filterTile) flag() {
+	const slacks = wordsLeft
 	m := t.m
-	t.loadTerm()
+	m.move(slacks, panelsLeft)
+	m.addConst(slacks, -1)
+	m.mulField(slacks, "filterCall_slackStep")
+	m.addField(slacks, "filterCall_lastSlacks")
+	m.loadAll(t.rows, slacks)
 	for i, squares := range t.sums {
 		reach := t.temps[0]
 		m.broadcastField(reach, queryField(i, "reach"))
@@ -181,5 +188,41 @@ func emitFlag(m searchISA) {
 	})
 	m.addConst(flags, blockRows/8)
 	m.countDown(blocksLeft, loop)
+	m.end()
+}
+
+// lineBytes is the step of a row's dot product, as in package asm.
+const lineBytes = 64
+
+// emitRowDot writes the dot product of RowCodes.Square, as a sum in each lane.
+func emitRowDot(m searchISA, dot byteDot) {
+	const (
+		row reg = iota + 1
+		query
+		next
+		linesLeft
+	)
+	n := lineBytes / m.traits().vectorBytes()
+	sums, rows, queries, temps := vecs(0, n), vecs(vec(n), n), vecs(vec(2*n), n), vecs(vec(3*n), n)
+	m.begin("rowDot" + dot.name)
+	m.loadField(row, "rowDotCall_row")
+	m.loadField(query, "rowDotCall_query")
+	m.loadField(next, "rowDotCall_next")
+	m.loadField(linesLeft, "rowDotCall_lines")
+	dot.prepare()
+	for _, sum := range sums {
+		m.zero(sum)
+	}
+	loop := m.listing().newLabel("line")
+	m.listing().label(loop)
+	m.prefetch(next, 0)
+	m.addConst(next, lineBytes)
+	m.loadNext(rows, row)
+	m.loadNext(queries, query)
+	for i, sum := range sums {
+		dot.addLanes(sum, rows[i], queries[i], temps[i])
+	}
+	m.countDown(linesLeft, loop)
+	storeAll(m, sums, args)
 	m.end()
 }

@@ -34,6 +34,7 @@ func emitSearch(m searchISA) {
 	emitFlag(m)
 	for _, dot := range m.byteDots() {
 		emitFilter(m, dot)
+		emitRowDot(m, dot)
 	}
 }
 
@@ -156,5 +157,6 @@ func declareSearch(m searchISA, declare func(name, argument string)) {
 	declare("flag"+tier, "flagCall")
 	for _, dot := range m.byteDots() {
 		declare("filter"+dot.name, "filterCall")
+		declare("rowDot"+dot.name, "rowDotCall")
 	}
 }

@@ -60,8 +60,8 @@ func (m *neon) storeFlags(base reg, offset int, values []vec, bound func(j int) 
 
 func (m *neon) byteDots() []byteDot {
 	return []byteDot{
-		{name: "SDOT", heights: []int{6, 3, 1}, vectors: 4, prepare: func() {}, addWords: m.dotWords},
-		{name: "NEON", heights: []int{4, 2, 1}, vectors: 4, prepare: func() {}, addWords: m.widenWords},
+		{name: "SDOT", heights: []int{6, 3, 1}, vectors: 4, prepare: func() {}, addWords: m.dotWords, addLanes: m.dotLanes},
+		{name: "NEON", heights: []int{4, 2, 1}, vectors: 4, prepare: func() {}, addWords: m.widenWords, addLanes: m.widenLanes},
 	}
 }
 
@@ -105,4 +105,14 @@ func (m *neon) widenWords(t filterTile) {
 			}
 		})
 	})
+}
+
+func (m *neon) dotLanes(sum, row, query, _ vec) {
+	m.mixed(0x4e809400, "sdot v%d.4s, v%d.16b, v%d.16b", sum, row, query)
+}
+
+func (m *neon) widenLanes(sum, row, query, temp vec) {
+	m.mixed(0x0e20c000, "smull v%d.8h, v%d.8b, v%d.8b", temp, row, query)
+	m.mixed(0x4e208000, "smlal2 v%d.8h, v%d.16b, v%d.16b", temp, row, query)
+	m.mixed(0x4e606800, "sadalp v%d.4s, v%d.8h", sum, temp)
 }

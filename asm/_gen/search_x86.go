@@ -45,45 +45,42 @@ func (m *avx512) storeFlags(base reg, offset int, values []vec, bound func(j int
 	}
 }
 
-// broadcastWords returns a byteDot's addWords, given how to add one query's word.
-func (m *x86) broadcastWords(add func(sums, rows []vec, word vec, temps []vec)) func(filterTile) {
-	return func(t filterTile) {
+// newByteDot completes a byteDot from its addLanes, which the filter gives a word of the query in every lane.
+func (m *x86) newByteDot(dot byteDot) []byteDot {
+	dot.addWords = func(t filterTile) {
 		t.wordByWord(func() {
 			m.loadNext(t.rows, panelCursor)
 			for i, sums := range t.sums {
 				m.loadFactor(t.temps[0], firstQuery+reg(i), codeOffset)
-				add(sums, t.rows, t.temps[0], t.temps[1:])
+				for j, sum := range sums {
+					dot.addLanes(sum, t.rows[j], t.temps[0], t.temps[1+j%2])
+				}
 			}
 		})
 	}
+	return []byteDot{dot}
 }
 
 // AVX2 adds products in pairs, in 16 bits, and then widens them by a product with ones.
 func (m *avx2) byteDots() []byteDot {
-	return []byteDot{{
+	return m.newByteDot(byteDot{
 		name: "AVX2", heights: []int{4, 2, 1}, vectors: 2,
 		prepare: func() {
 			m.ins("VPCMPEQW Y15, Y15, Y15")
 			m.ins("VPSRLW $15, Y15, Y15")
 		},
-		addWords: m.broadcastWords(func(sums, rows []vec, word vec, temps []vec) {
-			for j, sum := range sums {
-				m.ins("VPMADDUBSW Y%d, Y%d, Y%d", word, rows[j], temps[j])
-				m.ins("VPMADDWD Y15, Y%[1]d, Y%[1]d", temps[j])
-				m.compute(opIntAdd, sum, []vec{sum, temps[j]}, 0)
-			}
-		}),
-	}}
+		addLanes: func(sum, row, query, temp vec) {
+			m.ins("VPMADDUBSW Y%d, Y%d, Y%d", query, row, temp)
+			m.ins("VPMADDWD Y15, Y%[1]d, Y%[1]d", temp)
+			m.compute(opIntAdd, sum, []vec{sum, temp}, 0)
+		},
+	})
 }
 
 func (m *avx512) byteDots() []byteDot {
-	return []byteDot{{
+	return m.newByteDot(byteDot{
 		name: "VNNI", heights: []int{6, 3, 1}, vectors: 4,
-		prepare: func() {},
-		addWords: m.broadcastWords(func(sums, rows []vec, word vec, _ []vec) {
-			for j, sum := range sums {
-				m.ins("VPDPBUSD Z%d, Z%d, Z%d", word, rows[j], sum)
-			}
-		}),
-	}}
+		prepare:  func() {},
+		addLanes: func(sum, row, query, _ vec) { m.ins("VPDPBUSD Z%d, Z%d, Z%d", query, row, sum) },
+	})
 }
