@@ -45,13 +45,16 @@ func TestConformance(t *testing.T) {
 			tr := newTrial(t, k, sheets(1, rows, cols), queries)
 			t.Run("round trip", tr.roundTrip)
 			t.Run("damaged files", tr.damagedFiles)
-			t.Run("bad training data", tr.badTrainingData)
 			t.Run("bad queries", tr.badQueries)
 			t.Run("batches", tr.batches)
 			t.Run("workers", tr.workers)
-			t.Run("cancellation", tr.cancellation)
+			t.Run("cancelled queries", tr.cancelledQueries)
 			t.Run("allocation", tr.allocation)
 			t.Run("sharing", tr.sharing)
+			if !k.untrained {
+				t.Run("bad training data", tr.badTrainingData)
+				t.Run("cancelled training", tr.cancelledTraining)
+			}
 			wantGoroutines(t, goroutines)
 		})
 	}
@@ -224,7 +227,11 @@ func (tr *trial) batches(t *testing.T) {
 		framed := mat.Of(a.x.Rows, a.width+2, slices.Repeat(notFinite[:1], a.x.Rows*(a.width+2))).View(0, 1, a.x.Rows, a.width)
 		mat.Copy(framed, a.x)
 		var got []float64
-		for lo, size := 0, 1; lo < framed.Rows; lo, size = lo+size, 3*size-1 {
+		size := 1
+		if a.series {
+			size = framed.Rows
+		}
+		for lo := 0; lo < framed.Rows; lo, size = lo+size, 3*size-1 {
 			got = append(got, must(a.batch(t.Context(), framed.Slice(lo, min(lo+size, framed.Rows))))(t)...)
 		}
 		a.expect(t, "in smaller batches", got, nil)
@@ -275,12 +282,15 @@ func cancelEverLater(t *testing.T, name string, work func(ctx context.Context) (
 	}
 }
 
-func (tr *trial) cancellation(t *testing.T) {
+func (tr *trial) cancelledTraining(t *testing.T) {
 	cancelEverLater(t, "training", func(ctx context.Context) (bool, error) {
 		m, err := tr.fit(ctx, tr.rows, 2)
 		return err == nil && bytes.Equal(must(m.MarshalBinary())(t), tr.file), err
 	})
-	// What a model sets up on its first query must not be left half made.
+}
+
+// cancelledQueries takes a fresh model, since what its first query sets up must not be left half made.
+func (tr *trial) cancelledQueries(t *testing.T) {
 	for _, a := range tr.loaded(t, 2) {
 		cancelEverLater(t, a.name, func(ctx context.Context) (bool, error) {
 			got, err := a.batch(ctx, a.x)
@@ -299,14 +309,16 @@ func (tr *trial) allocation(t *testing.T) {
 		rows := make([]rowForm, len(queries))
 		for i, a := range queries {
 			rows[i] = a.newRow()
-			must(rows[i](nil, a.x.Row(0)))(t)
+			if must(rows[i](nil, a.x.Row(0)))(t); a.series {
+				must(rows[i](nil, a.x.Row(1)))(t) // the first that fills a window
+			}
 		}
 		runtime.GC()
 		runtime.GC() // two empty a sync.Pool
 		culprit = ""
 		for i, a := range queries {
 			var before, after runtime.MemStats
-			dst := make([]float64, 0, len(a.want))
+			dst := make([]float64, 0, 2*len(a.want))
 			runtime.ReadMemStats(&before)
 			_, err := a.rowByRow(dst, rows[i])
 			if runtime.ReadMemStats(&after); err != nil || after.Mallocs != before.Mallocs {

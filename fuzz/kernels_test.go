@@ -26,6 +26,7 @@ type kernel struct {
 
 var kernels = []kernel{
 	{"Adam", asm.Adam, "BBBbcsssss"},
+	{"AddBytes", asm.AddBytes, "Bbssss"},
 	{"AddColumnExps", asm.AddColumnExps, "Cbc"},
 	{"AddColumnSquares", asm.AddColumnSquares, "Cb"},
 	{"AddColumnSums", asm.AddColumnSums, "Cb"},
@@ -40,10 +41,12 @@ var kernels = []kernel{
 	{"Combine", asm.Combine, "Bsbsb"},
 	{"Copy", asm.Copy, "Bb"},
 	{"CrossEntropy", asm.CrossEntropy, "RBbb"},
+	{"LowerToColumnMin", asm.LowerToColumnMin, "Cb"},
 	{"MarkNonFinite", asm.MarkNonFinite, "Rb"},
 	{"Mask", asm.Mask, "Bbks"},
 	{"Momentum", asm.Momentum, "BBbcsss"},
 	{"Mul", asm.Mul, "Bbb"},
+	{"RaiseToColumnMax", asm.RaiseToColumnMax, "Cb"},
 	{"ReLU.Backward", asm.ReLU.Backward, "Bbbbb"},
 	{"SaltAndPepper", asm.SaltAndPepper, "Bbccks"},
 	{"ScaleColumns", asm.ScaleColumns, "Bbc"},

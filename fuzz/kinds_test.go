@@ -8,8 +8,10 @@ import (
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
+	"github.com/pangolin-ml/pangolin/anomaly"
 	"github.com/pangolin-ml/pangolin/energy"
 	"github.com/pangolin-ml/pangolin/io/dataset"
+	"github.com/pangolin-ml/pangolin/io/safetensors"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 	"github.com/pangolin-ml/pangolin/parzen"
@@ -21,6 +23,8 @@ type kind struct {
 	name string
 	fit  func(ctx context.Context, x mat.Matrix, workers int) (subject, error)
 	load func(file []byte) (subject, error)
+	// untrained is set if fit takes only the rows' width.
+	untrained bool
 }
 
 // kinds lists what the conformance suite tests, and what seeds FuzzModel: each
@@ -56,6 +60,12 @@ var kinds = []kind{
 		c := parzen.Config{Estimator: parzen.Mixture, Sigma: 0.1, Components: 2, Dim: 1, Epochs: 2, Workers: workers}
 		return parzen.FitClassifier(ctx, x, classesOf(x), parzen.ClassifierConfig{Config: c})
 	}),
+	detectors.kind("anomaly.Detector", func(ctx context.Context, x mat.Matrix, workers int) (*anomaly.Detector, error) {
+		return anomaly.Fit(ctx, x, anomaly.Config{Workers: workers})
+	}),
+	detectors.kind("anomaly.Detector with a window", func(ctx context.Context, x mat.Matrix, workers int) (*anomaly.Detector, error) {
+		return anomaly.Fit(ctx, x, anomaly.Config{Window: 2, K: 2, Plain: true, Workers: workers})
+	}),
 
 	encoderKind(ae.Plain),
 	encoderKind(ae.Denoising),
@@ -75,6 +85,12 @@ var kinds = []kind{
 	trained("energy", table, func(d *dataset.Data, workers int) pangolin.Method {
 		return pangolin.Energy{Method: energy.Manifold, Hidden: []int{d.X.Cols, 3}, Dim: 1, Batch: 128, Epochs: 1, Workers: workers}
 	}),
+	detectorKind("detector", pangolin.Detector{}),
+	detectorKind("detector with a window", pangolin.Detector{Window: 2}),
+	detectorKind("detector on an auto-encoder", pangolin.Detector{On: pangolin.AutoEncoder{Hidden: []int{3}, Epochs: 1}}),
+	detectorKind("detector on a density", pangolin.Detector{On: pangolin.Density{Config: parzen.Config{Sigma: 0.5}}}),
+	detectorKind("detector on an energy", pangolin.Detector{On: pangolin.Energy{Hidden: []int{3}, Dim: 1, Epochs: 1}}),
+	importedKind(),
 }
 
 func trained(name string, describe func(mat.Matrix) *dataset.Data, method func(d *dataset.Data, workers int) pangolin.Method) kind {
@@ -96,6 +112,32 @@ func densityKind(name string, describe func(mat.Matrix) *dataset.Data, c parzen.
 		density.Workers = workers
 		return density
 	})
+}
+
+func detectorKind(name string, c pangolin.Detector) kind {
+	return trained(name, table, func(_ *dataset.Data, workers int) pangolin.Method {
+		detector := c
+		detector.Workers = workers
+		return detector
+	})
+}
+
+// importedKind has a decoder of two layers, which does not mirror its encoder.
+func importedKind() kind {
+	k := models.kind("imported", func(_ context.Context, x mat.Matrix, _ int) (*pangolin.Model, error) {
+		f, widths := safetensors.File{Tensors: map[string]safetensors.Tensor{}}, []int{x.Cols, 2, 5, x.Cols}
+		for i, units := range widths[1:] {
+			f.Tensors[strconv.Itoa(i)+".weight"] = safetensors.FromFloat32s(sheets(3, units, widths[i]).Data, units, widths[i])
+			f.Tensors[strconv.Itoa(i)+".bias"] = safetensors.FromFloat32s(sheets(4, 1, units).Data, units)
+		}
+		file, err := f.Encode()
+		if err != nil {
+			return nil, err
+		}
+		return pangolin.Import(file, pangolin.ImportConfig{Stack: ae.Stack{Activations: []ae.Activation{ae.Softplus, ae.ReLU, ae.Linear}}})
+	})
+	k.untrained = true
+	return k
 }
 
 // tangentKind takes its tangents from the source, or else from a model that it trains first.

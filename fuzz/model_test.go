@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/pangolin-ml/pangolin"
+	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // A seed is a small file of one kind.
@@ -70,19 +71,23 @@ func checkModelFile(t *testing.T, k kind, file []byte) {
 	} else if err != nil {
 		t.Fatalf("an error of no known kind: %v", err)
 	}
+	checkQueries(t, m, func(width int) mat.Matrix { return sheets(2, 2, width) })
+	saved := must(m.MarshalBinary())(t)
+	if again := must(must(k.load(saved))(t).MarshalBinary())(t); !bytes.Equal(again, saved) {
+		t.Fatal("saving again gives another file")
+	}
+}
+
+// checkQueries requires finite answers, or else ErrValue, since finite numbers can still overflow.
+func checkQueries(t *testing.T, m subject, rows func(width int) mat.Matrix) {
 	for _, q := range m.queries(1) {
-		x := sheets(2, 2, q.width)
+		x := rows(q.width)
 		answer, err := q.batch(t.Context(), x)
 		if err == nil && q.newRow != nil {
 			answer, err = q.newRow()(answer, x.Row(0))
 		}
-		// Finite weights can still overflow.
 		if !errors.Is(err, pangolin.ErrValue) && (err != nil || !finite(answer...)) {
 			t.Fatalf("%s gives %v, with error %v", q.name, answer, err)
 		}
-	}
-	saved := must(m.MarshalBinary())(t)
-	if again := must(must(k.load(saved))(t).MarshalBinary())(t); !bytes.Equal(again, saved) {
-		t.Fatal("saving again gives another file")
 	}
 }

@@ -34,7 +34,10 @@ func FuzzProduct(f *testing.F) {
 		var m mat.Multiplier
 		want := mat.New(rows, cols)
 		m.Mul(want, a.Matrix, b.Matrix)
-		checkProduct(t, want, a.Matrix, b.Matrix)
+		checkProduct(t, want, a.Matrix, b.Matrix, 0x1p-149)
+		if asm.HasBF16() {
+			checkPairProduct(t, a.Matrix, b.View(0, 0, depth, min(cols, asm.PanelWidth())))
+		}
 		packed, bias := mat.PackT(bT.Matrix), make([]float32, cols)
 		for name, multiply := range map[string]func(dst mat.Matrix){
 			"Mul":    func(dst mat.Matrix) { m.Mul(dst, a.Matrix, b.Matrix) },
@@ -60,8 +63,30 @@ func FuzzProduct(f *testing.F) {
 	})
 }
 
-// checkProduct allows the textbook bound on a sum's rounding, wherever the sum cannot overflow.
-func checkProduct(t *testing.T, got, a, b mat.Matrix) {
+func checkPairProduct(t *testing.T, a, b mat.Matrix) {
+	depth := asm.Halved(a.Cols)
+	left, right, got := mat.New(a.Rows, depth), mat.New(depth, asm.Padded(b.Cols)), mat.New(a.Rows, b.Cols)
+	asm.PairColumns(asm.Pairs(left.Block()), a.Block())
+	asm.PairRows(asm.Pairs(right.View(0, 0, depth, b.Cols).Block()), b.Block())
+	asm.PairProduct(got.Block(), got.Block(), asm.Pairs(left.Block()), asm.Pairs(right.Block()))
+	checkProduct(t, got, roundedToBF16(a), roundedToBF16(b), 0x1p-126)
+}
+
+// roundedToBF16 keeps 8 bits of each value, and takes subnormal ones as 0.
+func roundedToBF16(x mat.Matrix) mat.Matrix {
+	x = x.Clone()
+	for n, v := range x.Data {
+		fraction, exponent := math.Frexp(float64(v))
+		if x.Data[n] = float32(math.Ldexp(math.RoundToEven(256*fraction), exponent-8)); exponent <= -126 {
+			x.Data[n] = 0
+		}
+	}
+	return x
+}
+
+// checkProduct allows the textbook bound on a sum's rounding, wherever the sum cannot
+// overflow. Each step may also lose the least number that the arithmetic keeps.
+func checkProduct(t *testing.T, got, a, b mat.Matrix, least float64) {
 	for i := range a.Rows {
 		for j := range b.Cols {
 			var want, size float64
@@ -69,7 +94,7 @@ func checkProduct(t *testing.T, got, a, b mat.Matrix) {
 				term := float64(x) * float64(b.At(n, j))
 				want, size = want+term, size+math.Abs(term)
 			}
-			tolerance := float64(a.Cols+1) * (0x1p-24*size + 0x1p-149)
+			tolerance := float64(a.Cols+1) * (0x1p-24*size + least)
 			if size < math.MaxFloat32/2 && !(math.Abs(float64(got.At(i, j))-want) <= tolerance) {
 				t.Fatalf("%d×%d×%d: element (%d, %d) is %v, want %v", a.Rows, a.Cols, b.Cols, i, j, got.At(i, j), want)
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/pangolin-ml/pangolin/anomaly"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -17,6 +18,8 @@ type query struct {
 	batch  func(ctx context.Context, x mat.Matrix) ([]float64, error)
 	// draws is set if x only gives the number of rows to make.
 	draws bool
+	// series is set if a row's answer depends on those before it, so that a batch cannot be cut up.
+	series bool
 }
 
 // A rowForm appends its answer to dst, and itself allocates nothing.
@@ -137,6 +140,50 @@ func searchQuery[L int | float64](name string, width, ids int, limit L, row func
 			lists, err := batch(ctx, nil, x, limit)
 			for i := 0; i < len(lists) && err == nil; i++ {
 				answer, err = list(answer, lists[i])
+			}
+			return answer, err
+		},
+	}
+}
+
+// scoreQuery asks for two columns to blame. For a series, newRow must start another.
+func scoreQuery(width, window int, newRow func() func(*anomaly.Result, []float32) error, batch func(context.Context, []anomaly.Result, mat.Matrix) error) query {
+	list := func(dst []float64, r anomaly.Result) ([]float64, error) {
+		if window > 1 && r.Blamed[0].Column == -1 && !r.Anomaly {
+			return append(dst, -1), nil // the first window has not filled
+		}
+		if r.Percentile < 0 || r.Percentile > 100 {
+			return dst, fmt.Errorf("the percentile is %v", r.Percentile)
+		}
+		if dst = append(dst, r.Score, r.Percentile); r.Anomaly {
+			dst = append(dst, 1)
+		}
+		for _, b := range r.Blamed {
+			if b.Column < 0 || b.Column >= width || b.Lag < 0 || b.Lag >= max(1, window) || b.Share < 0 || b.Share > 1 {
+				return dst, fmt.Errorf("the blame is %+v", b)
+			}
+			dst = append(dst, float64(b.Column), float64(b.Lag), b.Value, b.Expected, b.Share)
+		}
+		return dst, nil
+	}
+	return query{name: "Score", width: width, series: window > 1,
+		newRow: func() rowForm {
+			row, r := newRow(), &anomaly.Result{Blamed: make([]anomaly.Blame, 2)}
+			return func(dst []float64, x []float32) ([]float64, error) {
+				if err := row(r, x); err != nil {
+					return dst, err
+				}
+				return list(dst, *r)
+			}
+		},
+		batch: func(ctx context.Context, x mat.Matrix) (answer []float64, err error) {
+			results := make([]anomaly.Result, x.Rows)
+			for i := range results {
+				results[i].Blamed = make([]anomaly.Blame, 2)
+			}
+			err = batch(ctx, results, x)
+			for i := 0; i < x.Rows && err == nil; i++ {
+				answer, err = list(answer, results[i])
 			}
 			return answer, err
 		},

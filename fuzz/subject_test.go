@@ -9,6 +9,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
+	"github.com/pangolin-ml/pangolin/anomaly"
 	"github.com/pangolin-ml/pangolin/energy"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/knn"
@@ -125,6 +126,19 @@ var bayesClassifiers = modelType[*parzen.Classifier]{parzen.LoadClassifier, func
 	}
 }}
 
+var detectors = modelType[*anomaly.Detector]{anomaly.Load, func(d *anomaly.Detector) []query {
+	window := d.Config().Window
+	newRow := func() func(*anomaly.Result, []float32) error {
+		if window > 1 {
+			return d.NewStream().Score
+		}
+		return d.Score
+	}
+	return []query{scoreQuery(d.Width(), window, newRow, func(ctx context.Context, dst []anomaly.Result, x mat.Matrix) error {
+		return d.ScoreBatch(ctx, dst, x, nil)
+	})}
+}}
+
 // models is the deployable type. It has every query, and says which ones its estimator cannot answer.
 var models = modelType[*pangolin.Model]{pangolin.Load, func(m *pangolin.Model) []query {
 	width, classes := m.Width(), m.Classes()
@@ -166,6 +180,18 @@ var models = modelType[*pangolin.Model]{pangolin.Load, func(m *pangolin.Model) [
 			}
 			return m.Sample(ctx, data(dst), dst.Rows, c)
 		}),
+	}
+	if d := m.Detector(); d != nil {
+		window := d.Config().Window
+		newRow := func() func(*anomaly.Result, []float32) error {
+			if stream, err := m.NewStream(); err == nil && window > 1 {
+				return stream.Score
+			}
+			return m.Score
+		}
+		queries = append(queries, scoreQuery(width, window, newRow, func(ctx context.Context, dst []anomaly.Result, x mat.Matrix) error {
+			return m.ScoreBatch(ctx, dst, data(x))
+		}))
 	}
 	return slices.DeleteFunc(queries, func(q query) bool {
 		_, err := q.batch(context.Background(), mat.New(0, q.width))
