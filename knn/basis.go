@@ -50,7 +50,7 @@ func chooseBasis(ctx context.Context, z mat.Matrix, n, workers int) (mat.Matrix,
 	best, least := 0, worthwhile*(float64(n)*siftCost(z.Cols, typicalGroup)+typicalK*measureCost(z.Cols))
 	for i, passed := range countPassed(held, y, n) {
 		width := (i + 1) * widthStep
-		cost := projectCost(z.Cols, width) + float64(n)*siftCost(width, typicalGroup) + overshoot*passed*measureCost(z.Cols)
+		cost := projectCost(z.Cols, width) + float64(n)*siftCost(width, typicalGroup) + overshoot*passed*tightenCost(z.Cols) + typicalK*measureCost(z.Cols)
 		if cost < least {
 			best, least = width, cost
 		}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/pangolin-ml/pangolin/asm"
 )
 
 // A keyed is a row's number under a float32 key. It sorts by key, and no two are equal.
@@ -18,6 +20,27 @@ func keyRow(key float32, row int) keyed {
 func keyCeiling(key float32) keyed { return keyRow(key, 0) | math.MaxUint32 }
 
 func (k keyed) row() int { return int(uint32(k)) }
+
+func (k keyed) key() float32 {
+	b := uint32(k >> 32)
+	return math.Float32frombits(b ^ (uint32(int32(^b)>>31) | 1<<31))
+}
+
+// sortFew puts up to a block of values nearly in order, and leaves more as they are.
+func sortFew(s []keyed) {
+	if len(s) < 3 || len(s) > asm.BlockRows {
+		return
+	}
+	var keys asm.Column
+	var was [asm.BlockRows]keyed
+	for i, k := range s {
+		keys[i], was[i] = k.key(), k
+	}
+	order := asm.Order(keys[:len(s)])
+	for i := range s {
+		s[i] = was[order[i]%asm.BlockRows]
+	}
+}
 
 // selectLeast moves the n least values to the front, in any order.
 func selectLeast(s []keyed, n int) {

@@ -19,6 +19,9 @@ const waitCost = 10
 // measureCost is that of fetching a row and measuring it.
 func measureCost(cols int) float64 { return 40 + 0.25*float64(cols) }
 
+// tightenCost is that of a row that passes a narrow sieve, and is then bounded by its wide code.
+func tightenCost(cols int) float64 { return 40 + 0.07*float64(cols) }
+
 // scanCost is that of measuring a row that is in cache.
 func scanCost(cols int) float64 { return 8 + 0.06*float64(cols) }
 
@@ -35,7 +38,7 @@ func blockCost(cols int) float64 { return 20 + 1.5*float64(cols) }
 
 // filterCost is that of a search with the wide sieve alone.
 func filterCost(rows, cols int) float64 {
-	return 1500 + 2*float64(cols) + float64(rows)*siftCost(cols, typicalGroup) + 4*typicalK*scanCost(cols)
+	return 700 + 2*float64(cols) + float64(rows)*siftCost(cols, typicalGroup) + 2*typicalK*scanCost(cols)
 }
 
 const (
@@ -141,14 +144,18 @@ func newFilter(ctx context.Context, g *segment, workers int) (*filter, error) {
 	}
 	typical, frame := typicalRows(g, count)
 
-	f := &filter{rows: rows, gain: frame.unit}
+	var basis mat.Matrix
 	var err error
-	if f.wide, err = newSieve(ctx, g, frame, mat.Matrix{}, workers); err == nil && narrowPays {
-		var basis mat.Matrix
-		if basis, err = chooseBasis(ctx, frame.sample(g, typical), rows, workers); basis.Rows > 0 {
-			f.gain *= stretchOf(basis)
-			f.narrow, err = newSieve(ctx, g, frame, basis, workers)
-		}
+	if narrowPays {
+		basis, err = chooseBasis(ctx, frame.sample(g, typical), rows, workers)
+	}
+	f, wideCodes := &filter{rows: rows, gain: frame.unit}, asm.NewCodes
+	if err == nil && basis.Rows > 0 {
+		f.gain, wideCodes = f.gain*stretchOf(basis), asm.NewRowCodes
+		f.narrow, err = newSieve(ctx, g, frame, basis, asm.NewCodes, workers)
+	}
+	if err == nil {
+		f.wide, err = newSieve(ctx, g, frame, mat.Matrix{}, wideCodes, workers)
 	}
 	f.offset = f.gain * g.metric.narrowingError()
 	return f, err

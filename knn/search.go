@@ -43,9 +43,18 @@ func (x *Index) searchOne(dst []Neighbor, query []float32, g goal) ([]Neighbor, 
 	s := x.searchers.Get()
 	defer x.searchers.Put(s)
 	s.reset(1, nil)
+	list := &s.lists[0]
+	// The list grows in dst, so that a longer result than any before it needs no other room.
+	own := list.found
+	if g.radius != unlimited {
+		list.found = dst
+	}
 	s.aim(0, x.config.Metric, query, noID, g)
 	s.run(x.current.Load())
-	return append(dst[:0], s.lists[0].result()...), nil
+	if dst = append(dst[:0], list.result()...); g.radius != unlimited {
+		list.found = own
+	}
+	return dst, nil
 }
 
 // Reduce gives r the rows near the query.

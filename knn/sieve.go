@@ -43,7 +43,7 @@ type sieve struct {
 }
 
 // newSieve returns a sieve of g's rows. The basis may have no rows, for the identity.
-func newSieve(ctx context.Context, g *segment, f *frame, basis mat.Matrix, workers int) (*sieve, error) {
+func newSieve(ctx context.Context, g *segment, f *frame, basis mat.Matrix, newCodes func(rows, width int) *asm.Codes, workers int) (*sieve, error) {
 	cols := g.rows.Cols
 	v := &sieve{frame: f, width: cols, drift: 2 * roundoff}
 	if basis.Rows > 0 {
@@ -51,7 +51,7 @@ func newSieve(ctx context.Context, g *segment, f *frame, basis mat.Matrix, worke
 		v.basis, v.width = &packed, basis.Rows
 		v.drift = 1.1 * roundoff * float64(cols+2) * math.Sqrt(float64(v.width))
 	}
-	v.codes = asm.NewCodes(g.rows.Rows, v.width)
+	v.codes = newCodes(g.rows.Rows, v.width)
 	encoders := make([]encoder, par.Workers(workers))
 	return v, eachRun(ctx, workers, g.rows, asm.FilterStep, func(lo, hi, worker int) {
 		e, code := &encoders[worker], new(asm.Code)
@@ -65,6 +65,11 @@ func newSieve(ctx context.Context, g *segment, f *frame, basis mat.Matrix, worke
 			}
 		}
 	})
+}
+
+// runRows returns the length of a run that has at most so many rows and bytes of codes.
+func (v *sieve) runRows(rows, bytes int) int {
+	return max(asm.FilterStep, min(rows, bytes/v.width)&^(asm.FilterStep-1))
 }
 
 // An encoder takes a few rows as far as their rounding.

@@ -115,52 +115,39 @@ func (d *descent) visitLeaf(leaf int) {
 	rows := d.leaves[leaf] // copied now, so that its trip to memory overlaps that of the points
 	points, left := d.block(0, leaf)
 	left &= asm.PointSquares(&squares, points, d.query, d.limit)
-	if wanted := d.probe.wanted; bits.OnesCount32(left)-surplus > wanted {
-		near := d.nearLanes(&squares, points, left, wanted)
-		d.offer(&rows, points, &squares, near)
-		left &= asm.PointSquares(&squares, points, d.query, d.limit) &^ near
-	}
-	d.offer(&rows, points, &squares, left)
-}
-
-// surplus is how many rows beyond those wanted are not worth setting aside.
-const surplus = 3
-
-// nearLanes picks a few more than the wanted number of nearest lanes. Offered
-// first, they bring the limit down so far that the rest need no offer.
-func (d *descent) nearLanes(squares *asm.Column, points []asm.Column, lanes uint32, wanted int) uint32 {
-	for left, tries := lanes, 0; left != 0 && tries < 8; tries++ {
-		i := bits.TrailingZeros32(left) % fanOut
-		within := lanes & asm.PointSquares(squares, points, d.query, squares[i])
-		switch extra := bits.OnesCount32(within) - wanted; {
-		case extra < 0:
-			left &^= within
-		case extra < surplus:
-			return within
-		default:
-			lanes, left = within, left&within&^(1<<i)
-		}
-	}
-	return lanes
-}
-
-// offer measures those of a leaf's lanes that are still within the limit.
-func (d *descent) offer(rows *[fanOut]int32, points []asm.Column, squares *asm.Column, lanes uint32) {
-	for ; lanes != 0; lanes &= lanes - 1 {
-		i := bits.TrailingZeros32(lanes) % fanOut
-		if squares[i] > d.limit {
-			continue
-		}
-		if row := int(rows[i]); d.metric == Euclidean {
-			// The leaf has the very values of the row, and is in cache.
-			for j := range d.row {
-				d.row[j] = points[j][i]
+	if bits.OnesCount32(left) > fewLanes {
+		// Nearest first, the lanes bring the limit down so far that most need no offer.
+		order := asm.Order(squares[:bits.Len32(left)])
+		for _, lane := range order[:bits.Len32(left)] {
+			if squares[lane%fanOut] > d.limit {
+				break
 			}
-			d.probe.offer(d.part, row, asm.SquaredDistance(d.row, 1, d.query, 1, nil))
-		} else {
-			d.probe.measure(d.part, row, nil)
+			d.offer(int(rows[lane%fanOut]), points, lane%fanOut)
+			left &^= 1 << lane
 		}
-		d.measured++
-		d.followLimit()
+		left &= asm.PointSquares(&squares, points, d.query, d.limit) // for those that Order took as equal
 	}
+	for ; left != 0; left &= left - 1 {
+		if lane := uint8(bits.TrailingZeros32(left) % fanOut); squares[lane] <= d.limit {
+			d.offer(int(rows[lane]), points, lane)
+		}
+	}
+}
+
+// Up to fewLanes are not worth putting in order.
+const fewLanes = 6
+
+// offer measures a row, which is in the given lane of a leaf.
+func (d *descent) offer(row int, points []asm.Column, lane uint8) {
+	if d.metric == Euclidean {
+		// The leaf has the very values of the row, and is in cache.
+		for j := range d.row {
+			d.row[j] = points[j][lane%fanOut]
+		}
+		d.probe.offer(d.part, row, asm.SquaredDistance(d.row, 1, d.query, 1, nil))
+	} else {
+		d.probe.measure(d.part, row, nil)
+	}
+	d.measured++
+	d.followLimit()
 }
