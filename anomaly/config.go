@@ -23,6 +23,8 @@ const (
 	MaxK = 256
 	// MaxWindowValues bounds Window times the number of columns.
 	MaxWindowValues = 1 << 20
+	// maxValues bounds those of all the windows that are learned from.
+	maxValues = 1 << 28
 )
 
 // Config holds a detector's settings. The zero value suits a table whose rows are
@@ -45,7 +47,7 @@ type Config struct {
 	// Measure, unless nil, is one that was fitted to other rows, so all these set the threshold.
 	Measure Measure `json:"-"`
 
-	// KeepAll trusts every training row. Otherwise those far from all others are set aside.
+	// KeepAll trusts every training row. Otherwise up to 5% that lie far from the rest are set aside.
 	KeepAll bool `json:"keep_all"`
 	// MaxRows is the most rows, or windows, to learn from. They are drawn evenly.
 	MaxRows int `json:"max_rows"`

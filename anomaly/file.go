@@ -20,6 +20,7 @@ const (
 	keyAside   = "set_aside"
 	keyCentre  = "centre"
 	keyUnit    = "unit"
+	keyJump    = "jump"
 	keyNormal  = "normal_scores"
 	keyRows    = "rows"
 	keyMeasure = "measure"
@@ -41,6 +42,7 @@ func (d *Detector) File() (*modelfile.File, error) {
 	f := modelfile.New(Kind)
 	f.SetJSON(keyConfig, d.config)
 	f.SetJSON(keyAside, d.aside)
+	f.SetJSON(keyJump, d.scaling.jump)
 	f.SetFloat64s(keyCentre, d.scaling.Centre)
 	f.SetFloat64s(keyUnit, d.scaling.Unit)
 	f.SetFloat64s(keyNormal, d.normal)
@@ -87,7 +89,7 @@ func FromFile(f *modelfile.File, loadMeasure func(f *modelfile.File, width int) 
 	d.scaling.Unit, errUnit = f.Float64s(keyUnit)
 	d.normal, errNormal = f.Float64s(keyNormal)
 	d.rows, err = f.Matrix(keyRows)
-	if err := cmp.Or(errCentre, errUnit, errNormal, err, f.JSON(keyConfig, &d.config), f.JSON(keyAside, &d.aside)); err != nil {
+	if err := cmp.Or(errCentre, errUnit, errNormal, err, f.JSON(keyConfig, &d.config), f.JSON(keyAside, &d.aside), f.JSON(keyJump, &d.scaling.jump)); err != nil {
 		return nil, err
 	}
 	if err := d.checkParts(); err != nil {
@@ -111,7 +113,7 @@ func FromFile(f *modelfile.File, loadMeasure func(f *modelfile.File, width int) 
 // checkParts checks that what was read from a file makes a detector.
 func (d *Detector) checkParts() error {
 	width := d.Width()
-	if width == 0 || !d.scaling.suits(width) {
+	if width == 0 || !d.scaling.suits(width) || d.scaling.jump < 1 || d.scaling.jump > farthest {
 		return fmt.Errorf("the scaling of %d columns is invalid", width)
 	}
 	if err := d.config.check(width); err != nil {

@@ -30,19 +30,22 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Detector, error) {
 		return nil, err
 	}
 
-	t := training{x: x, config: c, ends: pick.Spread(x.Rows-c.span()+1, c.MaxRows)}
-	for i := range t.ends {
-		t.ends[i] += c.span() - 1
-	}
-	t.config.K = min(c.K, len(t.ends)-1)
-	d, err := t.screen(ctx)
+	t, scaling, err := newTraining(ctx, x, c)
 	if err != nil {
 		return nil, err
 	}
+	aside, err := t.screen(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d := &Detector{config: c, scaling: scaling, aside: aside, rows: t.rows, workspaces: new(scratch.Pool[workspace])}
+	d.config.K = min(c.K, d.rows.Rows-1)
+	rest := t.restOnNeighbors
 	if c.Learn != nil || c.Measure != nil {
-		if err := t.restOnMeasure(ctx, d); err != nil {
-			return nil, err
-		}
+		rest = t.restOnMeasure
+	}
+	if err := rest(ctx, d); err != nil {
+		return nil, err
 	}
 	slices.Sort(d.normal)
 	d.witnesses = newWitnesses(d.rows)
@@ -50,76 +53,87 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Detector, error) {
 	return d, nil
 }
 
-// A training is the rows that a detector learns from.
+// A training is the windows that a detector learns from.
 type training struct {
-	x      mat.Matrix
 	config Config
-	ends   []int // the last row of each window in use, in rising order
+	rows   mat.Matrix // each is a window, scaled
+	ends   []int      // the last row of each in the data, in rising order
+	// gap is how far apart two must end for one to stand as unseen by the other. In a
+	// series that can be more than a window, since its values change slowly.
+	gap int
 }
 
-// index returns a detector that can search the windows, and has no threshold yet.
-func (t *training) index(ctx context.Context) (d *Detector, err error) {
-	span, width := t.config.span(), t.x.Cols
-	d = &Detector{
-		config:     t.config,
-		scaling:    fitScaling(t.x, t.ends, t.config),
-		rows:       mat.New(len(t.ends), span*width),
-		workspaces: new(scratch.Pool[workspace]),
+func newTraining(ctx context.Context, x mat.Matrix, c Config) (*training, Scaling, error) {
+	span := c.span()
+	t := &training{config: c, ends: pick.Spread(x.Rows-span+1, c.MaxRows), gap: 1}
+	if float64(len(t.ends))*float64(span*x.Cols) > maxValues {
+		return nil, Scaling{}, check.BadConfig("%d windows of %d values are more than %d values; lower MaxRows or Window", len(t.ends), span*x.Cols, maxValues)
 	}
-	for i, end := range t.ends {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	if c.Window > 0 {
+		t.gap = max(c.Window, x.Rows/50)
+	}
+	for i := range t.ends {
+		t.ends[i] += span - 1
+	}
+	scaling := fitScaling(x, t.ends, c)
+	t.rows = mat.New(len(t.ends), span*x.Cols)
+	return t, scaling, eachRow(ctx, c.Workers, len(t.ends), func(i int) {
 		for step := range span {
-			d.scaling.apply(d.rows.Row(i)[step*width:], t.x.Row(end-span+1+step), t.config.Origin)
+			scaling.apply(t.rows.Row(i)[step*x.Cols:], x.Row(t.ends[i]-span+1+step), c.Origin)
 		}
-	}
-	d.index, err = knn.Fit(ctx, d.rows, knn.Config{Borrow: true, Workers: t.config.Workers})
-	return d, err
+	})
 }
 
-// gap returns how far apart two rows must be for one to stand as unseen by the other.
-// In a series that is more than a window, since its values change slowly.
-func (t *training) gap() int {
-	if t.config.Window == 0 {
-		return 1
-	}
-	return max(t.config.Window, t.x.Rows/50)
+func (t *training) index(ctx context.Context, rows mat.Matrix) (*knn.Index, error) {
+	return knn.Fit(ctx, rows, knn.Config{Borrow: true, Workers: t.config.Workers})
 }
 
-// leaveOut returns each window's score among those that are a gap or more away, and
-// its squared distance to the last of its neighbours there.
-func (t *training) leaveOut(ctx context.Context, d *Detector) (scores, reaches []float64, err error) {
-	n := len(t.ends)
-	scores, reaches = make([]float64, n), make([]float64, n)
-	lists, reducers := make([]shortlist, min(d.chunkRows(), n)), make([]knn.Reducer, 0, n)
-	for lo := 0; lo < n; lo += len(lists) {
-		hi := min(lo+len(lists), n)
-		reducers = reducers[:0]
+// leaveOut gives use each window, with its k nearest among those of an index
+// that are a gap or more away. The index holds the windows that have the given ends.
+// Calls for different rows run at once, and the distances are squared.
+func (t *training) leaveOut(ctx context.Context, index *knn.Index, ends []int, k int, use func(i int, neighbors []knn.Neighbor)) error {
+	rows := t.rows
+	lists := make([]shortlist, min(chunkRows(rows.Cols), rows.Rows))
+	for lo := 0; lo < rows.Rows; lo += len(lists) {
+		hi := min(lo+len(lists), rows.Rows)
+		reducers := make([]knn.Reducer, hi-lo)
 		for i, end := range t.ends[lo:hi] {
-			from, _ := slices.BinarySearch(t.ends, end-t.gap()+1)
-			to, _ := slices.BinarySearch(t.ends, end+t.gap())
-			if to-from == n {
-				return nil, nil, fmt.Errorf("%w: too few windows share no rows to set a threshold", ErrShape)
+			from, _ := slices.BinarySearch(ends, end-t.gap+1)
+			to, _ := slices.BinarySearch(ends, end+t.gap)
+			if to-from == len(ends) {
+				return errTooFew()
 			}
-			lists[i].reset(t.config.K, from, to)
-			reducers = append(reducers, &lists[i])
+			lists[i].reset(k, from, to)
+			reducers[i] = &lists[i]
 		}
-		if err := d.index.ReduceBatch(ctx, reducers, d.rows.Slice(lo, hi)); err != nil {
-			return nil, nil, err
+		if err := index.ReduceBatch(ctx, reducers, rows.Slice(lo, hi)); err != nil {
+			return err
 		}
-		err := d.eachRow(ctx, hi-lo, func(i int, w *workspace) {
-			neighbors := lists[i].rows
-			scores[lo+i], reaches[lo+i] = d.distance(&w.patch, d.rows.Row(lo+i), neighbors), neighbors[len(neighbors)-1].Distance
-		})
-		if err != nil {
-			return nil, nil, err
+		if err := eachRow(ctx, t.config.Workers, hi-lo, func(i int) { use(lo+i, lists[i].rows) }); err != nil {
+			return err
 		}
 		if t.config.Progress != nil {
-			t.config.Progress(hi, n)
+			t.config.Progress(hi, rows.Rows)
 		}
 	}
-	return scores, reaches, nil
+	return nil
+}
+
+func errTooFew() error {
+	return fmt.Errorf("%w: there are too few rows to hold some out for the threshold", ErrShape)
+}
+
+// restOnNeighbors gives d its index, and each row's score among the others.
+func (t *training) restOnNeighbors(ctx context.Context, d *Detector) (err error) {
+	if d.index, err = t.index(ctx, d.rows); err != nil {
+		return err
+	}
+	d.normal = make(normalScores, d.rows.Rows)
+	return t.leaveOut(ctx, d.index, t.ends, d.config.K, func(i int, neighbors []knn.Neighbor) {
+		w := d.workspaces.Get()
+		defer d.workspaces.Put(w)
+		d.normal[i] = d.distance(&w.patch, d.rows.Row(i), neighbors)
+	})
 }
 
 // restOnMeasure gives d its measure, and the scores of rows that the measure has not seen.
@@ -128,7 +142,7 @@ func (t *training) restOnMeasure(ctx context.Context, d *Detector) (err error) {
 	if measure == nil {
 		fitted, held := t.split()
 		if len(fitted) == 0 {
-			return fmt.Errorf("%w: too few rows to hold some out for the threshold", ErrShape)
+			return errTooFew()
 		}
 		if measure, err = t.config.Learn(ctx, pick.Rows(d.rows, fitted)); err != nil {
 			return err
@@ -143,7 +157,7 @@ func (t *training) restOnMeasure(ctx context.Context, d *Detector) (err error) {
 		return fmt.Errorf("%w: the measure gives a training row a score that is not finite", ErrValue)
 	}
 	const witnesses = 1024 // all that blame needs of the rows, in a model that should stay small
-	d.rows, d.index = pick.Rows(d.rows, pick.Spread(d.rows.Rows, witnesses)), nil
+	d.rows = pick.Rows(d.rows, pick.Spread(d.rows.Rows, witnesses))
 	return nil
 }
 
@@ -158,7 +172,7 @@ func (t *training) split() (fitted, held []int) {
 	}
 	for i, end := range t.ends {
 		_, isHeld := slices.BinarySearch(held, i)
-		if !isHeld && (t.config.Window == 0 || end+t.gap() <= t.ends[held[0]]) {
+		if !isHeld && (t.config.Window == 0 || end+t.gap <= t.ends[held[0]]) {
 			fitted = append(fitted, i)
 		}
 	}

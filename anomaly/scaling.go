@@ -4,12 +4,18 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // A Scaling maps the value v of column j to z = (v − Centre[j]) / Unit[j]. A unit of 0
 // is for a column that never varies, in which any other value is very strange.
-type Scaling struct{ Centre, Unit []float64 }
+type Scaling struct {
+	Centre, Unit []float64
+
+	// jump is z for such a value: √n, as standardising gives the only one of n rows that differs.
+	jump float64
+}
 
 func (s Scaling) suits(width int) bool {
 	return len(s.Centre) == width && len(s.Unit) == width &&
@@ -17,9 +23,6 @@ func (s Scaling) suits(width int) bool {
 }
 
 const (
-	// jump is z for any other value in a column that never varied. Standardising gives
-	// as much to the only one of 1,000 rows that differs.
-	jump = 32
 	// farthest bounds z, so that its square is far from overflow.
 	farthest = 1e12
 	// The relative errors of rounding, with room to spare.
@@ -28,15 +31,18 @@ const (
 
 // fitScaling standardises the given rows of x, unless c has a scaling of its own.
 func fitScaling(x mat.Matrix, rows []int, c Config) Scaling {
+	n := float64(len(rows))
+	s := Scaling{make([]float64, x.Cols), make([]float64, x.Cols), math.Sqrt(n)}
 	if c.Scaling != nil {
-		return Scaling{slices.Clone(c.Scaling.Centre), slices.Clone(c.Scaling.Unit)}
+		copy(s.Centre, c.Scaling.Centre)
+		copy(s.Unit, c.Scaling.Unit)
+		return s
 	}
-	s := Scaling{make([]float64, x.Cols), make([]float64, x.Cols)}
 	copy(s.Centre, c.Origin)
 	first := x.Row(rows[0])
 
 	// Sums are taken about the first row, so that a large mean cancels nothing.
-	sums, squares, n := make([]float64, x.Cols), make([]float64, x.Cols), float64(len(rows))
+	sums, squares := make([]float64, x.Cols), make([]float64, x.Cols)
 	for _, i := range rows {
 		for j, v := range x.Row(i) {
 			d := float64(v) - float64(first[j])
@@ -51,7 +57,27 @@ func fitScaling(x mat.Matrix, rows []int, c Config) Scaling {
 			s.Unit[j] = deviation
 		}
 	}
+	s.resistOutliers(x, rows, c.Origin)
 	return s
+}
+
+// resistOutliers keeps a few wild values from hiding all else in their column. It caps
+// each unit at half the range of the middle 90%, which is 1.6 deviations of a Gaussian,
+// and then moves the centre to the median, where float32 has the most to spare.
+func (s Scaling) resistOutliers(x mat.Matrix, rows []int, origin []float64) {
+	picks := pick.Spread(len(rows), 1000)
+	values, n := make([]float32, len(picks)), len(picks)
+	for j := range s.Unit {
+		for k, i := range picks {
+			values[k] = x.At(rows[i], j)
+		}
+		slices.Sort(values)
+		if half := (float64(values[n-1-n/20]) - float64(values[n/20])) / 2; 0 < half && half < s.Unit[j] {
+			if s.Unit[j], s.Centre[j] = half, float64(values[n/2]); origin != nil {
+				s.Centre[j] += origin[j]
+			}
+		}
+	}
 }
 
 // apply sets z to x scaled. Both hold whole rows, and origin may be nil.
@@ -70,7 +96,7 @@ func (s Scaling) apply(z, x []float32, origin []float64) {
 			case math.Abs(d) <= noise32*math.Abs(offset)+noise64*math.Abs(s.Centre[j]):
 				z[j] = 0
 			default:
-				z[j] = float32(math.Copysign(jump, d))
+				z[j] = float32(math.Copysign(s.jump, d))
 			}
 		}
 	}

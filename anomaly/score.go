@@ -7,8 +7,6 @@ import (
 	"math"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
-	"github.com/pangolin-ml/pangolin/internal/ints"
-	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -120,9 +118,6 @@ func (d *Detector) checkBatch(dst []Result, x mat.Matrix, origin []float64) erro
 	return d.config.checkValues(x)
 }
 
-// chunkRows returns how many windows to work on at once.
-func (d *Detector) chunkRows() int { return min(max(1<<21/d.rows.Cols, 1), 4096) }
-
 // judgeSeries judges each window of the rows that series holds end to end.
 func (d *Detector) judgeSeries(ctx context.Context, dst []Result, series []float32, origin []float64) (err error) {
 	z := mat.New(len(dst), d.rows.Cols)
@@ -140,23 +135,12 @@ func (d *Detector) judgeSeries(ctx context.Context, dst []Result, series []float
 	if err != nil {
 		return err
 	}
-	return d.eachRow(ctx, len(dst), func(i int, w *workspace) {
+	return eachRow(ctx, d.config.Workers, len(dst), func(i int) {
+		w := d.workspaces.Get()
+		defer d.workspaces.Put(w)
 		if neighbors != nil {
 			scores[i] = d.distance(&w.patch, z.Row(i), neighbors[i])
 		}
 		d.conclude(&dst[i], scores[i], w, at(i))
-	})
-}
-
-// eachRow shares n rows among the workers.
-func (d *Detector) eachRow(ctx context.Context, n int, do func(i int, w *workspace)) error {
-	const taskRows = 8
-	return par.Each(ctx, d.config.Workers, ints.CeilDiv(n, taskRows), func(task, _ int) error {
-		w := d.workspaces.Get()
-		defer d.workspaces.Put(w)
-		for i := task * taskRows; i < min((task+1)*taskRows, n); i++ {
-			do(i, w)
-		}
-		return nil
 	})
 }

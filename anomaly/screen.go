@@ -1,65 +1,87 @@
 package anomaly
 
-// Anomalies among the training rows would stretch the scaling, raise the threshold and
-// vouch for their like. So rows whose last neighbour is very far are set aside first.
+// Anomalies among the training rows would raise the threshold and
+// vouch for their like. So rows that lie far from all but a few others are set aside first.
 
 import (
 	"context"
 	"slices"
+
+	"github.com/pangolin-ml/pangolin/internal/pick"
+	"github.com/pangolin-ml/pangolin/knn"
 )
 
 const (
-	// A wild value hides lesser ones in its column until it is gone, so screening is repeated.
-	screenings = 3
+	// A row's reach is the squared distance that takes in this share of the others, so a
+	// smaller clump cannot hide in itself. A sample of the rows serves to measure it.
+	reachShare, reachSample = 0.03, 1000
+	// A row within two deviations of that many others is in their tail, however thin.
+	leastReach = 2 * 2
+	// More than this share of the rows is no longer a few, but a part of what is normal.
+	mostAside = 0.05
 	// Quantiles of fewer rows say too little about their tail.
 	leastScreened = 50
 )
 
-// screen returns a detector of the windows that pass, with their scores in order.
-func (t *training) screen(ctx context.Context) (*Detector, error) {
-	var aside []int
-	for pass := 0; ; pass++ {
-		d, err := t.index(ctx)
-		if err != nil {
-			return nil, err
-		}
-		scores, reaches, err := t.leaveOut(ctx, d)
-		if err != nil {
-			return nil, err
-		}
-		kept := t.ends
-		if !t.config.KeepAll && pass < screenings && len(reaches) >= leastScreened {
-			kept = nil
-			limit := fence(reaches)
-			for i, end := range t.ends {
-				if reaches[i] <= limit {
-					kept = append(kept, end)
-				} else {
-					aside = append(aside, end)
-				}
-			}
-		}
-		if len(kept) == len(t.ends) {
-			slices.Sort(aside)
-			d.normal, d.aside = scores, aside
-			return d, nil
-		}
-		t.ends = kept
+// screen takes the strange windows out of t, and returns their last rows in order.
+func (t *training) screen(ctx context.Context) (aside []int, err error) {
+	n := len(t.ends)
+	if t.config.KeepAll || n < leastScreened {
+		return nil, nil
 	}
+	picks := pick.Spread(n, reachSample)
+	index, err := t.index(ctx, pick.Rows(t.rows, picks))
+	if err != nil {
+		return nil, err
+	}
+	reaches, k := make([]float64, n), max(DefaultK, int(reachShare*float64(len(picks))))
+	err = t.leaveOut(ctx, index, t.endsOf(picks), k, func(i int, neighbors []knn.Neighbor) {
+		reaches[i] = neighbors[len(neighbors)-1].Distance
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	limit := fence(reaches, int(mostAside*float64(n)))
+	if t.config.Scaling == nil {
+		limit = max(limit, leastReach)
+	}
+	var kept []int
+	for i, reach := range reaches {
+		if reach <= limit {
+			kept = append(kept, i)
+		} else {
+			aside = append(aside, t.ends[i])
+		}
+	}
+	if aside != nil {
+		t.rows, t.ends = pick.Rows(t.rows, kept), t.endsOf(kept)
+	}
+	return aside, nil
 }
 
-// fence returns the value beyond which one of these is no part of their tail. On a
-// logarithmic scale it lies a few times as far past the ninth decile as that does past the
-// median, so data with a heavy tail keeps it.
-func fence(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	median, decile := sorted[len(sorted)/2], sorted[len(sorted)*9/10]
-	if median == 0 { // most rows are repeats, and set no scale
-		return sorted[len(sorted)-1]
+func (t *training) endsOf(windows []int) []int {
+	ends := make([]int, len(windows))
+	for k, i := range windows {
+		ends[k] = t.ends[i]
 	}
-	ratio := max(decile/median, leastRatio)
-	return decile * ratio * ratio * ratio
+	return ends
 }
 
-// leastRatio keeps the fence clear of rows on a grid, whose distances are nearly all equal.
-const leastRatio = 1.25
+// fence returns the value beyond which at most some of these stand apart from the rest.
+// On a logarithmic scale it lies twice as far past the ninth decile as that does past
+// the median, so data with a heavy tail keeps it.
+func fence(values []float64, most int) float64 {
+	// leastRatio keeps the fence clear of rows whose distances are nearly all equal.
+	const leastRatio = 1.5
+	sorted, n := slices.Sorted(slices.Values(values)), len(values)
+	median := sorted[n/2]
+	for _, tail := range []float64{sorted[n-1-n/10], sorted[n-1-n/100]} {
+		ratio := max(tail/median, leastRatio)
+		// With a median of 0, most rows are repeats, and set no scale.
+		if limit := tail * ratio * ratio; median > 0 && sorted[n-1-most] <= limit {
+			return limit
+		}
+	}
+	return sorted[n-1]
+}

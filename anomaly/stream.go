@@ -66,8 +66,8 @@ func (s *Stream) ScoreBatch(ctx context.Context, dst []Result, x mat.Matrix, ori
 	next := s.Clone()
 	next.moveOrigin(origin)
 	var series []float32
-	for lo := 0; lo < x.Rows; lo += d.chunkRows() {
-		hi := min(lo+d.chunkRows(), x.Rows)
+	for lo, size := 0, chunkRows(d.rows.Cols); lo < x.Rows; lo += size {
+		hi := min(lo+size, x.Rows)
 		series = append(slices.Grow(series[:0], len(next.recent)+(hi-lo)*x.Cols), next.recent...)
 		full := lo // the first row that ends a whole window
 		for i := lo; i < hi; i++ {
