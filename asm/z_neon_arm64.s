@@ -7059,6 +7059,7 @@ line1:
 	WORD $0x4e8b94e3 // sdot v3.4s, v7.16b, v11.16b
 	SUBS $1, R4
 	BNE line1
+	PRFM 0(R3), PLDL2KEEP
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -7653,6 +7654,7 @@ line1:
 	WORD $0x4e6069e3 // sadalp v3.4s, v15.8h
 	SUBS $1, R4
 	BNE line1
+	PRFM 0(R3), PLDL2KEEP
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)

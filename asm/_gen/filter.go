@@ -223,6 +223,7 @@ func emitRowDot(m searchISA, dot byteDot) {
 		dot.addLanes(sum, rows[i], queries[i], temps[i])
 	}
 	m.countDown(linesLeft, loop)
+	m.prefetch(next, 0) // a row seldom starts on a line
 	storeAll(m, sums, args)
 	m.end()
 }
