@@ -33,9 +33,10 @@ func fileLines() []line {
 	savetxt := func(dst []byte, v float64) []byte { return strconv.AppendFloat(dst, v, 'e', 18, 64) }
 	counts := func(dst []byte, v float64) []byte { return strconv.AppendInt(dst, int64(max(100*v, 0)), 10) }
 	return []line{
-		reading("csv/500MB", "data.csv", 0.125, csvFile(500e6, shortest)),
-		reading("csv/exponents/30MB", "data.csv", 1, csvFile(30e6, savetxt)),
-		reading("csv/integers/20MB", "data.csv", 1, csvFile(20e6, counts)),
+		reading("csv/500MB", "data.csv", 0.125, csvFile(500e6, tableWidth, shortest)),
+		reading("csv/exponents/30MB", "data.csv", 1, csvFile(30e6, tableWidth, savetxt)),
+		reading("csv/integers/20MB", "data.csv", 1, csvFile(20e6, tableWidth, counts)),
+		reading("csv/3-columns/20MB", "data.csv", 1, csvFile(20e6, 3, shortest)),
 		reading("npy/float32/48MB", "data.npy", 1, npyFile[float32](rows, false)),
 		reading("npy/float64/96MB", "data.npy", 1, npyFile[float64](rows, false)),
 		reading("npy/fortran/48MB", "data.npy", 1, npyFile[float32](rows, true)),
@@ -74,14 +75,14 @@ func reading(name, file string, share float64, write func(path string) error) li
 }
 
 // csvFile writes a table of normal values, which repeats after too many rows for a processor to learn.
-func csvFile(size int, format func([]byte, float64) []byte) func(string) error {
+func csvFile(size, width int, format func([]byte, float64) []byte) func(string) error {
 	return func(path string) error {
 		var header, rows []byte
-		ending := func(i int) byte { return ",\n"[i%tableWidth/(tableWidth-1)] }
-		for i := range tableWidth {
+		ending := func(i int) byte { return ",\n"[i%width/(width-1)] }
+		for i := range width {
 			header = append(fmt.Append(header, "x", i), ending(i))
 		}
-		for i := range 10_000 * tableWidth {
+		for i := range 300_000 / width * width {
 			rows = append(format(rows, random.NormFloat64()), ending(i))
 		}
 		return os.WriteFile(path, append(header, bytes.Repeat(rows, size/len(rows)+1)...), 0o600)

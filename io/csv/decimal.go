@@ -30,7 +30,7 @@ func (r *Reader) learnDecimal(j int) error {
 
 // confirmDecimal withdraws the note of an assumed mark if an early row bears it out.
 func (r *Reader) confirmDecimal() {
-	if r.assumption != "" && r.row.line-r.firstLine < maxSurveyRows && shownMark(r.cells) == r.decimal {
+	if r.row.line-r.firstLine < maxSurveyRows && shownMark(r.cells) == r.decimal {
 		r.assumption = ""
 	}
 }

@@ -113,46 +113,8 @@ func (r *Reader) start(s *survey) error {
 	}
 	r.pending = r.pending[1:]
 	if s.Units {
-		if _, err := r.nextRecord(); err != io.EOF {
+		if err := r.nextRecord(); err != io.EOF {
 			return err
-		}
-	}
-	return nil
-}
-
-// ExpectGaps is for a table that may have gaps, before the first call of Next.
-// If it has no header and its first row ends in separators, which are otherwise
-// ignored, ExpectGaps reads ahead to see whether other rows have values there.
-func (r *Reader) ExpectGaps() error {
-	if r.spare == 0 {
-		return nil
-	}
-	most := r.width + r.spare
-	defer func() { r.spare = 0 }()
-	return r.lookAhead(func(row [][]byte) bool {
-		r.width = max(r.width, min(usedWidth(row), most))
-		return r.width == most
-	})
-}
-
-// lookAhead shows the coming rows to settles, until it reports true or has seen
-// as many as a survey would. They are still to be delivered.
-func (r *Reader) lookAhead(settles func(row [][]byte) bool) error {
-	r.row.text = bytes.Clone(r.row.text) // the scanner is about to reuse its bytes
-	r.cut(r.row.text, r.separator, r.decimal)
-	for i, size := 0, 0; i < maxSurveyRows && size < maxSurveyBytes; i++ {
-		if i == len(r.pending) {
-			rec, err := r.src.next()
-			if err == io.EOF {
-				break
-			} else if err != nil {
-				return err
-			}
-			rec.text = bytes.Clone(rec.text)
-			r.pending = append(r.pending, rec)
-		}
-		if size += len(r.pending[i].text); settles(split(r.pending[i].text, r.separator)) {
-			break
 		}
 	}
 	return nil
@@ -167,24 +129,26 @@ func (r *Reader) Width() int { return r.width }
 // Next advances to the next row, or returns io.EOF.
 func (r *Reader) Next() error {
 	for empty := 0; ; empty++ {
-		rec, err := r.nextRecord()
-		if err != nil {
+		if err := r.nextRecord(); err != nil {
 			return err
 		}
-		r.row = rec
-		r.cut(rec.text, r.separator, r.decimal)
+		r.cut(r.row.text, r.separator, r.decimal)
 		used := usedWidth(r.cells)
 		if used == 0 && len(r.cells) <= MaxColumns {
 			continue
 		}
-		if rec.line > r.firstLine {
-			r.emptyRows += empty + rec.emptyAbove
+		if r.row.line > r.firstLine {
+			r.emptyRows += empty + r.row.emptyAbove
 		}
 		if used > r.width || len(r.cells) < r.width || len(r.cells) > MaxColumns {
 			return r.errWidth(used)
 		}
-		r.confirmDecimal()
-		r.noteLongQuote()
+		if r.assumption != "" {
+			r.confirmDecimal()
+		}
+		if r.row.more > 0 {
+			r.noteLongQuote()
+		}
 		return nil
 	}
 }
@@ -197,30 +161,24 @@ func (r *Reader) errWidth(used int) error {
 		ErrFormat, r.row.line, len(r.cells), r.separator, r.firstLine, r.width)
 }
 
-// noteLongQuote points out a cell whose lines each have a row's worth of
-// separators, since two stray quotes would swallow the rows between them.
-func (r *Reader) noteLongQuote() {
-	if row := r.row; row.more > 0 && r.longQuote == "" && bytes.Count(row.text, []byte{r.separator}) >= (row.more+1)*(r.width-1) {
-		r.longQuote = fmt.Sprintf("read lines %d to %d as one row, because of the quotes on them", row.line, row.line+row.more)
-	}
-}
-
 // IsTotal reports whether the current row starts as the row of sums below a
 // spreadsheet's table does. The word may as well be a label.
 func (r *Reader) IsTotal() bool {
 	cell := r.cells[0]
+	if len(cell) == 0 || cell[0] < 'A' {
+		return false
+	}
 	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(word string) bool {
 		return len(cell) == len(word) && bytes.EqualFold(cell, []byte(word))
 	})
 }
 
-func (r *Reader) nextRecord() (record, error) {
+func (r *Reader) nextRecord() error {
 	if len(r.pending) == 0 {
-		return r.src.next()
+		return r.src.next(&r.row)
 	}
-	rec := r.pending[0]
-	r.pending = r.pending[1:]
-	return rec, nil
+	r.row, r.pending = r.pending[0], r.pending[1:]
+	return nil
 }
 
 // Ready reports whether another row has already arrived, so that Next need
@@ -234,17 +192,3 @@ func (r *Reader) Line() int { return r.row.line }
 
 // Text returns cell j of the current row.
 func (r *Reader) Text(j int) string { return unguard(r.cells[j]) }
-
-// Notes tells, in sentences for the user, what has been skipped or assumed so far.
-func (r *Reader) Notes() []string {
-	notes := slices.Clip(r.notes)
-	for _, note := range [...]string{r.assumption, r.longQuote} {
-		if note != "" {
-			notes = append(notes, note)
-		}
-	}
-	if r.emptyRows > 0 {
-		notes = append(notes, fmt.Sprintf("skipped empty rows within the table: %d", r.emptyRows))
-	}
-	return notes
-}

@@ -22,83 +22,111 @@ type record struct {
 // A recordScanner cuts text into records without knowing the separator. Lines
 // end in LF, CRLF or CR, and each is delivered as soon as its end arrives.
 type recordScanner struct {
-	lines    *bufio.Scanner
-	line     int
-	ending   byte   // of the last line, so probably of the next
-	searched int    // bytes of the coming line known to hold no ending
-	unread   []byte // what has arrived beyond the last line
-	joined   []byte
+	blocks   *bufio.Scanner // of all the whole lines that have arrived
+	searched int            // bytes of the coming block known to hold no ending
+
+	unread    []byte // the rest of the block
+	hasQuotes bool   // in the block
+	hasCRs    bool
+	splitCRLF bool // the block ends in a CR, whose LF may start the next
+	ending    byte // of the last line, so probably of the next
+	line      int
+	joined    []byte
 }
 
 func newRecordScanner(src io.Reader) *recordScanner {
-	s := &recordScanner{lines: bufio.NewScanner(src), ending: '\n'}
-	s.lines.Buffer(make([]byte, 64<<10), MaxRowBytes)
-	s.lines.Split(s.splitLine)
+	s := &recordScanner{blocks: bufio.NewScanner(src), ending: '\n'}
+	s.blocks.Buffer(make([]byte, 64<<10), MaxRowBytes)
+	s.blocks.Split(s.splitBlock)
 	return s
 }
 
-func (s *recordScanner) splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	start := 0
-	if s.ending == '\r' && len(data) > 0 && data[0] == '\n' {
-		start = 1
+func (s *recordScanner) splitBlock(data []byte, atEOF bool) (advance int, block []byte, err error) {
+	if last := bytes.LastIndexAny(data[s.searched:], "\r\n"); last >= 0 {
+		advance = s.searched + last + 1
+	} else if atEOF {
+		advance = len(data)
 	}
-	end := len(data)
-	from := max(start, s.searched)
-	for _, ending := range [...]byte{s.ending, '\r' + '\n' - s.ending} {
-		if i := bytes.IndexByte(data[from:end], ending); i >= 0 {
-			end = from + i
-		}
-	}
-	switch {
-	case end < len(data):
-		s.ending, s.searched, s.unread = data[end], 0, data[end+1:]
-		return end + 1, data[start:end], nil
-	case !atEOF:
-		s.searched = end
+	if s.searched = len(data) - advance; advance == 0 {
 		return 0, nil, nil
 	}
-	s.searched, s.unread = 0, nil
-	if end == start {
-		return end, nil, nil
-	}
-	return end, data[start:], nil
+	return advance, data[:advance], nil
 }
+
+// nextBlock waits for at least one more line.
+func (s *recordScanner) nextBlock() error {
+	for len(s.unread) == 0 {
+		ok := s.blocks.Scan()
+		s.unread = s.blocks.Bytes()
+		switch err := s.blocks.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			return fmt.Errorf("%w: line %d is longer than %d MiB", ErrLimit, s.line+1, MaxRowBytes>>20)
+		case err != nil && !(ok && isEnding(s.unread[len(s.unread)-1])): // a line that an error cut off is no row
+			s.unread = nil
+			return err
+		case !ok:
+			return io.EOF
+		case s.line == 0:
+			s.unread = bytes.TrimPrefix(s.unread, []byte("\ufeff"))
+		case s.splitCRLF:
+			s.unread = bytes.TrimPrefix(s.unread, []byte("\n"))
+		}
+		s.splitCRLF = bytes.HasSuffix(s.unread, []byte("\r"))
+	}
+	s.hasQuotes, s.hasCRs = bytes.IndexByte(s.unread, '"') >= 0, bytes.IndexByte(s.unread, '\r') >= 0
+	return nil
+}
+
+func isEnding(c byte) bool { return c == '\r' || c == '\n' }
 
 func (s *recordScanner) nextLine() ([]byte, error) {
-	ok := s.lines.Scan()
-	s.line++
-	switch err := s.lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return nil, fmt.Errorf("%w: line %d is longer than %d MiB", ErrLimit, s.line, MaxRowBytes>>20)
-	case err != nil:
-		return nil, err
-	case !ok:
-		return nil, io.EOF
-	case s.line == 1:
-		return bytes.TrimPrefix(s.lines.Bytes(), []byte("\ufeff")), nil
+	if len(s.unread) == 0 {
+		if err := s.nextBlock(); err != nil {
+			return nil, err
+		}
 	}
-	return s.lines.Bytes(), nil
+	s.line++
+	line := cutAt(s.unread, s.ending)
+	if s.hasCRs || s.ending == '\r' {
+		line = cutAt(line, '\r'+'\n'-s.ending)
+	}
+	rest := s.unread[len(line):]
+	if len(rest) > 0 {
+		if s.ending, rest = rest[0], rest[1:]; s.ending == '\r' && len(rest) > 0 && rest[0] == '\n' {
+			rest = rest[1:]
+		}
+	}
+	s.unread = rest
+	return line, nil
 }
 
-// next returns the next record, which is valid until the following call.
-func (s *recordScanner) next() (record, error) {
+// cutAt returns text up to the first c, if there is one.
+func cutAt(text []byte, c byte) []byte {
+	if i := bytes.IndexByte(text, c); i >= 0 {
+		return text[:i]
+	}
+	return text
+}
+
+// next sets rec to the next record, whose text is valid until the following call.
+func (s *recordScanner) next(rec *record) error {
 	text, err := s.nextLine()
-	rec := record{text: text, line: s.line}
-	if err != nil || !endsInQuotes(text, false) {
-		return rec, err
+	rec.text, rec.line, rec.more, rec.emptyAbove = text, s.line, 0, 0
+	if err != nil || !s.hasQuotes || !endsInQuotes(text, false) {
+		return err
 	}
 	s.joined = append(s.joined[:0], text...)
 	for open := true; open; open = endsInQuotes(text, true) {
 		text, err = s.nextLine()
 		if err == io.EOF || len(s.joined) > MaxRowBytes {
-			return rec, fmt.Errorf("%w: line %d opens a quote that is never closed", ErrFormat, rec.line)
+			return fmt.Errorf("%w: line %d opens a quote that is never closed", ErrFormat, rec.line)
 		} else if err != nil {
-			return rec, err
+			return err
 		}
 		s.joined = append(append(s.joined, '\n'), text...)
 	}
 	rec.text, rec.more = s.joined, s.line-rec.line
-	return rec, nil
+	return nil
 }
 
 // endsInQuotes reports whether a quoted cell is open at the end of line. A
@@ -123,14 +151,22 @@ func endsInQuotes(line []byte, open bool) bool {
 
 // ready reports whether a whole record that is not empty has surely arrived.
 func (s *recordScanner) ready() bool {
-	content := len(s.unread) - len(trimEmpty(s.unread))
-	start := bytes.LastIndexAny(s.unread[:content], "\r\n") + 1
-	end := bytes.IndexAny(s.unread[content:], "\r\n")
-	return end >= 0 && !endsInQuotes(s.unread[start:content+end], false)
+	content := trimEmpty(s.unread)
+	if len(content) == 0 || !s.hasQuotes {
+		return len(content) > 0
+	}
+	start := bytes.LastIndexAny(s.unread[:len(s.unread)-len(content)], "\r\n") + 1
+	end := start + bytes.IndexAny(s.unread[start:], "\r\n")
+	return end < start || !endsInQuotes(s.unread[start:end], false)
 }
 
 // trimEmpty drops leading bytes that cannot be the content of a cell.
-func trimEmpty(text []byte) []byte { return bytes.TrimLeft(text, separators+"\"\r\n") }
+func trimEmpty(text []byte) []byte {
+	if len(text) > 0 && text[0]-'0' <= 9 { // as most rows start
+		return text
+	}
+	return bytes.TrimLeft(text, separators+"\"\r\n")
+}
 
 // isText reports whether b is UTF-8. Zeros are, but come only of UTF-16 or of a binary file.
 func isText(b []byte) bool { return utf8.Valid(b) && bytes.IndexByte(b, 0) < 0 }

@@ -28,8 +28,8 @@ type survey struct {
 func runSurvey(src *recordScanner, d Dialect) (*survey, error) {
 	s := &survey{Dialect: d}
 	for size, empty := 0, 0; len(s.rows) < maxSurveyRows && size < maxSurveyBytes; {
-		rec, err := src.next()
-		if err == io.EOF {
+		var rec record
+		if err := src.next(&rec); err == io.EOF {
 			break
 		} else if err != nil {
 			return nil, err

@@ -122,7 +122,7 @@ func TestFolderFaults(t *testing.T) {
 		"b.png is 2x1; resize them all with the shape option": {grey(2, 1, 2), dataset.ErrShape},
 		"neither PNG nor JPEG":                                {&fstest.MapFile{Data: []byte("GIF")}, dataset.ErrFormat},
 		"b.png: ":                                             {&fstest.MapFile{Data: sound.Data[:len(sound.Data)-20]}, dataset.ErrFormat},
-		"the limits are":                                        {&fstest.MapFile{Data: []byte("\xff\xd8\xff\xc0\x00\x0b\x08\xff\xff\xff\xff\x01\x01\x11\x00\xff\xda\x00\x08")}, dataset.ErrLimit},
+		"the limits are":                                      {&fstest.MapFile{Data: []byte("\xff\xd8\xff\xc0\x00\x0b\x08\xff\xff\xff\xff\x01\x01\x11\x00\xff\xda\x00\x08")}, dataset.ErrLimit},
 	} {
 		if _, err := readFolder(fstest.MapFS{"a.png": sound, "b.png": c.file}, options{}); !errors.Is(err, c.kind) || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want %q", err, says)

@@ -55,26 +55,26 @@ func reach(origin float64) float64 {
 	return size / 4096
 }
 
-// setLastRow stores values, in which NaN marks a gap, as the last row of x.
-func (n *narrower) setLastRow(x mat.Matrix, values []float64) {
-	kept := n.candidates[:0]
-	for _, c := range n.candidates {
+// setLastRow stores values, in which NaN marks a gap, as the last row of x, which is contiguous.
+func (n *narrower) setLastRow(x *mat.Matrix, values []float64) {
+	for k := len(n.candidates) - 1; k >= 0; k-- {
+		c := &n.candidates[k]
 		if v, origin := values[c.column], &n.origin[c.column]; !math.IsNaN(v) {
 			if !c.started {
 				*origin, c.started = v, true
 			}
 			if *origin == 0 || math.Abs(v-*origin) > reach(*origin) {
 				n.dropOrigin(x.Slice(0, x.Rows-1), c.column)
+				n.candidates[k] = n.candidates[len(n.candidates)-1]
+				n.candidates = n.candidates[:len(n.candidates)-1]
 				continue
 			}
 			c.varies = c.varies || v != *origin
 			c.inexact = c.inexact || float64(float32(v)) != v
 		}
-		kept = append(kept, c)
 	}
-	n.candidates = kept
 
-	row, origin := x.Row(x.Rows - 1)[:len(values)], n.origin[:len(values)]
+	row, origin := x.Data[len(x.Data)-len(values):][:len(values)], n.origin[:len(values)]
 	for j, v := range values {
 		row[j] = float32(v - origin[j])
 	}

@@ -29,17 +29,19 @@ func (r *Reader) appendRow(b *batch) error {
 	if err := r.table.Next(); err != nil {
 		return err
 	}
-	if b.X.Rows == r.maxRows() {
+	if len(b.X.Data) > r.opts.MaxValues-r.Width() {
 		return r.errTooMany()
 	}
 	if j, err := r.readValues(); err != nil {
 		return r.errAt(r.rows, r.selected.columns[j], err)
 	}
-	if column, err := r.appendTexts(b); err != nil {
-		return r.errAt(r.rows, column, err)
+	if r.selected.label >= 0 || r.selected.carried != nil {
+		if column, err := r.appendTexts(b); err != nil {
+			return r.errAt(r.rows, column, err)
+		}
 	}
 	r.grow(b, 1)
-	b.narrower.setLastRow(b.X, r.values)
+	b.narrower.setLastRow(&b.X, r.values)
 	r.rows++
 	return nil
 }
@@ -124,14 +126,15 @@ func overflows(v float64) bool { return !(math.Abs(v) < 0x1p128-0x1p103) }
 
 // grow lengthens b by n rows.
 func (r *Reader) grow(b *batch, n int) {
-	values, width, expected := b.X.Data, r.Width(), 0
-	if len(values)+n*width > cap(values) {
-		expected = min(b.X.Rows+r.rowsLeft(), b.most, r.maxRows()) * width
+	x, more := &b.X, n*r.Width()
+	if len(x.Data)+more <= cap(x.Data) {
+		x.Data = x.Data[:len(x.Data)+more]
+	} else if expected := min(x.Rows+r.rowsLeft(), b.most, r.maxRows()) * r.Width(); r.table.verified && x.Rows == 0 {
+		x.Data = hugepage.Make[float32](more, max(more, expected))
+	} else {
+		x.Data = array.Grow(x.Data, more, expected)
 	}
-	if r.table.verified && len(values) == 0 {
-		values = hugepage.Make[float32](0, expected)
-	}
-	b.X = mat.Of(b.X.Rows+n, width, array.Grow(values, n*width, expected))
+	x.Rows += n
 }
 
 // rowsLeft guesses the rows to come, generously because memory that is never
