@@ -37,11 +37,16 @@ func newCodes(rows, width int, panelShift uint) *Codes {
 		panic(wrongShape)
 	}
 	c := &Codes{form: activeFilter(), panelShift: panelShift, rows: rows, words: (width + 3) / 4}
-	c.slacks = make([]float32, (rows+FilterStep-1)&^(FilterStep-1))
-	size := len(c.slacks)*(c.words+terms) + lineWords // Square reads whole lines
-	data := make([]uint32, size+lineWords-1)
-	c.data = data[-uintptr(unsafe.Pointer(&data[0]))/4%lineWords:][:size]
+	padded := (rows + FilterStep - 1) &^ (FilterStep - 1)
+	size := padded*(c.words+terms) + lineWords // Square reads whole lines
+	all := make([]uint32, size+padded+lineWords)
+	all = all[-uintptr(unsafe.Pointer(&all[0]))/4%lineWords:]
+	c.data, c.slacks = all[:size], floats(all[size:][:padded])
 	return c
+}
+
+func floats(words []uint32) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(words))), len(words))
 }
 
 // Set stores a row. Different rows may be set at once.
@@ -78,8 +83,7 @@ func (c *Codes) Run(room *Codes, lo, hi int) Codes {
 		panic(wrongShape)
 	}
 	panel := func(data []uint32, first, rows, cols int) Block {
-		words := data[first*size:][:rows*cols]
-		return Block{rows, cols, cols, unsafe.Slice((*float32)(unsafe.Pointer(&words[0])), len(words))}
+		return Block{rows, cols, cols, floats(data[first*size:][:rows*cols])}
 	}
 	for first, rows := 0, 1<<shift; first < run.rows; first += rows {
 		Transpose(panel(room.data, first, size, rows), panel(run.data, first, rows, size))

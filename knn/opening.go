@@ -1,6 +1,6 @@
 // Until a query has a limit every row passes the sieve, and bringing the limit down
-// row by row would cost a small index far more than the sifting does. So the first
-// rows' squares are dealt into lanes. Each lane's least is one row's, so k rows lie
+// row by row would cost a small index far more than the sifting does. So the squares
+// of its first rows are dealt into lanes. Each lane's least is one row's, so k rows lie
 // within the kth least of those, and seldom many more. They are measured first.
 
 package knn
@@ -14,29 +14,29 @@ import (
 )
 
 // A lane for each row wanted and one to spare, up to mostLanes, keeps the best rows mostly in different lanes.
-const lanesPerRow, mostLanes = 2, 512
+const lanesPerRow, mostLanes = 2, 1024
 
 // opens reports whether the trail should guess at its first limit.
 func (t *trail) opens() bool {
-	return t.next == 0 && t.limit == unlimited && t.wanted <= mostLanes/lanesPerRow
+	return t.limit == unlimited && t.likely() <= mostLanes/lanesPerRow
 }
 
-// open is collect for the first rows, up to hi, of a trail that has no limit.
-func (w *sifting) open(i int, t *trail, hi int) {
-	wanted := t.wanted
+// open is collect for the home of a trail that has no limit.
+func (w *sifting) open(i int, t *trail) {
+	rows, wanted := t.home.len(), t.likely()
 	if t.self != noID {
 		wanted++
 	}
-	guess := roundUp(math.Sqrt(float64(w.boundOnLeast(w.hits.Squares[i][:], hi, wanted))))
-	w.run.Reflag(w.hits, i, asm.FilterQuery{Code: &t.code, Radius: guess}, hi)
-	w.collect(i, t, 0, hi)
+	guess := roundUp(math.Sqrt(float64(w.boundOnLeast(w.hits.Squares[i][:], rows, wanted))))
+	w.run.Reflag(w.hits, i, asm.FilterQuery{Code: t.code, Radius: guess}, rows)
+	w.collect(i, t, t.home, span{})
 	if w.measureLikeliest(t, 2*wanted); t.radius > guess {
 		flags, taken := &w.hits.Flags[i], w.hits.Flags[i]
-		w.run.Reflag(w.hits, i, asm.FilterQuery{Code: &t.code, Radius: t.radius}, hi)
-		for word := range ints.CeilDiv(hi, asm.FilterStep) {
+		w.run.Reflag(w.hits, i, asm.FilterQuery{Code: t.code, Radius: t.radius}, rows)
+		for word := range ints.CeilDiv(rows, asm.FilterStep) {
 			flags[word] &^= taken[word]
 		}
-		w.collect(i, t, 0, hi)
+		w.collect(i, t, t.home, span{})
 	}
 	w.scheduleReview(t)
 }

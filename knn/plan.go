@@ -20,7 +20,7 @@ const waitCost = 10
 func measureCost(cols int) float64 { return 40 + 0.25*float64(cols) }
 
 // tightenCost is that of a row that passes a narrow sieve, and is then bounded by its wide code.
-func tightenCost(cols int) float64 { return 40 + 0.07*float64(cols) }
+func tightenCost(cols int) float64 { return 50 + 0.1*float64(cols) }
 
 // scanCost is that of measuring a row that is in cache.
 func scanCost(cols int) float64 { return 8 + 0.06*float64(cols) }
@@ -152,10 +152,12 @@ func newFilter(ctx context.Context, g *segment, workers int) (*filter, error) {
 	f, wideCodes := &filter{rows: rows, gain: frame.unit}, asm.NewCodes
 	if err == nil && basis.Rows > 0 {
 		f.gain, wideCodes = f.gain*stretchOf(basis), asm.NewRowCodes
-		f.narrow, err = newSieve(ctx, g, frame, basis, asm.NewCodes, workers)
+		if f.guide, f.members, err = newGuide(ctx, g, frame, basis, workers); err == nil {
+			f.narrow, err = newSieve(ctx, g, f.members, newProjection(frame, basis), asm.NewCodes, workers)
+		}
 	}
 	if err == nil {
-		f.wide, err = newSieve(ctx, g, frame, mat.Matrix{}, wideCodes, workers)
+		f.wide, err = newSieve(ctx, g, f.members, newProjection(frame, mat.Matrix{}), wideCodes, workers)
 	}
 	f.offset = f.gain * g.metric.narrowingError()
 	return f, err

@@ -92,25 +92,18 @@ func (t *tree) locate(regions []int32, s *searcher) {
 	}
 }
 
-// A filter's regions are told apart by the signs of the first signBits principal components.
-const signBits = 12
-
+// A filter's regions are its guide's leaves.
 func (f *filter) regions() int {
 	if f.narrow == nil {
 		return 0
 	}
-	return 1 << signBits
+	return ints.CeilDiv(f.rows, asm.FilterStep)
 }
 
 func (f *filter) locate(regions []int32, s *searcher) {
 	e := &s.sifting.encoder
-	e.project(f.narrow, len(s.group), func(i int) ([]float32, float64) { return s.group[i].query, s.group[i].scale })
+	e.project(f.narrow.projection, len(s.group), func(i int) ([]float32, float64) { return s.group[i].query, s.group[i].scale })
 	for i := range s.group {
-		regions[i] = 0
-		for _, v := range e.y.Row(i)[:signBits] {
-			if regions[i] <<= 1; v > 0 {
-				regions[i]++
-			}
-		}
+		regions[i] = int32(f.guide.narrowDown(e.y.Row(i), f.rows, leafRows).lo / asm.FilterStep)
 	}
 }

@@ -34,35 +34,59 @@ func (f *frame) place(z, x []float32, scale float64) {
 	asm.ShiftScale(asm.Row(z), asm.Row(x), f.centre, f.units)
 }
 
-type sieve struct {
+// A projection maps rows to their y.
+type projection struct {
 	*frame
 	basis *mat.Packed // Bᵀ, or nil for the identity
 	width int         // of y
 	drift float64     // float32's error in y, relative to the row's length in the frame
+}
+
+// newProjection takes a basis without rows as the identity.
+func newProjection(f *frame, basis mat.Matrix) *projection {
+	if basis.Rows == 0 {
+		return &projection{f, nil, len(f.centre), 2 * roundoff}
+	}
+	packed := mat.PackT(basis)
+	return &projection{f, &packed, basis.Rows, 1.1 * roundoff * float64(basis.Cols+2) * math.Sqrt(float64(basis.Rows))}
+}
+
+// eachBlock projects g's rows, in the given order or else their own. It hands take a block at a time, from any thread.
+func (v *projection) eachBlock(ctx context.Context, g *segment, order []int32, workers int, take func(lo int, e *encoder)) error {
+	encoders := make([]encoder, par.Workers(workers))
+	return eachRun(ctx, workers, g.rows, asm.FilterStep, func(lo, hi, worker int) {
+		for ; lo < hi; lo += asm.FilterStep {
+			encoders[worker].project(v, min(hi-lo, asm.FilterStep), func(i int) ([]float32, float64) {
+				row := listed(order, lo+i)
+				return g.rows.Row(row), g.scale(row)
+			})
+			take(lo, &encoders[worker])
+		}
+	})
+}
+
+// listed returns the ith of some rows, where nil lists them all.
+func listed(rows []int32, i int) int {
+	if rows != nil {
+		return int(rows[i])
+	}
+	return i
+}
+
+type sieve struct {
+	*projection
 	codes *asm.Codes
 }
 
-// newSieve returns a sieve of g's rows. The basis may have no rows, for the identity.
-func newSieve(ctx context.Context, g *segment, f *frame, basis mat.Matrix, newCodes func(rows, width int) *asm.Codes, workers int) (*sieve, error) {
-	cols := g.rows.Cols
-	v := &sieve{frame: f, width: cols, drift: 2 * roundoff}
-	if basis.Rows > 0 {
-		packed := mat.PackT(basis)
-		v.basis, v.width = &packed, basis.Rows
-		v.drift = 1.1 * roundoff * float64(cols+2) * math.Sqrt(float64(v.width))
-	}
-	v.codes = newCodes(g.rows.Rows, v.width)
-	encoders := make([]encoder, par.Workers(workers))
-	return v, eachRun(ctx, workers, g.rows, asm.FilterStep, func(lo, hi, worker int) {
-		e, code := &encoders[worker], new(asm.Code)
-		for ; lo < hi; lo += asm.FilterStep {
-			n := min(hi-lo, asm.FilterStep)
-			e.project(v, n, func(i int) ([]float32, float64) { return g.rows.Row(lo + i), g.scale(lo + i) })
-			for i := range n {
-				code.RoundRow(e.y.Row(i))
-				code.Slack += e.drifts[i]
-				v.codes.Set(lo+i, code)
-			}
+// newSieve returns a sieve of g's rows, in the given order or else their own.
+func newSieve(ctx context.Context, g *segment, order []int32, v *projection, newCodes func(rows, width int) *asm.Codes, workers int) (*sieve, error) {
+	codes := newCodes(g.rows.Rows, v.width)
+	return &sieve{v, codes}, v.eachBlock(ctx, g, order, workers, func(lo int, e *encoder) {
+		var code asm.Code
+		for i, drift := range e.drifts {
+			code.RoundRow(e.y.Row(i))
+			code.Slack += drift
+			codes.Set(lo+i, &code)
 		}
 	})
 }
@@ -80,7 +104,7 @@ type encoder struct {
 	drifts []float32  // bounds on the error in each row of y
 }
 
-func (e *encoder) project(v *sieve, n int, row func(i int) (x []float32, scale float64)) {
+func (e *encoder) project(v *projection, n int, row func(i int) (x []float32, scale float64)) {
 	e.placed.Resize(n, len(v.centre))
 	for i := range n {
 		x, scale := row(i)

@@ -22,7 +22,7 @@ func newTree(ctx context.Context, g *segment, rows []int, workers int) (*tree, e
 	for runs := [][]keyed{keys}; len(runs) > 0; {
 		halves := make([][]keyed, 2*len(runs))
 		err := par.Each(ctx, workers, len(runs), func(i, _ int) error {
-			s := splitter{g, make([]float64, g.rows.Cols), make([]float64, g.rows.Cols)}
+			s := newSplitter(g)
 			if len(runs[i]) > rowsPerTask {
 				halves[2*i], halves[2*i+1] = s.split(runs[i])
 			} else {
@@ -82,6 +82,10 @@ type splitter struct {
 	sums, squares []float64
 }
 
+func newSplitter(g *segment) *splitter {
+	return &splitter{g, make([]float64, g.rows.Cols), make([]float64, g.rows.Cols)}
+}
+
 func (s *splitter) order(run []keyed) {
 	if len(run) > fanOut {
 		low, high := s.split(run)
@@ -96,12 +100,19 @@ func (s *splitter) split(run []keyed) (low, high []keyed) {
 	for node < ints.CeilDiv(len(run), fanOut) {
 		node *= fanOut
 	}
-	j, middle := s.widestColumn(run), ints.CeilDiv(len(run), node)/2*node
+	middle := ints.CeilDiv(len(run), node) / 2 * node
+	s.splitAt(run, middle)
+	return run[:middle], run[middle:]
+}
+
+// splitAt keys a run by its widest column, which it returns, and moves so many of the least to the front.
+func (s *splitter) splitAt(run []keyed, middle int) (column int) {
+	column = s.widestColumn(run)
 	for i, k := range run {
-		run[i] = keyRow(s.value(k.row(), j), k.row())
+		run[i] = keyRow(s.value(k.row(), column), k.row())
 	}
 	selectLeast(run, middle)
-	return run[:middle], run[middle:]
+	return column
 }
 
 // widestColumn returns the column that varies most, in a sample of the run.
