@@ -16,6 +16,9 @@ const typicalK, typicalGroup = 10, 16
 // waitCost is that of a row that passes a sieve and is dropped later.
 const waitCost = 10
 
+// takeCost is that of a row that joins a shortlist.
+const takeCost = 25
+
 // measureCost is that of fetching a row and measuring it.
 func measureCost(cols int) float64 { return 40 + 0.25*float64(cols) }
 
@@ -38,7 +41,7 @@ func blockCost(cols int) float64 { return 20 + 1.5*float64(cols) }
 
 // filterCost is that of a search with the wide sieve alone.
 func filterCost(rows, cols int) float64 {
-	return 700 + 2*float64(cols) + float64(rows)*siftCost(cols, typicalGroup) + 2*typicalK*scanCost(cols)
+	return 500 + 2*float64(cols) + float64(rows)*siftCost(cols, typicalGroup) + 2*typicalK*scanCost(cols)
 }
 
 const (
@@ -106,7 +109,7 @@ func (t *tree) expectedCost(ctx context.Context, g *segment) float64 {
 	if t.rows() < g.rows.Rows {
 		blocks = math.Pow(blocks, math.Log(float64(g.rows.Rows)/fanOut)/math.Log(float64(t.rows())/fanOut))
 	}
-	return blocks*blockCost(t.cols) + float64(s.descent.measured)/queries*scanCost(t.cols)
+	return blocks*blockCost(t.cols) + float64(s.descent.measured)/queries*(scanCost(t.cols)+takeCost)
 }
 
 // bestFilter returns one filter of all g's rows or, if that lets too many

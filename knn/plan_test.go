@@ -45,6 +45,34 @@ func TestPlanSuitsTheRows(t *testing.T) {
 	}
 }
 
+func TestHomesLoseNoRow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a large index")
+	}
+	rows := flat(1, 9001, 300)
+	for i := range rows.Rows / 2 {
+		rows.Row(2 * i)[0] += 1e4 // which calls for cells, each with its own order
+	}
+	for want, rows := range map[string]mat.Matrix{"projected": flat(1, 9001, 300), "cells": rows} {
+		x, scan := must(Fit(t.Context(), rows, Config{})), must(Fit(t.Context(), rows, Config{Strategy: Scan}))
+		if got := describe(finderOf(x)); got != want {
+			t.Errorf("rows that suit %q get %q", want, got)
+		}
+		queries := mat.Of(14, rows.Cols, slices.Concat(rows.Slice(0, 11).Data, gaussian(2, 3, rows.Cols).Data))
+		for _, index := range []*Index{x, scan} {
+			for _, n := range must(index.Search(nil, rows.Row(0), 40))[5:] {
+				must(0, index.Remove(t.Context(), n.ID))
+			}
+		}
+		for _, k := range []int{1, 10, 100, 700} {
+			for i, got := range must(x.SearchBatch(t.Context(), nil, queries, k)) {
+				expect(t, got, must(scan.Search(nil, queries.Row(i), k)))
+				expect(t, must(x.Within(nil, queries.Row(i), got[k-1].Distance))[:k], got)
+			}
+		}
+	}
+}
+
 func TestQueriesOrderedByRegionKeepTheirPlaces(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs a large index")
