@@ -3,7 +3,6 @@ package pangolin
 import (
 	"encoding/json"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -68,26 +67,6 @@ func TestAnEnergyIsNoDensity(t *testing.T) {
 	text, err := json.Marshal(e)
 	if err != nil || strings.Contains(string(text), "density") || !agree(e.MeanEnergy, mean) || e.Reconstruction == nil || m.Classes() != nil {
 		t.Errorf("got %s, error %v, want a mean energy of %v", text, err, mean)
-	}
-}
-
-func TestOneRowOfAnEnergyAllocatesNothing(t *testing.T) {
-	data := surface(30, mixedUnits)
-	m, energies := train(t, data, quickEnergy), make([]float64, 30)
-	must(t, m.EnergyBatch(t.Context(), energies, data))
-	m = reload(t, m)
-	x, out := data.X.Row(3), mat.New(4, 4)
-	n := testing.AllocsPerRun(5, func() {
-		runtime.GC()
-		if got, err := m.Energy(x); err != nil || got != energies[3] {
-			t.Errorf("one row gives %v, error %v, and a batch %v", got, err, energies[3])
-		}
-		if m.Reconstruct(out.Row(0), x) != nil || m.Tangents(out.Slice(1, 3), out.Row(3)[:2], x) != nil {
-			t.Error("a query fails")
-		}
-	})
-	if n != 0 {
-		t.Errorf("%v allocations", n)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
+	"github.com/pangolin-ml/pangolin/anomaly"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -75,4 +76,23 @@ func ExampleKNN() {
 	}
 	fmt.Println(label, "like row", nearest[0].ID)
 	// Output: banana like row 3
+}
+
+func ExampleDetector() {
+	const table = "volts,amps,watts\n10,1,10\n11,1.1,12.1\n12,1.2,14.4\n13,1.3,16.9\n14,1.4,19.6\n15,1.5,22.5\n"
+	data, err := dataset.Read(strings.NewReader(table), dataset.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	model, err := pangolin.Train(context.Background(), data, pangolin.Config{Method: pangolin.Detector{}})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	result := anomaly.Result{Blamed: make([]anomaly.Blame, 1)}
+	if err := model.Score(&result, []float32{12, 1.9, 14.4}); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%v: %s should be %.1f\n", result.Anomaly, result.Blamed[0].Name, result.Blamed[0].Expected)
+	// Output: true: amps should be 1.2
 }

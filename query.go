@@ -70,8 +70,7 @@ func (m *Model) Decode(dst, code []float32) error {
 	if err := e.Decode(dst, code); err != nil {
 		return err
 	}
-	m.scaler.invert(mat.RowVector(dst), m.scaler.bare.shift)
-	return nil
+	return m.scaler.invert(mat.RowVector(dst), m.scaler.bare.shift)
 }
 
 // DecodeBatch sets dst to the rows that codes stand for, as
@@ -90,8 +89,7 @@ func (m *Model) DecodeBatch(ctx context.Context, dst *dataset.Data, codes mat.Ma
 	if err := e.DecodeBatch(ctx, dst.X, codes); err != nil {
 		return err
 	}
-	m.scaler.invert(dst.X, m.scaler.shift)
-	return nil
+	return m.scaler.invert(dst.X, m.scaler.shift)
 }
 
 // A reconstructor moves scaled rows onto the data's surface.
@@ -110,8 +108,7 @@ func (m *Model) Reconstruct(dst, x []float32) error {
 	if err := m.withRow(x, func(z []float32) error { return e.Reconstruct(dst, z) }); err != nil {
 		return err
 	}
-	m.scaler.invert(mat.RowVector(dst), m.scaler.bare.shift)
-	return nil
+	return m.scaler.invert(mat.RowVector(dst), m.scaler.bare.shift)
 }
 
 // ReconstructBatch sets dst to the reconstruction of each row of data. It has
@@ -134,7 +131,6 @@ func (m *Model) ReconstructBatch(ctx context.Context, dst, data *dataset.Data) e
 		if err := e.ReconstructBatch(ctx, r, z); err != nil {
 			return err
 		}
-		m.scaler.invert(r, m.scaler.shift)
-		return nil
+		return m.scaler.invert(r, m.scaler.shift)
 	})
 }

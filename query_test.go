@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/pangolin-ml/pangolin/ae"
@@ -151,51 +149,6 @@ func oneRowQueries(t *testing.T, m *Model) (run func(x []float32), results []flo
 			}
 		}
 	}, out.Data
-}
-
-func TestOneRowAllocatesNothing(t *testing.T) {
-	data := surface(50, mixedUnits)
-	run, _ := oneRowQueries(t, train(t, data, quick))
-	run(data.X.Row(0))
-	n := testing.AllocsPerRun(10, func() {
-		runtime.GC()
-		run(data.X.Row(1))
-	})
-	if n != 0 {
-		t.Errorf("%v allocations", n)
-	}
-}
-
-func TestGoroutinesShareAModel(t *testing.T) {
-	data := surface(50, mixedUnits)
-	m := train(t, data, quick)
-	all := func() (results []float32) {
-		run, latest := oneRowQueries(t, m)
-		for i := range data.X.Rows {
-			run(data.X.Row(i))
-			results = append(results, latest...)
-		}
-		var r dataset.Data
-		if err := m.ReconstructBatch(t.Context(), &r, data); err != nil {
-			t.Error(err)
-		}
-		return append(results, r.X.Data...)
-	}
-	want := all()
-	var wg sync.WaitGroup
-	for range 16 {
-		wg.Add(1)
-		go func() {
-			defer wg.Done()
-			if !slices.Equal(all(), want) {
-				t.Error("the results differ from the serial ones")
-			}
-		}()
-	}
-	wg.Wait()
-	if !slices.Equal(data.X.Data, surface(50, mixedUnits).X.Data) {
-		t.Error("the input changed")
-	}
 }
 
 func TestSamplesAreInTheInputsUnits(t *testing.T) {

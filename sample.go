@@ -51,6 +51,5 @@ func (m *Model) Sample(ctx context.Context, dst *dataset.Data, n int, c SampleCo
 	if dst.Labels, err = s.sample(ctx, m, dst.X, c); err != nil {
 		return err
 	}
-	m.scaler.invert(dst.X, m.scaler.shift)
-	return nil
+	return m.scaler.invert(dst.X, m.scaler.shift)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/enum"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -143,8 +144,12 @@ func (s *scaler) apply(z, x mat.Matrix, c centre) {
 }
 
 // invert undoes apply, in place, given a centre's shift.
-func (s *scaler) invert(z mat.Matrix, shift []float32) {
+func (s *scaler) invert(z mat.Matrix, shift []float32) error {
 	asm.ScaleShift(z.Block(), z.Block(), s.spread, shift)
+	if _, j, found := check.NonFinite(z); found {
+		return fmt.Errorf("%w: in column %d, a result is too large for float32", ErrValue, j)
+	}
+	return nil
 }
 
 // dataOrigin returns a copy of the origin in the form that [dataset.Data] has it.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
+	"github.com/pangolin-ml/pangolin/parzen"
 )
 
 // scaled returns all of data's values as a scaler fitted to them maps them.
@@ -87,4 +88,10 @@ func TestUnscalableColumnIsNamed(t *testing.T) {
 	if !errors.Is(err, ErrValue) || !strings.Contains(err.Error(), `"b"`) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestAResultBeyondFloat32IsAnError(t *testing.T) {
+	wide := &dataset.Data{X: mat.Of(2, 1, []float32{0, 3e38})}
+	m := train(t, wide, Config{Method: Density{Config: parzen.Config{Sigma: 10}}})
+	wantError(t, m.Sample(t.Context(), new(dataset.Data), 50, SampleConfig{}), ErrValue, "too large")
 }

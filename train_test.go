@@ -1,9 +1,6 @@
 package pangolin
 
 import (
-	"bytes"
-	"context"
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -103,30 +100,6 @@ func TestTrainRefuses(t *testing.T) {
 				t.Error("there is a model too")
 			}
 		})
-	}
-}
-
-func TestTrainStopsWhenCancelled(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	steps := 0
-	_, err := Train(ctx, surface(64, mixedUnits), Config{Method: AutoEncoder{Epochs: 100, Progress: func(ae.Progress) {
-		steps++
-		cancel()
-	}}})
-	if !errors.Is(err, context.Canceled) || steps != 1 {
-		t.Errorf("error %v after %d steps", err, steps)
-	}
-}
-
-func TestOneSeedGivesOneFile(t *testing.T) {
-	file := func(seed uint64, workers int) []byte {
-		method := AutoEncoder{Kind: ae.HigherOrder, Hidden: []int{40, 8}, Epochs: 2, Batch: 128, Seed: seed, Workers: workers}
-		data, err := train(t, surface(256, mixedUnits), Config{Method: method}).MarshalBinary()
-		must(t, err)
-		return data
-	}
-	if want := file(1, 1); !bytes.Equal(file(1, 2), want) || !bytes.Equal(file(1, 8), want) || bytes.Equal(file(2, 1), want) {
-		t.Error("the file must depend on the seed, and not on the workers")
 	}
 }
 

@@ -5,18 +5,18 @@ package anomaly
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/knn"
+	"github.com/pangolin-ml/pangolin/mat"
 )
 
 const (
 	// A row's reach is the squared distance that takes in this share of the others, so a
 	// smaller clump cannot hide in itself. A sample of the rows serves to measure it.
 	reachShare, reachSample = 0.03, 1000
-	// A row within two deviations of that many others is in their tail, however thin.
-	leastReach = 2 * 2
 	// More than this share of the rows is no longer a few, but a part of what is normal.
 	mostAside = 0.05
 	// Quantiles of fewer rows say too little about their tail.
@@ -42,10 +42,8 @@ func (t *training) screen(ctx context.Context) (aside []int, err error) {
 		return nil, err
 	}
 
-	limit := fence(reaches, int(mostAside*float64(n)))
-	if t.config.Scaling == nil {
-		limit = max(limit, leastReach)
-	}
+	// A row within two deviations of that many others is in their tail, however thin.
+	limit := max(fence(reaches, int(mostAside*float64(n))), 2*2*usualVariance(t.rows))
 	var kept []int
 	for i, reach := range reaches {
 		if reach <= limit {
@@ -66,6 +64,18 @@ func (t *training) endsOf(windows []int) []int {
 		ends[k] = t.ends[i]
 	}
 	return ends
+}
+
+// usualVariance returns about that of a column, from pairs of rows, where a few wild ones have no say.
+func usualVariance(rows mat.Matrix) float64 {
+	random, squares := rand.NewPCG(1, 1), make([]float64, reachSample)
+	row := func() []float32 { return rows.Row(int(random.Uint64() % uint64(rows.Rows))) }
+	for i := range squares {
+		squares[i] = squaredDistance(row(), row())
+	}
+	slices.Sort(squares)
+	// For Gaussian rows, this quantile is near the mean however many columns there are.
+	return squares[len(squares)*2/3] / float64(2*rows.Cols)
 }
 
 // fence returns the value beyond which at most some of these stand apart from the rest.

@@ -192,3 +192,22 @@ func TestComparedTangentsStandSideBySide(t *testing.T) {
 		t.Errorf("unequal sets give %v", err)
 	}
 }
+
+func TestScoresKeepEveryPeak(t *testing.T) {
+	scores := make([]float64, 3*mostScores)
+	for i := range scores {
+		scores[i] = 1
+	}
+	scores[0], scores[77], scores[9000] = math.NaN(), 1.9, 50
+	c, err := Scores(scores, 2, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	usual, flagged := c.Series[0], c.Series[1]
+	if len(usual.Y) > mostScores || usual.X[slices.Index(usual.Y, 1.9)] != 77 || !slices.Equal(flagged.X, []float64{9000}) || c.Y.Scale != Log {
+		t.Errorf("%d points are kept, and rows %v flagged, on the scale %v", len(usual.Y), flagged.X, c.Y.Scale)
+	}
+	if _, err := Scores(scores, 2, []bool{true}); !errors.Is(err, ErrFigure) {
+		t.Errorf("too few labels give %v", err)
+	}
+}

@@ -9,8 +9,8 @@ import (
 	"text/tabwriter"
 )
 
-const aboutData = `DATA is a CSV, TSV, NPY, NPZ or IDX file, gzipped or not; a PNG or JPEG file; a
-folder of those, with a subfolder for each class; or - for standard input.
+const aboutData = `DATA is a CSV, TSV, NPY, NPZ, IDX or fvecs file, gzipped or not; a PNG or JPEG file;
+a folder of those, with a subfolder for each class; or - for standard input.
 `
 
 func overview() string {

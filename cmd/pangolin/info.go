@@ -55,7 +55,11 @@ func describeProgram(w io.Writer, workers int) error {
 func describe(w io.Writer, m *pangolin.Model) error {
 	var r report
 	r.addf("kind", "%s", m.Kind())
-	r.addf("trained on", "%s of %s", plural(m.TrainingRows(), "row"), plural(m.Width(), "column"))
+	if m.TrainingRows() == 0 {
+		r.addf("imported", "for rows of %s", plural(m.Width(), "column"))
+	} else {
+		r.addf("trained on", "%s of %s", plural(m.TrainingRows(), "row"), plural(m.Width(), "column"))
+	}
 	if columns := m.Columns(); columns != nil && m.Shape().IsZero() {
 		r.addf("columns", "%s", abridge(columns))
 	}

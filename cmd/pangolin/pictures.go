@@ -289,6 +289,9 @@ func (s subject) scores(ctx context.Context) (plot.Figure, error) {
 // loss charts each stage of training on its own, since their losses measure different things.
 func (s subject) loss(context.Context) (plot.Figure, error) {
 	history, heldRowsOut := historyOf(s.model())
+	if len(history) == 0 {
+		return nil, fmt.Errorf("%s holds no record of its training", s.models[0].name)
+	}
 	var charts []plot.Chart
 	for len(history) > 0 {
 		var training, heldOut []float64

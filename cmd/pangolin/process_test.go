@@ -27,7 +27,8 @@ func TestNewProcessAgreesAndStopsOnCtrlC(t *testing.T) {
 	}
 	setUp(t)
 	succeed(t, "train mparzen data.csv -label class -k 4 -dim 1 -sigma 0.1 -o bayes")
-	for _, query := range []string{"reconstruct m", "density bayes", "classify bayes"} {
+	succeed(t, "train detector data.csv -drop class -window 3 -o detector")
+	for _, query := range []string{"reconstruct m", "density bayes", "classify bayes", "score detector"} {
 		streamThroughNewProcess(t, query)
 	}
 }
