@@ -32,7 +32,7 @@ dist:
 
 # "value" keeps make from expanding the dollar signs of a regular expression.
 bench: $(PEERS)/environment.yml
-	@go -C bench run . -python '$(PEERS)/bin/python' -run '$(value RUN)' $(if $(QUICK),-quick)
+	@go -C bench run . -python '$(PEERS)/bin/python' -run '$(value RUN)' $(if $(QUICK),-quick) $(if $(RESUME),-resume)
 
 reproduce:
 	go -C bench run ./reproduce $(RUN)

@@ -3,6 +3,7 @@ package fuzz
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pangolin-ml/pangolin/io/csv"
@@ -17,12 +18,13 @@ func FuzzCSV(f *testing.F) {
 		"sep=|\n|0|1\n0|\"1,000\"|true\n",
 		"cat\ndog\n",
 	} {
-		f.Add([]byte(text), "", uint8(0))
-		f.Add([]byte(text), "-1", uint8(7*i+1))
+		f.Add([]byte(text), "", "", uint8(0))
+		f.Add([]byte(text), "-1", "0", uint8(7*i+1))
 	}
-	f.Fuzz(func(t *testing.T, text []byte, label string, choice uint8) {
+	f.Fuzz(func(t *testing.T, text []byte, label, carry string, choice uint8) {
 		d := checkDataset(t, text, dataset.Options{
 			Label: label,
+			Carry: strings.Fields(carry),
 			Fill:  dataset.Fill(choice % 4),
 			CSV:   csv.Dialect{Header: csv.Header(choice / 4 % 3), Decimal: "\x00.,"[choice/12%3], Skip: int(choice / 128)},
 		})

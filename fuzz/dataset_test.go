@@ -36,6 +36,7 @@ func checkDataset(t *testing.T, file []byte, opts dataset.Options) *dataset.Data
 		d.Columns != nil && len(d.Columns) != d.X.Cols ||
 		d.Origin != nil && len(d.Origin) != d.X.Cols ||
 		opts.Label != "" && len(d.Labels) != d.X.Rows ||
+		len(opts.Carry) > 0 && (len(d.Carried) != d.X.Rows || len(d.Carried[d.X.Rows-1]) != len(d.CarriedColumns)) ||
 		!d.Shape.IsZero() && d.Shape.Size() != d.X.Cols {
 		t.Fatalf("inconsistent: %+v", d)
 	}

@@ -6,9 +6,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/pangolin-ml/pangolin/internal/sharedtest"
 )
 
 // tolerance is what docs/embedding.md states: two answers differ by at most this share of 1 + |answer|.
@@ -52,11 +55,44 @@ func TestModelsFromAMD64AnswerAlikeOnARM(t *testing.T) {
 		t.Run(c.train, func(t *testing.T) {
 			host.command(t, dir, "train "+c.train+" train.csv -label side -o model")
 			for _, query := range strings.Fields(c.queries) {
-				wantAlike(t, dir, query+" model test.csv")
+				wantAlike(t, tolerance, func(p processor) string { return p.command(t, dir, query+" model test.csv") })
 			}
 		})
 	}
 }
+
+func TestDetectorsFromAMD64FlagAlikeOnARM(t *testing.T) {
+	dir := t.TempDir()
+	writeTable(t, filepath.Join(dir, "train.csv"), 1, 1000, 0)
+	writeTable(t, filepath.Join(dir, "test.csv"), 2, 300, 3)
+	for flags, tolerance := range map[string]float64{
+		"-on patch": 0, "-on knn": 0, "-window 3": 0,
+		"-on dae -epochs 20": tolerance, "-on gmm -components 4": tolerance, "-on parzen": tolerance, "-on energy -epochs 10": tolerance,
+	} {
+		t.Run(flags, func(t *testing.T) { checkDetector(t, dir, "train.csv -drop side "+flags, "test.csv", tolerance) })
+	}
+	for _, set := range []string{"annthyroid", "breastw", "cardio", "fault", "pageblocks", "pima", "vowels"} {
+		t.Run(set, func(t *testing.T) {
+			for _, part := range []string{".train.npz", ".test.npz"} {
+				must(t, os.Symlink(sharedtest.Path(t, "anomaly/"+set+part), filepath.Join(dir, set+part)))
+			}
+			checkDetector(t, dir, set+".train.npz", set+".test.npz", 0)
+		})
+	}
+}
+
+// checkDetector compares scores and flags. A percentile is a step function of the score, and is left out.
+func checkDetector(t *testing.T, dir, training, test string, tolerance float64) {
+	host.command(t, dir, "train detector -o model "+training)
+	table := wantAlike(t, tolerance, func(p processor) string {
+		return percentiles.ReplaceAllString(p.command(t, dir, "score -blame 0 model "+test), "")
+	})
+	if !strings.HasPrefix(table, "score,anomaly\n") || !strings.Contains(table, ",0\n") || !strings.Contains(table, ",1\n") {
+		t.Errorf("there are not both flags to compare in %.200q", table)
+	}
+}
+
+var percentiles = regexp.MustCompile(`(?m),[^,\n]*$`)
 
 // command runs the pangolin that make dist builds for p.
 func (p processor) command(t *testing.T, dir, args string) string {
@@ -66,15 +102,15 @@ func (p processor) command(t *testing.T, dir, args string) string {
 
 // wantAlike requires that every processor prints the host's table, within the
 // tolerance. That leaves no room in text, flags or row numbers.
-func wantAlike(t *testing.T, dir, args string) (table string) {
+func wantAlike(t *testing.T, tolerance float64, tableOn func(processor) string) (table string) {
 	t.Helper()
 	cells := func(table string) []string { return strings.Split(strings.ReplaceAll(table, "\n", ","), ",") }
-	table = host.command(t, dir, args)
+	table = tableOn(host)
 	want := cells(table)
 	for _, p := range processors[1:] {
-		got, worst := cells(p.command(t, dir, args)), 0.0
+		got, worst := cells(tableOn(p)), 0.0
 		if len(got) != len(want) {
-			t.Fatalf("%s prints %d cells on %s, and %d on amd64", args, len(got), p.arch, len(want))
+			t.Fatalf("there are %d cells on %s, and %d on amd64", len(got), p.arch, len(want))
 		}
 		for i := range got {
 			if got[i] == want[i] {
@@ -83,10 +119,10 @@ func wantAlike(t *testing.T, dir, args string) (table string) {
 			x, xErr := strconv.ParseFloat(got[i], 64)
 			y, yErr := strconv.ParseFloat(want[i], 64)
 			if worst = max(worst, math.Abs(x-y)/(1+math.Abs(y))); xErr != nil || yErr != nil || !(worst <= tolerance) {
-				t.Fatalf("%s prints %s in cell %d on %s, and %s on amd64", args, got[i], i, p.arch, want[i])
+				t.Fatalf("cell %d is %s on %s, and %s on amd64", i, got[i], p.arch, want[i])
 			}
 		}
-		t.Logf("%s differs by at most %.2g on %s", args, worst, p.arch)
+		t.Logf("%s differs by at most %.2g", p.arch, worst)
 	}
 	return table
 }

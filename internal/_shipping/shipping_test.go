@@ -73,12 +73,11 @@ var (
 	}
 )
 
-// build compiles a main package of the module, with any more flags.
-func (p processor) build(t *testing.T, pkg string, flags ...string) (program string) {
+func (p processor) buildStripped(t *testing.T, pkg string) (program string) {
 	t.Helper()
 	program = filepath.Join(t.TempDir(), "program")
-	command := append(append([]string{"go", "build", "-trimpath", "-o", program}, flags...), pkg)
-	shell{root, []string{"CGO_ENABLED=0", "GOARCH=" + p.arch, "GOARM=6"}}.run(t, command...)
+	s := shell{root, []string{"CGO_ENABLED=0", "GOARCH=" + p.arch, "GOARM=6"}}
+	s.run(t, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", program, pkg)
 	return program
 }
 
