@@ -49,13 +49,30 @@ func selectLeast(s []keyed, n int) {
 			slices.Sort(s)
 			return
 		}
-		a, b, c := s[len(s)/4], s[len(s)/2], s[len(s)-1-len(s)/8]
-		if low := partition(s, max(min(a, b), min(max(a, b), c))); n <= low {
+		if low := partition(s, pivotNear(s, n)); n <= low {
 			s = s[:low]
 		} else {
 			s, n = s[low:], n-low
 		}
 	}
+}
+
+// pivotNear returns a value that has about n below it, or the middle of three if s is too short to repay a sample.
+func pivotNear(s []keyed, n int) keyed {
+	const samples, leastSampled = 32, 512
+	if len(s) < leastSampled {
+		a, b, c := s[len(s)/4], s[len(s)/2], s[len(s)-1-len(s)/8]
+		return max(min(a, b), min(max(a, b), c))
+	}
+	var sample [samples]keyed
+	step := len(s) / samples
+	for i := range sample {
+		sample[i] = s[i*step]
+	}
+	// Leaning to the middle most often leaves the nth value in the smaller part.
+	rank := 2 + min(n/step, samples-1)*(samples-4)/samples
+	selectLeast(sample[:], rank+1)
+	return slices.Max(sample[:rank+1])
 }
 
 // partition moves the values up to pivot to the front, and counts them. It

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -55,7 +56,7 @@ func chooseFinder(ctx context.Context, g *segment, config Config) (finder, error
 	rows, cols, workers := g.rows.Rows, g.rows.Cols, config.Workers
 	switch {
 	case config.Strategy == Tree:
-		return newTree(ctx, g, pick.Spread(rows, rows), workers)
+		return newTree(ctx, g, ints.Range(0, rows), workers)
 	case config.Strategy == Scan || cols > asm.MaxCodeWidth:
 		return plainScan{}, ctx.Err()
 	case config.Strategy == Filter:
@@ -81,7 +82,7 @@ func chooseFinder(ctx context.Context, g *segment, config Config) (finder, error
 		}
 	}
 	if t, ok := best.(*tree); ok && t.rows() < rows {
-		return newTree(ctx, g, pick.Spread(rows, rows), workers)
+		return newTree(ctx, g, ints.Range(0, rows), workers)
 	}
 	return best, ctx.Err()
 }

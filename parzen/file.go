@@ -57,7 +57,7 @@ func Load(data []byte) (*Model, error) {
 // FromFile undoes File, for a model with the given cap on its threads.
 func FromFile(f *modelfile.File, workers int) (*Model, error) {
 	c := Config{Workers: max(0, workers)}
-	var g gaussians
+	g := gaussians{search: new(search)}
 	var errs [6]error
 	errs[0] = f.JSON("config", &c)
 	g.centres, errs[1] = f.Matrix("means")

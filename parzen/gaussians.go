@@ -25,12 +25,13 @@ type gaussians struct {
 	weights    []float64 // positive, and of any sum
 	// For Manifold, neighbors lists for each Gaussian the k others whose centres span its directions.
 	neighbors []int32
+	search    *search
 }
 
 // newGaussians makes room for the shapes of Gaussians at the centres.
 func newGaussians(centres mat.Matrix, dim int, weights []float64) gaussians {
 	n := centres.Rows
-	return gaussians{centres, mat.New(n*dim, centres.Cols), mat.New(n, dim), make([]float64, n), weights, nil}
+	return gaussians{centres, mat.New(n*dim, centres.Cols), mat.New(n, dim), make([]float64, n), weights, nil, new(search)}
 }
 
 func (g *gaussians) len() int  { return g.centres.Rows }
@@ -83,7 +84,7 @@ func (g Gaussian) fall(gauge *atlas.Gauge, x []float32) float64 {
 
 // slice views the Gaussians from lo up to hi, with other weights and no neighbours.
 func (g *gaussians) slice(lo, hi int, weights []float64) gaussians {
-	return gaussians{g.centres.Slice(lo, hi), g.directions.Slice(lo*g.dim(), hi*g.dim()), g.spreads.Slice(lo, hi), g.sigmas[lo:hi], weights, nil}
+	return gaussians{g.centres.Slice(lo, hi), g.directions.Slice(lo*g.dim(), hi*g.dim()), g.spreads.Slice(lo, hi), g.sigmas[lo:hi], weights, nil, new(search)}
 }
 
 // withSigma returns g with each σ passed through f.

@@ -31,9 +31,14 @@ type reducers struct {
 	list []knn.Reducer
 }
 
-func newNearSum(ctx context.Context, t *terms, workers int) (*nearSum, error) {
-	index, err := knn.Fit(ctx, t.centres, knn.Config{Borrow: true, Workers: workers})
-	return &nearSum{terms: t, index: index, highest: slices.Max(t.peaks)}, err
+// A search holds the index of some centres, once one is needed. Trials of σ share it.
+type search struct{ index *knn.Index }
+
+func newNearSum(ctx context.Context, t *terms, workers int) (_ *nearSum, err error) {
+	if t.search.index == nil {
+		t.search.index, err = knn.Fit(ctx, t.centres, knn.Config{Borrow: true, Workers: workers})
+	}
+	return &nearSum{terms: t, index: t.search.index, highest: slices.Max(t.peaks)}, err
 }
 
 func (r *reducer) Take(id int, squared float64) (limit float64) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
-	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -64,15 +63,13 @@ func (t *terms) typicalSlack() float64 {
 	return bound.at(radii[len(radii)*3/4])
 }
 
-// shareThatCounts estimates the share of the terms that a tally keeps, for a query like the centres.
+// shareThatCounts estimates the share of round terms that a tally keeps, for a query like the centres.
 func (t *terms) shareThatCounts() float64 {
-	var gauge atlas.Gauge
-	n, counted := t.len(), 0
-	values := make([]float64, n)
-	for trial := range trialQueries {
-		self := trial * (n / trialQueries)
-		for i := range values {
-			values[i] = t.exact(&gauge, i, t.centres.Row(self))
+	ids, counted := pick.Spread(t.len(), 16/searchedShare), 0
+	values := make([]float64, len(ids))
+	for _, self := range pick.Spread(len(ids), trialQueries) {
+		for i, id := range ids {
+			values[i] = t.roundPart(id, t.centres.Row(ids[self]), nil)
 		}
 		values[self] = math.Inf(-1)
 		floor := slices.Max(values) - float64(t.depth)
@@ -82,5 +79,5 @@ func (t *terms) shareThatCounts() float64 {
 			}
 		}
 	}
-	return float64(counted) / trialQueries / float64(n)
+	return float64(counted) / float64(trialQueries*len(ids))
 }

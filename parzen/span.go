@@ -80,11 +80,12 @@ func (w *spanner) mix(dst *spans, s *productSum, i int, radii []float64) errorBo
 	reach, lowest := radii[i], s.peaks[i]
 	w.z.Resize(k, cols)
 	w.zRows, w.levels, w.directionsOf = scratch.Resize(w.zRows, k), scratch.Resize(w.levels, k), scratch.Resize(w.directionsOf, dim)
-	for m, id := range s.neighborsOf(i) {
+	neighbors := s.neighborsOf(i)
+	for m, id := range neighbors {
+		w.levels[m] = s.roundPart(int(id), g.Mean, s.centres.Row(int(neighbors[min(m+2, k-1)]))) - s.peaks[i]
 		neighbor := s.centres.Row(int(id))
 		w.zRows[m], reach, lowest = w.z.Row(m), max(reach, radii[id]), min(lowest, s.peaks[id])
 		asm.ShiftScale(asm.Row(w.zRows[m]), asm.Row(neighbor), g.Mean, s.scales)
-		w.levels[m] = s.roundPart(int(id), g.Mean) - s.peaks[i]
 	}
 	for j := range dim {
 		w.directionsOf[j] = g.Directions.Row(j)
@@ -120,11 +121,6 @@ func (w *spanner) mix(dst *spans, s *productSum, i int, radii []float64) errorBo
 	round := boundOf(cols, 0, h, reach, peak).plus(6*roundoff*float64(k+4), sizeOf(h, reach, peak))
 	delta := errorBound{}.plus(math.Sqrt(miss), length).plus(math.Sqrt(growth), round)
 	return delta.times(delta.plus(2*math.Sqrt(h), length))
-}
-
-// roundPart returns T for Gaussian i at x.
-func (t *terms) roundPart(i int, x []float32) float64 {
-	return t.peaks[i] - asm.SquaredDistance(x, 1, t.centres.Row(i), 1, nil)/(2*square(t.sigmas[i]))
 }
 
 // A spanMixer is a sweep's memory for the use of spans.
@@ -190,7 +186,7 @@ func (w *sweep) measureBySpans(i int, query []float32) (term float64, ok bool) {
 
 func (w *sweep) knownPart(i int, query []float32) float64 {
 	if w.known[i].turn != w.turn {
-		w.known[i] = knownPart{w.turn, w.roundPart(i, query)}
+		w.known[i] = knownPart{w.turn, w.roundPart(i, query, nil)}
 	}
 	return w.known[i].value
 }

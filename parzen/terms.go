@@ -3,6 +3,7 @@ package parzen
 import (
 	"math"
 
+	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 )
 
@@ -26,6 +27,11 @@ func newTerms(g gaussians) *terms {
 // exact returns term i at x.
 func (t *terms) exact(gauge *atlas.Gauge, i int, x []float32) float64 {
 	return t.peaks[i] - t.at(i).fall(gauge, x)
+}
+
+// roundPart returns what term i at x would be without its directions. It starts to fetch next, which may be nil.
+func (t *terms) roundPart(i int, x, next []float32) float64 {
+	return t.peaks[i] - asm.SquaredDistance(x, 1, t.centres.Row(i), 1, next)/(2*square(t.sigmas[i]))
 }
 
 // omissions lists for each query, in rising order, the terms to leave out. Nil leaves out none.

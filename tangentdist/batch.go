@@ -10,8 +10,8 @@ import (
 
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
-	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -32,7 +32,7 @@ func (m *Model) SearchSelf(ctx context.Context, dst [][]knn.Neighbor, ids []int,
 		return dst[:0], fmt.Errorf("%w: there is no row %d among %d", ErrValue, ids[i], m.rows.Rows)
 	}
 	if ids == nil {
-		ids = pick.Spread(m.rows.Rows, m.rows.Rows)
+		ids = ints.Range(0, m.rows.Rows)
 	}
 	return m.list(ctx, dst, len(ids), k, m.own(ids))
 }
@@ -71,8 +71,11 @@ type round struct {
 	pairs []pair  // in the order of rows
 }
 
-// A pair is a place on a query's list.
-type pair struct{ query, place int32 }
+// A pair is a place on a query's list. Its distance waits here, since a store to the list would stall the next.
+type pair struct {
+	query, place int32
+	distance     float64
+}
 
 // A filler sets a round's queries, planes and shortlists of the given length, for
 // the batch's queries from number first on.
@@ -115,7 +118,7 @@ func (m *Model) serve(ctx context.Context, queries, k int, fill filler, deliver 
 	var r round
 	length := m.shortlistLength(k)
 	size := max(1, min(roundValues/m.rows.Cols/(1+m.queryTangents()), roundPairs/length))
-	for i, rounds := 0, (queries+size-1)/size; i < rounds; i++ {
+	for i, rounds := 0, ints.CeilDiv(queries, size); i < rounds; i++ {
 		lo, hi := par.Split(queries, rounds, i)
 		r.queries.Resize(hi-lo, m.rows.Cols)
 		r.planes.Resize((hi-lo)*m.queryTangents(), m.rows.Cols)
@@ -134,7 +137,7 @@ func (m *Model) serve(ctx context.Context, queries, k int, fill filler, deliver 
 func (m *Model) rank(ctx context.Context, r *round, k int, deliver func(query int, nearest []knn.Neighbor, w *worker)) error {
 	r.group(m.rows.Rows)
 	width, tangents := m.rows.Cols, m.queryTangents()
-	planeOf := func(p pair) []float32 { return r.planes.Data[int(p.query)*tangents*width:][:tangents*width] }
+	planeOf := func(query int) []float32 { return r.planes.Data[query*tangents*width:][:tangents*width] }
 	err := m.each(ctx, len(r.rows), func(i int, w *worker) error {
 		row, first := int(r.rows[i]), 0
 		if i > 0 {
@@ -142,16 +145,18 @@ func (m *Model) rank(ctx context.Context, r *round, k int, deliver func(query in
 		}
 		plane, err := m.rowPlane(w, row)
 		for at := first; at < int(r.ends[row]) && err == nil; at++ {
-			p := r.pairs[at]
-			next := r.pairs[min(at+1, len(r.pairs)-1)]
-			w.ruler.next = [2][]float32{r.queries.Row(int(next.query)), planeOf(next)}
-			r.lists[p.query][p.place].Distance = m.distance(w, r.queries.Row(int(p.query)), mat.Of(tangents, width, planeOf(p)), row, plane)
+			query, next := int(r.pairs[at].query), int(r.pairs[min(at+1, len(r.pairs)-1)].query)
+			w.ruler.next = [2][]float32{r.queries.Row(next), planeOf(next)}
+			r.pairs[at].distance = m.distance(w, r.queries.Row(query), mat.Of(tangents, width, planeOf(query)), row, plane)
 		}
 		w.ruler.next = [2][]float32{} // the worker outlives the round
 		return err
 	})
 	if err != nil {
 		return err
+	}
+	for _, p := range r.pairs {
+		r.lists[p.query][p.place].Distance = p.distance
 	}
 	return m.each(ctx, len(r.lists), func(i int, w *worker) error {
 		deliver(i, keepNearest(r.lists[i], k), w)
@@ -177,7 +182,7 @@ func (r *round) group(rows int) {
 	r.pairs = scratch.Resize(r.pairs, int(total))
 	for query, list := range r.lists {
 		for place, n := range list {
-			r.pairs[r.ends[n.ID]] = pair{int32(query), int32(place)}
+			r.pairs[r.ends[n.ID]] = pair{query: int32(query), place: int32(place)}
 			r.ends[n.ID]++
 		}
 	}

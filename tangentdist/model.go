@@ -9,6 +9,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -110,7 +111,7 @@ func (c *Config) complete(ctx context.Context, rows mat.Matrix) (err error) {
 		c.Dim = cmp.Or(c.Dim, min(source.Dim(), rows.Cols, mostDim))
 	}
 	if c.Dim <= 0 {
-		step := (rows.Rows + dimensionRows - 1) / dimensionRows
+		step := ints.CeilDiv(rows.Rows, dimensionRows)
 		sample := mat.Matrix{Rows: rows.Rows / step, Cols: rows.Cols, Stride: rows.Stride * step, Data: rows.Data}
 		if c.Dim, err = atlas.Dimension(ctx, sample, c.Workers); err != nil {
 			return err

@@ -29,7 +29,8 @@ const leastSpread = 1e-5
 // rows about the centre, or about their mean if it is nil. Spreads receives the
 // root mean square along each. Past the neighbourhood's rank, both are zero.
 func (p *PCA) Fit(directions mat.Matrix, spreads, centre []float32, x mat.Matrix, neighbors []int32) error {
-	directions.Zero()
+	k := min(len(spreads), len(neighbors), x.Cols)
+	directions.Slice(k, directions.Rows).Zero()
 	clear(spreads)
 	if len(neighbors) == 0 {
 		return nil
@@ -48,7 +49,6 @@ func (p *PCA) Fit(directions mat.Matrix, spreads, centre []float32, x mat.Matrix
 		asm.AddColumnSums(p.centre.Data, z)
 		asm.Combine(z, 1, z, -1/float32(z.Rows), asm.Repeat(p.centre.Data, z.Rows))
 	}
-	k := min(len(spreads), p.z.Rows, p.z.Cols)
 	p.factoriser.Workers = 1
 	if err := p.factoriser.SVD(mat.Matrix{}, spreads[:k], directions.Slice(0, k), p.z); errors.Is(err, mat.ErrNotFinite) {
 		return fmt.Errorf("%w: the distances between rows overflow float32", check.ErrValue)

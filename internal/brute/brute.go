@@ -20,36 +20,45 @@ type Neighbor struct {
 	Square float64
 }
 
-// A group of queries shares each row's trip from memory.
-const group = 16
-
 // Nearest returns the k rows of x that are nearest to each query, nearest first, and
 // those that tie in order of their numbers. K is from 1 to the number of rows.
 func Nearest(ctx context.Context, x, queries mat.Matrix, k, workers int) ([][]Neighbor, error) {
 	lists := make([][]Neighbor, queries.Rows)
-	return lists, par.Each(ctx, workers, ints.CeilDiv(len(lists), group), func(task, _ int) error {
-		first := task * group
-		lists, limits := lists[first:min(first+group, len(lists))], slices.Repeat([]float64{math.Inf(1)}, group)
-		for row := range x.Rows {
-			if row%64 == 0 && ctx.Err() != nil {
-				return ctx.Err()
-			}
-			for i := range lists {
-				square := asm.SquaredDistance(x.Row(row), 1, queries.Row(first+i), 1, nil)
-				if square >= limits[i] {
-					continue
-				}
-				if lists[i] = append(lists[i], Neighbor{row, square}); len(lists[i]) == 2*k {
-					lists[i] = least(lists[i], k)
-					limits[i] = lists[i][k-1].Square
-				}
-			}
-		}
-		for i := range lists {
-			lists[i] = least(lists[i], k)
-		}
-		return nil
+	return lists, par.Each(ctx, workers, ints.CeilDiv(len(lists), asm.BlockRows), func(task, _ int) error {
+		lo, hi := task*asm.BlockRows, min((task+1)*asm.BlockRows, len(lists))
+		return fill(ctx, lists[lo:hi], x, queries.Slice(lo, hi), k)
 	})
+}
+
+// fill takes a block of queries over the rows. It measures in float64 only what float32 cannot rule out.
+func fill(ctx context.Context, lists [][]Neighbor, x, queries mat.Matrix, k int) error {
+	block, limits := make([]asm.Column, x.Cols), slices.Repeat([]float64{math.Inf(1)}, len(lists))
+	mat.Transpose(mat.Matrix(asm.Columns(block)).View(0, 0, x.Cols, queries.Rows), queries)
+	keep := 1 - 0x1p-23*float64(x.Cols+4)
+	var squares asm.Column
+	for row := range x.Rows {
+		if row%64 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		asm.PointSquares(&squares, block, x.Row(row), 0)
+		for i, limit := range limits {
+			if rough := float64(squares[i]); rough*keep > limit+0x1p-100 && rough <= math.MaxFloat32 {
+				continue
+			}
+			square := asm.SquaredDistance(x.Row(row), 1, queries.Row(i), 1, nil)
+			if square >= limit {
+				continue
+			}
+			if lists[i] = append(lists[i], Neighbor{row, square}); len(lists[i]) == 2*k {
+				lists[i] = least(lists[i], k)
+				limits[i] = lists[i][k-1].Square
+			}
+		}
+	}
+	for i := range lists {
+		lists[i] = least(lists[i], k)
+	}
+	return nil
 }
 
 func least(list []Neighbor, k int) []Neighbor {

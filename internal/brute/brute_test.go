@@ -14,7 +14,7 @@ func TestNearestMatchesASort(t *testing.T) {
 		x.Data[i] = float32(rng.IntN(20)) // so that many tie
 	}
 	for _, k := range []int{1, 5, x.Rows} {
-		lists, err := Nearest(t.Context(), x, x.Slice(0, 19), k, 2)
+		lists, err := Nearest(t.Context(), x, x.Slice(0, 35), k, 2)
 		if err != nil {
 			t.Fatal(err)
 		}
