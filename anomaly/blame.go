@@ -65,7 +65,7 @@ type window struct {
 type inquiry struct {
 	shown    []float32 // 1 for each value that counts, and 0 for a hidden one
 	squares  []float32 // the distance to each witness
-	list     shortlist
+	nearest  []int
 	copies   mat.Matrix // of the nearest witnesses, agreeing with the row where it is hidden
 	patch    patch
 	gaps     []float64 // between the row and its patch, with nothing hidden
@@ -153,19 +153,13 @@ func (q *inquiry) match(d *Detector, z []float32) float64 {
 	q.squares = scratch.Resize(q.squares, len(d.witnesses.rows))
 	clear(q.squares)
 	asm.AddSquaredGaps(q.squares, d.witnesses.transposed.Block(), z, q.shown)
-	q.list.reset(DefaultK, 0, 0)
-	limit := float32(math.Inf(1))
-	for id, square := range q.squares {
-		if square < limit || len(q.list.rows) == 0 {
-			limit = float32(q.list.Take(id, float64(square)))
-		}
-	}
+	q.nearest = least(q.nearest[:0], q.squares, DefaultK)
 
 	q.copies.Resize(DefaultK, len(z))
 	q.patch.rows = q.patch.rows[:0]
-	for i, n := range q.list.rows {
+	for i, id := range q.nearest {
 		row := q.copies.Row(i)
-		copy(row, d.witnesses.rows[n.ID])
+		copy(row, d.witnesses.rows[id])
 		for cell, shown := range q.shown {
 			if shown == 0 {
 				row[cell] = z[cell]
@@ -176,10 +170,29 @@ func (q *inquiry) match(d *Detector, z []float32) float64 {
 	return q.patch.distance(z)
 }
 
+// least appends the places of the k least values, in rising order of value.
+func least(dst []int, values []float32, k int) []int {
+	var limit float32
+	for id, v := range values {
+		if len(dst) < k {
+			dst = append(dst, id)
+		} else if v >= limit {
+			continue
+		}
+		i := len(dst) - 1
+		for ; i > 0 && values[dst[i-1]] > v; i-- {
+			dst[i] = dst[i-1]
+		}
+		dst[i] = id
+		limit = values[dst[len(dst)-1]]
+	}
+	return dst
+}
+
 // expected returns the last patch's scaled value in a cell.
 func (q *inquiry) expected(d *Detector, cell int) (z float64) {
-	for i, n := range q.list.rows {
-		z += q.patch.weights[i] * float64(d.witnesses.rows[n.ID][cell])
+	for i, id := range q.nearest {
+		z += q.patch.weights[i] * float64(d.witnesses.rows[id][cell])
 	}
 	return z
 }

@@ -84,52 +84,14 @@ func newTraining(ctx context.Context, x mat.Matrix, c Config) (*training, Scalin
 	})
 }
 
-func (t *training) index(ctx context.Context, rows mat.Matrix) (*knn.Index, error) {
-	return knn.Fit(ctx, rows, knn.Config{Borrow: true, Workers: t.config.Workers})
-}
-
-// leaveOut gives use each window, with its k nearest among those of an index
-// that are a gap or more away. The index holds the windows that have the given ends.
-// Calls for different rows run at once, and the distances are squared.
-func (t *training) leaveOut(ctx context.Context, index *knn.Index, ends []int, k int, use func(i int, neighbors []knn.Neighbor)) error {
-	rows := t.rows
-	lists := make([]shortlist, min(chunkRows(rows.Cols), rows.Rows))
-	for lo := 0; lo < rows.Rows; lo += len(lists) {
-		hi := min(lo+len(lists), rows.Rows)
-		reducers := make([]knn.Reducer, hi-lo)
-		for i, end := range t.ends[lo:hi] {
-			from, _ := slices.BinarySearch(ends, end-t.gap+1)
-			to, _ := slices.BinarySearch(ends, end+t.gap)
-			if to-from == len(ends) {
-				return errTooFew()
-			}
-			lists[i].reset(k, from, to)
-			reducers[i] = &lists[i]
-		}
-		if err := index.ReduceBatch(ctx, reducers, rows.Slice(lo, hi)); err != nil {
-			return err
-		}
-		if err := eachRow(ctx, t.config.Workers, hi-lo, func(i int) { use(lo+i, lists[i].rows) }); err != nil {
-			return err
-		}
-		if t.config.Progress != nil {
-			t.config.Progress(hi, rows.Rows)
-		}
-	}
-	return nil
-}
-
-func errTooFew() error {
-	return fmt.Errorf("%w: there are too few rows to hold some out for the threshold", ErrShape)
-}
-
 // restOnNeighbors gives d its index, and each row's score among the others.
-func (t *training) restOnNeighbors(ctx context.Context, d *Detector) (err error) {
-	if d.index, err = t.index(ctx, d.rows); err != nil {
+func (t *training) restOnNeighbors(ctx context.Context, d *Detector) error {
+	all, err := t.newPool(ctx, t.rows, t.ends)
+	if err != nil {
 		return err
 	}
-	d.normal = make(normalScores, d.rows.Rows)
-	return t.leaveOut(ctx, d.index, t.ends, d.config.K, func(i int, neighbors []knn.Neighbor) {
+	d.index, d.normal = all.Index, make(normalScores, d.rows.Rows)
+	return t.leaveOut(ctx, all, d.config.K, func(i int, neighbors []knn.Neighbor) {
 		w := d.workspaces.Get()
 		defer d.workspaces.Put(w)
 		d.normal[i] = d.distance(&w.patch, d.rows.Row(i), neighbors)

@@ -111,3 +111,18 @@ func TestHeldOutWindowsShareNoRowWithFittedOnes(t *testing.T) {
 		t.Errorf("fitting ends at row %d, and the first of %d held-out windows at %d", last, len(held), first)
 	}
 }
+
+func BenchmarkFit(b *testing.B) {
+	rng := newRand(1)
+	noise, series := table(3000, 30, func(int, int) float64 { return rng.Float64() }), sensors(1, 10000)
+	b.Run("table", func(b *testing.B) {
+		for b.Loop() {
+			fit(b, noise, Config{Workers: 1})
+		}
+	})
+	b.Run("series", func(b *testing.B) {
+		for b.Loop() {
+			fit(b, series, Config{Window: 16, Workers: 1})
+		}
+	})
+}

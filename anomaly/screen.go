@@ -30,13 +30,14 @@ func (t *training) screen(ctx context.Context) (aside []int, err error) {
 		return nil, nil
 	}
 	picks := pick.Spread(n, reachSample)
-	index, err := t.index(ctx, pick.Rows(t.rows, picks))
+	sample, err := t.newPool(ctx, pick.Rows(t.rows, picks), t.endsOf(picks))
 	if err != nil {
 		return nil, err
 	}
 	reaches, k := make([]float64, n), max(DefaultK, int(reachShare*float64(len(picks))))
-	err = t.leaveOut(ctx, index, t.endsOf(picks), k, func(i int, neighbors []knn.Neighbor) {
-		reaches[i] = neighbors[len(neighbors)-1].Distance
+	err = t.leaveOut(ctx, sample, k, func(i int, neighbors []knn.Neighbor) {
+		last := neighbors[len(neighbors)-1]
+		reaches[i] = last.Distance * last.Distance
 	})
 	if err != nil {
 		return nil, err

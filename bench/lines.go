@@ -22,6 +22,7 @@ func sections() []section {
 		{"Tangent distance", tangentLines()},
 		{"Densities", densityLines()},
 		{"Energies", energyLines()},
+		{"Anomaly detector", detectorLines()},
 		{"Products", productLines()},
 		{"Start-up", startUpLines()},
 		{"Beside Go libraries", goPeerLines()},
