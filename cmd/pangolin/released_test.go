@@ -15,8 +15,15 @@ import (
 func TestReleasedModelsStillAnswer(t *testing.T) {
 	t.Chdir("testdata/version1")
 	answers, err := filepath.Glob("*.*.csv")
-	if err != nil || len(answers) < 12 {
-		t.Fatalf("found %v, %v", answers, err)
+	must(t, err)
+	kinds := []string{"imported"}
+	for _, f := range families {
+		kinds = append(kinds, f.kinds...)
+	}
+	for _, kind := range kinds {
+		if !slices.ContainsFunc(answers, func(name string) bool { return strings.HasPrefix(name, kind+".") }) {
+			t.Errorf("no %s model has been kept", kind)
+		}
 	}
 	cells := func(table string) []string { return strings.Fields(strings.ReplaceAll(table, ",", " ")) }
 	agree := func(a, b string) bool {
