@@ -56,7 +56,7 @@ func (m *Model) Curvature() float64 { return m.curvature }
 // WithWorkers returns the same model with another cap on the threads of batch queries; 0 means GOMAXPROCS.
 func (m *Model) WithWorkers(workers int) *Model {
 	other := *m
-	other.config.Workers = workers
+	other.config.Workers = max(0, workers)
 	return &other
 }
 

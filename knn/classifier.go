@@ -3,7 +3,6 @@ package knn
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
@@ -31,8 +30,8 @@ type Classifier struct {
 
 // A ballot is the working memory of one call.
 type ballot struct {
-	voters []Neighbor
-	shares []float64
+	voters  []Neighbor
+	weights []float64
 }
 
 const (
@@ -119,10 +118,8 @@ func (c *Classifier) WithinSelf(ctx context.Context, dst [][]Neighbor, ids []int
 
 // Classify returns the query's class. Unless probabilities is nil, it receives one for each class.
 func (c *Classifier) Classify(probabilities, query []float32) (class int, err error) {
-	if probabilities != nil {
-		if err := check.Width("the probabilities", len(probabilities), c.classes); err != nil {
-			return 0, err
-		}
+	if err := check.Probabilities(probabilities, c.classes); err != nil {
+		return 0, err
 	}
 	b := c.ballots.Get()
 	defer c.ballots.Put(b)
@@ -134,16 +131,7 @@ func (c *Classifier) Classify(probabilities, query []float32) (class int, err er
 
 // ClassifyBatch is Classify for each row of queries. The probabilities may be the zero Matrix.
 func (c *Classifier) ClassifyBatch(ctx context.Context, classes []int, probabilities, queries mat.Matrix) error {
-	if len(classes) != queries.Rows {
-		return fmt.Errorf("%w: there is room for %d classes, and %d queries", ErrShape, len(classes), queries.Rows)
-	}
-	wanted := probabilities.Rows != 0 || probabilities.Cols != 0
-	if wanted {
-		if err := check.Shape("the probabilities", probabilities, queries.Rows, c.classes); err != nil {
-			return err
-		}
-	}
-	if err := c.index.checkQueries(queries); err != nil {
+	if err := cmp.Or(check.Verdicts(classes, probabilities, queries.Rows, c.classes), c.index.checkQueries(queries)); err != nil {
 		return err
 	}
 	return c.index.serve(ctx, request{
@@ -151,20 +139,12 @@ func (c *Classifier) ClassifyBatch(ctx context.Context, classes []int, probabili
 		deliver: func(i int, voters []Neighbor) {
 			b := c.ballots.Get()
 			defer c.ballots.Put(b)
-			var row []float32
-			if wanted {
-				row = probabilities.Row(i)
-			}
-			classes[i] = c.tally(row, b, voters)
+			classes[i] = c.tally(check.OptionalRow(probabilities, i), b, voters)
 		},
 	})
 }
 
 func (c *Classifier) tally(probabilities []float32, b *ballot, voters []Neighbor) (class int) {
-	b.shares = scratch.Resize(b.shares, c.classes)
-	class = c.rule.Tally(b.shares, voters, c.labels)
-	for i := range probabilities {
-		probabilities[i] = float32(b.shares[i])
-	}
-	return class
+	b.weights = scratch.Resize(b.weights, c.classes)
+	return c.rule.Tally(probabilities, b.weights, voters, c.labels)
 }

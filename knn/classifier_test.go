@@ -52,7 +52,7 @@ func TestLeaveOneOutFindsTheBestK(t *testing.T) {
 		for i := range rows.Rows {
 			others, rule := ranking(all, rows.Row(i))[1:], chosen
 			for rule.K = 1; rule.K <= MaxChosenK; rule.K++ {
-				if rule.Tally(make([]float64, 3), others, labels) != labels[i] {
+				if rule.Tally(nil, make([]float64, 3), others, labels) != labels[i] {
 					wrong[rule.K-1]++
 				}
 			}

@@ -143,13 +143,6 @@ func (w *sifting) siftHomes(s *searcher, v *sieve) {
 	}
 }
 
-// budget returns how many rows it costs as much to tighten as the narrow sieve saves.
-func (f *filter) budget(queries int) int {
-	queries = min(queries, 4) // since few of a group move to the wide sieve together
-	saved := siftCost(f.wide.width, queries) - siftCost(f.narrow.width, queries)
-	return int(float64(f.rows) * saved / tightenCost(f.wide.width))
-}
-
 // sweep takes the active trails through the rest of a sieve. One that lets more rows through
 // than the budget, beyond those it wants, and one in leavingShare of those so far, stops where it is.
 func (w *sifting) sweep(s *searcher, v *sieve, budget int) {
@@ -184,6 +177,13 @@ func (w *sifting) sweep(s *searcher, v *sieve, budget int) {
 		}
 		active, lo = kept, run.hi
 	}
+}
+
+// budget returns how many rows it costs as much to tighten as the narrow sieve saves.
+func (f *filter) budget(queries int) int {
+	queries = min(queries, 4) // since few of a group move to the wide sieve together
+	saved := siftCost(f.wide.width, queries) - siftCost(f.narrow.width, queries)
+	return int(float64(f.rows) * saved / tightenCost(f.wide.width))
 }
 
 // allowance returns how many rows may pass a sieve that is doing well. Even a perfect

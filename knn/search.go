@@ -1,8 +1,8 @@
 package knn
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
@@ -129,10 +129,7 @@ func (x *Index) list(ctx context.Context, dst [][]Neighbor, r request) ([][]Neig
 // ReduceBatch gives reducers[i] the rows near row i of queries. Different
 // reducers run at once.
 func (x *Index) ReduceBatch(ctx context.Context, reducers []Reducer, queries mat.Matrix) error {
-	if len(reducers) != queries.Rows {
-		return fmt.Errorf("%w: there are %d reducers for %d queries", ErrShape, len(reducers), queries.Rows)
-	}
-	if err := x.checkQueries(queries); err != nil {
+	if err := cmp.Or(check.Room(len(reducers), queries.Rows), x.checkQueries(queries)); err != nil {
 		return err
 	}
 	return x.serve(ctx, request{snap: x.current.Load(), count: queries.Rows, queries: queries, reducers: reducers})

@@ -73,26 +73,26 @@ func (r Rule) weight(d, nearest float64) float64 {
 	return math.Exp(-0.5 * ((d - nearest) / r.Sigma) * ((d + nearest) / r.Sigma))
 }
 
-// Tally sets each class's share of the vote, and returns the winner. Of classes
-// that tie, the one with the nearest member wins. The rule must be complete, and
-// there must be a neighbour. They come nearest first, and have the class labels[ID].
-func (r Rule) Tally(shares []float64, neighbors []Neighbor, labels []int) (class int) {
+// Tally returns the class that wins the vote. Of classes that tie, the one with the nearest member
+// wins. Weights receives each class's, and probabilities, unless nil, its share. The rule must be
+// complete, and there must be a neighbour. They come nearest first, and have the class labels[ID].
+func (r Rule) Tally(probabilities []float32, weights []float64, neighbors []Neighbor, labels []int) (class int) {
 	voters := neighbors[:min(r.K, len(neighbors))]
-	clear(shares)
+	clear(weights)
 	total := 0.0
 	for _, n := range voters {
 		w := r.weight(n.Distance, voters[0].Distance)
-		shares[labels[n.ID]] += w
+		weights[labels[n.ID]] += w
 		total += w
 	}
 	class = labels[voters[0].ID]
 	for _, n := range voters {
-		if c := labels[n.ID]; shares[c] > shares[class] {
+		if c := labels[n.ID]; weights[c] > weights[class] {
 			class = c
 		}
 	}
-	for c := range shares {
-		shares[c] /= total
+	for c := range probabilities {
+		probabilities[c] = float32(weights[c] / total)
 	}
 	return class
 }

@@ -3,8 +3,8 @@
 package parzen
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -39,13 +39,8 @@ func FitClassifier(ctx context.Context, x mat.Matrix, labels []int, c Classifier
 	if err != nil {
 		return nil, err
 	}
-	if len(labels) != x.Rows {
-		return nil, fmt.Errorf("%w: there are %d labels for %d rows", ErrShape, len(labels), x.Rows)
-	}
-	for i, label := range labels {
-		if label < 0 || label >= MaxClasses {
-			return nil, fmt.Errorf("%w: row %d has the label %d, and labels run from 0 to %d", ErrValue, i, label, MaxClasses-1)
-		}
+	if err := check.LabelsBelow(labels, x.Rows, MaxClasses); err != nil {
+		return nil, err
 	}
 	data.labels = labels
 	masses := make([]float64, slices.Max(labels)+1)
@@ -131,10 +126,8 @@ func (c *Classifier) WithPriors(priors []float64) (*Classifier, error) {
 // Classify returns the likeliest class, or the first of several. Unless probabilities
 // is nil, it receives one for each class. After its first call it allocates nothing.
 func (c *Classifier) Classify(probabilities, x []float32) (class int, err error) {
-	if probabilities != nil {
-		if err := check.Width("the probabilities", len(probabilities), c.Classes()); err != nil {
-			return 0, err
-		}
+	if err := check.Probabilities(probabilities, c.Classes()); err != nil {
+		return 0, err
 	}
 	class, _, err = c.one(probabilities, x)
 	return class, err
@@ -176,22 +169,10 @@ func decide(probabilities []float32, joint []float64) (class int, logDensity flo
 
 // ClassifyBatch is Classify for each row of x. The probabilities may be the zero Matrix.
 func (c *Classifier) ClassifyBatch(ctx context.Context, classes []int, probabilities, x mat.Matrix) error {
-	wanted := probabilities.Rows != 0 || probabilities.Cols != 0
-	if wanted {
-		if err := check.Shape("the probabilities", probabilities, x.Rows, c.Classes()); err != nil {
-			return err
-		}
-	}
-	if err := checkQueries(x, c.cols, len(classes)); err != nil {
+	if err := cmp.Or(check.Verdicts(classes, probabilities, x.Rows, c.Classes()), checkQueries(x, c.cols, len(classes))); err != nil {
 		return err
 	}
-	return c.eachJoint(ctx, x, func(i int, joint []float64) {
-		var row []float32
-		if wanted {
-			row = probabilities.Row(i)
-		}
-		classes[i], _ = decide(row, joint)
-	})
+	return c.eachJoint(ctx, x, func(i int, joint []float64) { classes[i], _ = decide(check.OptionalRow(probabilities, i), joint) })
 }
 
 // LogDensityBatch is LogDensity for each row of x.
@@ -233,7 +214,7 @@ func (c *Classifier) eachJoint(ctx context.Context, x mat.Matrix, take func(row 
 // Sample is [Model.Sample] for all classes together. Unless classes is nil, it receives each row's.
 func (c *Classifier) Sample(ctx context.Context, dst mat.Matrix, classes []int, seed uint64) error {
 	if classes != nil {
-		if err := checkRoom(len(classes), dst.Rows); err != nil {
+		if err := check.Room(len(classes), dst.Rows); err != nil {
 			return err
 		}
 	}

@@ -142,6 +142,24 @@ func (c *Config) check() error {
 	return nil
 }
 
+// values returns the size of the largest arrays that fitting needs.
+func (c *Config) values(rows, cols int) float64 {
+	n, dim, k := float64(rows), float64(min(c.Dim, cols)), float64(min(c.K, rows))
+	switch c.Estimator {
+	case Mixture:
+		if n = float64(min(c.Components, rows)); c.Dim == Full {
+			dim = float64(cols)
+		}
+		return n * max(dim*float64(cols), float64(rows))
+	case NonLocal:
+		// Training keeps several copies of the weights and of a batch's units.
+		const copies = 8
+		outputs := (max(dim, 1) + 1) * float64(cols)
+		return max(n*outputs, n*k, copies*float64(c.Hidden)*max(outputs, min(n, float64(c.Batch))))
+	}
+	return max(n*min(dim, n)*float64(cols), n*k)
+}
+
 // complete reports whether nothing is left to choose.
 func (c *Config) complete() bool {
 	switch c.Estimator {

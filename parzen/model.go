@@ -3,7 +3,6 @@ package parzen
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -70,15 +69,8 @@ func (m *Model) LogDensityBatch(ctx context.Context, dst []float64, x mat.Matrix
 }
 
 func checkQueries(x mat.Matrix, cols, results int) error {
-	if err := cmp.Or(check.Shape("the query", x, x.Rows, cols), checkRoom(results, x.Rows)); err != nil {
+	if err := cmp.Or(check.Shape("the query", x, x.Rows, cols), check.Room(results, x.Rows)); err != nil {
 		return err
 	}
 	return check.Finite(x)
-}
-
-func checkRoom(results, rows int) error {
-	if results != rows {
-		return fmt.Errorf("%w: there is room for %d results, and there are %d rows", ErrShape, results, rows)
-	}
-	return nil
 }

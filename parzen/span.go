@@ -166,12 +166,13 @@ func (w *sweep) estimateBySpans(lo int) {
 
 // measureBySpans returns term i at this turn's query, unless that is so far off that the mixes' misses would show.
 func (w *sweep) measureBySpans(i int, query []float32) (term float64, ok bool) {
-	own := w.knownPart(i, query)
+	neighbors := w.neighborsOf(i)
+	own := w.knownPart(i, query, int(neighbors[0]))
 	if (w.peaks[i]-own)*(2*w.spans.misses[i]+8*roundoff) > trustedError {
 		return 0, false
 	}
-	for m, id := range w.neighborsOf(i) {
-		w.gaps[m] = w.knownPart(int(id), query) - own
+	for m, id := range neighbors {
+		w.gaps[m] = w.knownPart(int(id), query, int(neighbors[min(m+1, len(neighbors)-1)])) - own
 	}
 	term, first := own, i*w.dim()
 	for j, gain := range w.gains.Row(i) {
@@ -184,9 +185,10 @@ func (w *sweep) measureBySpans(i int, query []float32) (term float64, ok bool) {
 	return term, true
 }
 
-func (w *sweep) knownPart(i int, query []float32) float64 {
+// knownPart returns Gaussian i's T. If it must work that out, it starts to fetch the next centre.
+func (w *sweep) knownPart(i int, query []float32, next int) float64 {
 	if w.known[i].turn != w.turn {
-		w.known[i] = knownPart{w.turn, w.roundPart(i, query, nil)}
+		w.known[i] = knownPart{w.turn, w.roundPart(i, query, w.centres.Row(next))}
 	}
 	return w.known[i].value
 }

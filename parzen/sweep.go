@@ -53,8 +53,14 @@ type candidate struct {
 	ceiling float64
 }
 
-// mostWaiting candidates wait for a greater term to rule them out.
-const mostWaiting = 256
+// mostWaiting returns how many candidates wait for a greater term to rule them out. With
+// spans a sweep has few queries, and terms that are measured together share their neighbours.
+func (w *sweep) mostWaiting() int {
+	if w.spans != nil {
+		return 2048
+	}
+	return 256
+}
 
 func (w *sweep) run(s *productSum, dst []float64, x mat.Matrix, omit omissions, done <-chan struct{}) {
 	w.productSum = s
@@ -104,7 +110,7 @@ func (w *sweep) load(x mat.Matrix, omit omissions) {
 		w.placed.Resize(len(p.folds), cols+2)
 		for j := range p.folds {
 			f, row := &p.folds[j], w.placed.Row(j)
-			f.query, f.omitted, f.waiting = x.Row(first+j), omit.of(first+j), slices.Grow(f.waiting[:0], mostWaiting)
+			f.query, f.omitted, f.waiting = x.Row(first+j), omit.of(first+j), slices.Grow(f.waiting[:0], w.mostWaiting())
 			f.radius, f.trusted, f.least = w.place(row[:cols], f.query), 0, math.Inf(-1)
 			f.exact.reset(w.depth)
 			p.radius = max(p.radius, f.radius)
@@ -205,7 +211,7 @@ func (w *sweep) shortlist(f *fold, column, lo int, top, slack float64) {
 		if _, omitted := slices.BinarySearch(f.omitted, int32(lo+i)); omitted {
 			continue
 		}
-		if f.waiting = append(f.waiting, candidate{lo + i, ceiling}); len(f.waiting) == mostWaiting {
+		if f.waiting = append(f.waiting, candidate{lo + i, ceiling}); len(f.waiting) == w.mostWaiting() {
 			w.review(f)
 		}
 	}
@@ -213,7 +219,8 @@ func (w *sweep) shortlist(f *fold, column, lo int, top, slack float64) {
 
 // review makes room among the candidates, if possible by dropping those that no longer count.
 func (w *sweep) review(f *fold) {
-	if f.prune(); len(f.waiting) > mostWaiting/2 {
+	if f.prune(); len(f.waiting) > w.mostWaiting()/2 {
+		w.turn++
 		w.measure(f, f.waiting)
 		f.waiting = f.waiting[:0]
 	}
@@ -230,6 +237,7 @@ func (w *sweep) settle(f *fold) {
 		return
 	}
 	slices.SortFunc(f.waiting, func(a, b candidate) int { return cmp.Compare(b.ceiling, a.ceiling) })
+	w.turn++
 	w.measure(f, f.waiting[:1])
 	rest := f.waiting[1:]
 	for skipped := 0.0; len(rest) > 0; rest = rest[:len(rest)-1] {
@@ -242,7 +250,6 @@ func (w *sweep) settle(f *fold) {
 
 // measure works out from differences those candidates that still count.
 func (w *sweep) measure(f *fold, candidates []candidate) {
-	w.turn++
 	for _, c := range candidates {
 		if c.ceiling < f.cutoff() {
 			continue

@@ -228,7 +228,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		{failure(m.SearchSelf(ctx, nil, []int{6}, 1)), ErrValue, "row 6"},
 		{failure(m.Classify(make([]float32, 2), rows.Row(0))), ErrShape, "probabilities"},
 		{failure(unlabelled.Classify(nil, rows.Row(0))), ErrConfig, "labels"},
-		{m.ClassifyBatch(ctx, make([]int, 5), mat.Matrix{}, rows), ErrShape, "5 classes"},
+		{m.ClassifyBatch(ctx, make([]int, 5), mat.Matrix{}, rows), ErrShape, "5 results"},
 		{m.TangentsBatch(ctx, mat.New(5, testWidth), mat.New(6, 1), rows), ErrShape, "destination"},
 	} {
 		if !errors.Is(c.got, c.want) || !strings.Contains(c.got.Error(), c.mention) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/check"
-	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -81,24 +80,5 @@ func (m *Model) planes(ctx context.Context, dst, x mat.Matrix, first int) error 
 			return fmt.Errorf("row %d: %w", first+i, err)
 		}
 		return nil
-	})
-}
-
-// taskItems is the number of items in a task: neighbouring ones often share their data.
-const taskItems = 32
-
-// each calls do for items 0 to n−1, on the model's threads.
-func (m *Model) each(ctx context.Context, n int, do func(i int, w *worker) error) error {
-	tasks := max(min(n, par.Workers(m.config.Workers)), n/taskItems)
-	return par.Each(ctx, m.config.Workers, tasks, func(task, _ int) (err error) {
-		w := m.workers.Get()
-		defer m.workers.Put(w)
-		lo, hi := par.Split(n, tasks, task)
-		for i := lo; i < hi && err == nil; i++ {
-			if err = ctx.Err(); err == nil {
-				err = do(i, w)
-			}
-		}
-		return err
 	})
 }
