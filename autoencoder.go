@@ -40,13 +40,7 @@ type encoder struct{ *ae.Model }
 func (e encoder) kind() string                { return e.Config().Kind.String() }
 func (e encoder) withWorkers(n int) estimator { return encoder{e.WithWorkers(n)} }
 
-func (e encoder) file() (*modelfile.File, error) {
-	data, err := e.MarshalBinary()
-	if err != nil {
-		return nil, err
-	}
-	return modelfile.Decode(data)
-}
+func (e encoder) file() (*modelfile.File, error) { return e.File(), nil }
 
 func (e encoder) sample(ctx context.Context, _ *Model, z mat.Matrix, c SampleConfig) ([]string, error) {
 	if c.KeepNoise {
@@ -56,11 +50,7 @@ func (e encoder) sample(ctx context.Context, _ *Model, z mat.Matrix, c SampleCon
 }
 
 func loadEncoder(m *Model, f *modelfile.File) (estimator, error) {
-	data, err := f.Encode()
-	if err != nil {
-		return nil, err
-	}
-	loaded, err := ae.Load(data)
+	loaded, err := ae.FromFile(f, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,10 @@ func tensorName(layer, encoderLayers int, part string) string {
 }
 
 // MarshalBinary returns the model as a safetensors file, which Load reads.
-func (m *Model) MarshalBinary() ([]byte, error) {
+func (m *Model) MarshalBinary() ([]byte, error) { return m.File().Encode() }
+
+// File returns the model as a part for a larger model file.
+func (m *Model) File() *modelfile.File {
 	f := modelfile.New(fileKind)
 	if m.config.Kind == Imported {
 		f.SetJSON(stackKey, m.stack)
@@ -37,7 +40,7 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 			f.SetMatrix(tensorName(i, len(m.config.Hidden), "weight"), l.Matrix())
 		}
 	}
-	return f.Encode()
+	return f
 }
 
 // Load reads what MarshalBinary wrote. The model keeps no reference to data.
@@ -46,6 +49,22 @@ func Load(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	return fromFile(f)
+}
+
+// FromFile undoes File, for a model with the given cap on its threads.
+func FromFile(f *modelfile.File, workers int) (*Model, error) {
+	if f.Kind() != fileKind {
+		return nil, fmt.Errorf("%w: the file holds a %q, and not an auto-encoder", ErrKind, f.Kind())
+	}
+	m, err := fromFile(f)
+	if err != nil {
+		return nil, err
+	}
+	return m.WithWorkers(workers), nil
+}
+
+func fromFile(f *modelfile.File) (*Model, error) {
 	if f.Has(stackKey) {
 		return loadImported(f)
 	}

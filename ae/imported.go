@@ -42,15 +42,15 @@ func assemble(s Stack, layers []linear) (*Model, error) {
 	if err := s.check(layers); err != nil {
 		return nil, err
 	}
-	c, net, widest := Config{Kind: Imported, Weights: Untied}, make(network, len(layers)), 0
+	c, net := Config{Kind: Imported, Weights: Untied}, make(network, len(layers))
 	for i, l := range layers {
 		net[i] = nn.Layer{Weights: nn.NewWeights(mat.PackT(l.weight)), Bias: l.bias, Activation: s.Activations[i].kernel()}
-		if widest = max(widest, len(l.bias)); i < s.EncoderLayers {
+		if i < s.EncoderLayers {
 			c.Hidden = append(c.Hidden, len(l.bias))
 		}
 	}
 	m := newModel(c, net, nil, landmark.Set{})
-	m.widest, m.stack = widest, Stack{slices.Clone(s.Activations), slices.Clone(s.Layers), s.EncoderLayers}
+	m.stack = Stack{slices.Clone(s.Activations), slices.Clone(s.Layers), s.EncoderLayers}
 	return m, nil
 }
 

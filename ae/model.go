@@ -1,16 +1,11 @@
 package ae
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
-	"github.com/pangolin-ml/pangolin/asm"
-	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/landmark"
 	"github.com/pangolin-ml/pangolin/internal/nn"
-	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -24,17 +19,16 @@ import (
 type Model struct {
 	config    Config
 	net       network
-	widest    int // of the hidden layers
 	history   []Epoch
 	landmarks landmark.Set
 	stack     Stack // zero unless the model is imported
-	buffers   *scratch.Pool[nn.Buffers]
+	runner    *nn.Runner
 	solvers   *scratch.Pool[workspace]
 }
 
 func newModel(c Config, net network, history []Epoch, l landmark.Set) *Model {
 	c.Progress = nil
-	return &Model{config: c, net: net, widest: slices.Max(c.Hidden), history: history, landmarks: l, buffers: new(scratch.Pool[nn.Buffers]), solvers: new(scratch.Pool[workspace])}
+	return &Model{config: c, net: net, history: history, landmarks: l, runner: nn.NewRunner(nn.Network(net)), solvers: new(scratch.Pool[workspace])}
 }
 
 // Config returns the settings of training, with the automatic ones filled in.
@@ -108,69 +102,16 @@ func (m *Model) ReconstructBatch(ctx context.Context, dst, x mat.Matrix) error {
 	return m.applyBatch(ctx, m.whole(), dst, x)
 }
 
-// One row passes through layers of up to stackWidth units without borrowing memory.
-const stackWidth = 128
-
 func (m *Model) applyRow(net nn.Network, dst, x []float32) error {
 	if len(net) == 0 {
 		return errNoDecoder()
 	}
-	if len(x) != net.Inputs() || len(dst) != net.Outputs() {
-		return cmp.Or(check.Width("the input", len(x), net.Inputs()), check.Width("the destination", len(dst), net.Outputs()))
-	}
-	if !asm.Finite(x) {
-		return check.Finite(mat.RowVector(x))
-	}
-	if m.widest <= stackWidth {
-		var onStack [2 * stackWidth]float32
-		net.ApplyRow(dst, x, onStack[:])
-	} else {
-		buffers := m.buffers.Get()
-		buffers[0].Resize(2, m.widest)
-		net.ApplyRow(dst, x, buffers[0].Data)
-		m.buffers.Put(buffers)
-	}
-	if !asm.Finite(dst) {
-		return overflow(0)
-	}
-	return nil
+	return m.runner.Row(net, dst, x)
 }
-
-func overflow(row int) error {
-	return fmt.Errorf("%w: row %d is so large that its result overflows", ErrValue, row)
-}
-
-const (
-	// A task has up to taskRows rows, over which it spreads the cost of reading the weights.
-	taskRows = 192
-	// costPerWorker is the number of multiply-adds that repay waking a thread.
-	costPerWorker = 1 << 22
-)
 
 func (m *Model) applyBatch(ctx context.Context, net nn.Network, dst, x mat.Matrix) error {
 	if len(net) == 0 {
 		return errNoDecoder()
 	}
-	if err := cmp.Or(check.Shape("the input", x, x.Rows, net.Inputs()), check.Shape("the destination", dst, x.Rows, net.Outputs())); err != nil {
-		return err
-	}
-	workers := int(min(int64(par.Workers(m.config.Workers)), 1+int64(x.Rows)*int64(net.Cost())/costPerWorker))
-	tasks := min(x.Rows, workers*(1+x.Rows/(workers*taskRows)))
-	return par.Each(ctx, workers, tasks, func(task, _ int) error {
-		lo, hi := par.Split(x.Rows, tasks, task)
-		return m.applyPart(net, dst.Slice(lo, hi), x.Slice(lo, hi), lo)
-	})
-}
-
-func (m *Model) applyPart(net nn.Network, dst, x mat.Matrix, firstRow int) error {
-	if err := check.FiniteFrom(x, firstRow); err != nil {
-		return err
-	}
-	buffers := m.buffers.Get()
-	net.Apply(dst, x, buffers)
-	m.buffers.Put(buffers)
-	if row, _, found := check.NonFinite(dst); found {
-		return overflow(firstRow + row)
-	}
-	return nil
+	return m.runner.Batch(ctx, m.config.Workers, net, dst, x)
 }

@@ -52,6 +52,11 @@ type Plan struct {
 	Schedule Schedule
 	// Patience is the least number of steps to wait for a fall, if the usual is too few.
 	Patience int
+
+	// Done records the epochs that an earlier run took, of a stage with Epochs set. They are passed over.
+	Done []Epoch
+	// AfterEpoch, if set, is called after each epoch but the last.
+	AfterEpoch func() error
 }
 
 // A Loop trains on numbered rows, in one stage or several.
@@ -97,7 +102,11 @@ func (l *Loop) Run(ctx context.Context, learner Learner, p Plan) (o Outcome, err
 		return o, err
 	}
 	o.Final = math.Inf(1)
-	for epoch := 1; epoch <= s.epochs; epoch++ {
+	for _, done := range p.Done {
+		l.shuffle()
+		l.History, l.progress.HeldOut, l.progress.Rows = append(l.History, done), done.HeldOut, l.progress.Rows+int64(len(l.Training))
+	}
+	for epoch := 1 + len(p.Done); epoch <= s.epochs; epoch++ {
 		l.progress.Epoch, l.progress.Epochs, l.progress.TotalRows = epoch, s.epochs, int64(s.epochs)*int64(len(l.Training))
 		if err := l.runEpoch(ctx, learner, s); err != nil {
 			return o, err
@@ -117,13 +126,23 @@ func (l *Loop) Run(ctx context.Context, learner Learner, p Plan) (o Outcome, err
 			learner.Keep()
 			o.Final = loss
 		}
+		if p.AfterEpoch != nil && epoch < s.epochs {
+			if err := p.AfterEpoch(); err != nil {
+				return o, err
+			}
+		}
 	}
 	return o, nil
 }
 
+func (l *Loop) shuffle() {
+	rows := l.Training
+	l.rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+}
+
 func (l *Loop) runEpoch(ctx context.Context, learner Learner, s *pace) error {
 	rows, steps := l.Training, int(s.stepsPerEpoch)
-	l.rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	l.shuffle()
 	total := 0.0
 	// Even batches spare the last step the noise of a few left-over rows.
 	for step := range steps {

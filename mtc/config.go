@@ -1,0 +1,131 @@
+package mtc
+
+import (
+	"math"
+	"time"
+
+	"github.com/pangolin-ml/pangolin/ae"
+	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/nn"
+	"github.com/pangolin-ml/pangolin/tangentdist"
+)
+
+const (
+	// Off sets a number to none, where 0 would leave the choice to the package.
+	Off = -1
+	// Unlabeled is the label of a row that has none.
+	Unlabeled = -1
+)
+
+// A Config holds the settings of training. Every zero field is chosen from the
+// data, and [Model.Config] tells what was chosen.
+type Config struct {
+	// Encoder, if set, is copied and fine-tuned. Otherwise a denoising encoder with
+	// ReLU layers of the Hidden widths is trained for Pretraining passes, or none if Off.
+	Encoder     *ae.Model `json:"-"`
+	Hidden      []int     `json:"hidden"`
+	Pretraining int       `json:"pretraining"`
+
+	// Source, Dim and Neighbors give the tangents, as in [tangentdist.Config]: by default
+	// those of local PCA. They take Dim bytes for each value of the data.
+	Source    tangentdist.Source `json:"-"`
+	Dim       int                `json:"dim"`
+	Neighbors int                `json:"neighbors,omitempty"`
+
+	// TangentStep is the root mean square length of the random step along a row's
+	// tangents, and AdversarialStep the length of the other. By default they are shares
+	// of the distance between classes, which for a table short trials may lower.
+	TangentStep     float64 `json:"tangent_step"`
+	AdversarialStep float64 `json:"adversarial_step"`
+	// Agreement weighs the loss of rows without labels. The labelled rows' mean loss has weight 1.
+	Agreement float64 `json:"agreement"`
+	// TangentPenalty is β in β·Σᵤ‖(∂p/∂x)u‖², for the probabilities p and unit tangents u. It is off by default.
+	TangentPenalty float64 `json:"tangent_penalty"`
+	// Reconstruction weighs the encoder's own loss, through its decoder. It is off by default.
+	Reconstruction float64 `json:"reconstruction"`
+	// WeightDecay adds ½·WeightDecay·‖W‖², which reported losses leave out.
+	WeightDecay float64 `json:"weight_decay"`
+
+	// Rate is Adam's highest, which is reached after a warm-up and then falls as a cosine.
+	Rate  float64 `json:"rate"`
+	Batch int     `json:"batch"`
+	// Epochs is the number of passes over all rows in fine-tuning. No labels are held out.
+	Epochs int    `json:"epochs"`
+	Seed   uint64 `json:"seed"`
+	// Precision is that of training's products. Where the CPU lacks it, float32 is used.
+	Precision ae.Precision `json:"precision,omitempty"`
+
+	// Checkpoint names a file in which Fit saves its state, once CheckpointEvery (by default 30
+	// seconds) has passed and an epoch or the encoder is done. Given the same data and settings,
+	// Fit resumes from it, to the same bits. It is the caller's to delete.
+	Checkpoint      string        `json:"-"`
+	CheckpointEvery time.Duration `json:"-"`
+
+	// Workers caps the threads; 0 means GOMAXPROCS. It never changes the result.
+	Workers int `json:"-"`
+	// Progress, if set, is called after every step, on the goroutine that called Fit.
+	Progress func(Progress) `json:"-"`
+}
+
+// Progress tells how far training has come. The stages are the encoder, the tangents, any trials and
+// fine-tuning, less any that is not needed. That of the tangents has no epochs and no loss.
+type Progress = ae.Progress
+
+// An Epoch records one pass of fine-tuning. Its HeldOut loss is that of a fixed sample of training rows.
+type Epoch = ae.Epoch
+
+// Limits, beyond which a setting is refused before any memory is taken.
+const (
+	// maxValues bounds the softmax layer's weights, and also the values that one batch keeps.
+	maxValues       = 1 << 28
+	maxTangentBytes = min(1<<34, math.MaxInt/2)
+)
+
+func (c *Config) usesTangents() bool { return c.TangentStep != Off || c.TangentPenalty > 0 }
+
+// check takes the settings as given. Those of the encoder and the tangents are checked by their packages.
+func (c *Config) check(cols int) error {
+	for _, s := range []struct {
+		name  string
+		value float64
+	}{
+		{"TangentStep", c.TangentStep}, {"AdversarialStep", c.AdversarialStep}, {"Agreement", c.Agreement},
+		{"TangentPenalty", c.TangentPenalty}, {"Reconstruction", c.Reconstruction}, {"WeightDecay", c.WeightDecay},
+		{"Pretraining", float64(c.Pretraining)},
+	} {
+		if s.value != Off && !(s.value >= 0 && s.value < math.MaxFloat32) {
+			return check.BadConfig("%s is %v, and must be positive and finite, or Off", s.name, s.value)
+		}
+	}
+	switch {
+	case !(c.Rate >= 0 && c.Rate < math.MaxFloat32):
+		return check.BadConfig("Rate is %v, and must be positive and finite", c.Rate)
+	case min(c.Batch, c.Epochs, c.Workers, c.Dim, c.Neighbors) < 0 || c.CheckpointEvery < 0:
+		return check.BadConfig("Batch, Epochs, Workers, Dim, Neighbors and CheckpointEvery cannot be negative")
+	case !c.usesTangents() && (c.Source != nil || c.Dim != 0 || c.Neighbors != 0):
+		return check.BadConfig("Source, Dim and Neighbors need a TangentStep or a TangentPenalty")
+	case c.Encoder != nil && (len(c.Hidden) > 0 || c.Pretraining > 0):
+		return check.BadConfig("Hidden and Pretraining do not apply to a given Encoder")
+	case c.Encoder != nil && c.Encoder.InputWidth() != cols:
+		return check.Width("the data", cols, c.Encoder.InputWidth())
+	}
+	return nn.PrecisionNames.Check(c.Precision)
+}
+
+// checkSize takes complete settings.
+func (c *Config) checkSize(d *data) error {
+	units := float64(d.Cols + d.classes)
+	for _, width := range c.Hidden {
+		units += float64(width)
+	}
+	if code := c.Hidden[len(c.Hidden)-1]; float64(code)*float64(d.classes) > maxValues {
+		return check.BadConfig("%d classes on %d units make over %d weights", d.classes, code, maxValues)
+	}
+	if units*float64(c.Batch) > maxValues {
+		return check.BadConfig("a Batch of %d rows has over %d values across the layers", c.Batch, maxValues)
+	}
+	return nil
+}
+
+// amount returns a complete setting's value, with Off as 0.
+func amount(setting float64) float32 { return float32(max(setting, 0)) }
