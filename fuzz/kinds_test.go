@@ -14,6 +14,7 @@ import (
 	"github.com/pangolin-ml/pangolin/io/safetensors"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
+	"github.com/pangolin-ml/pangolin/mtc"
 	"github.com/pangolin-ml/pangolin/parzen"
 	"github.com/pangolin-ml/pangolin/tangentdist"
 )
@@ -59,6 +60,15 @@ var kinds = []kind{
 	bayesClassifiers.kind("parzen.Classifier", func(ctx context.Context, x mat.Matrix, workers int) (*parzen.Classifier, error) {
 		c := parzen.Config{Estimator: parzen.Mixture, Sigma: 0.1, Components: 2, Dim: 1, Epochs: 2, Workers: workers}
 		return parzen.FitClassifier(ctx, x, classesOf(x), parzen.ClassifierConfig{Config: c})
+	}),
+	tangentClassifiers.kind("mtc.Model", func(ctx context.Context, x mat.Matrix, workers int) (*mtc.Model, error) {
+		labels := classesOf(x)
+		for i := 3; i < len(labels); i += 2 {
+			labels[i] = mtc.Unlabeled
+		}
+		return mtc.Fit(ctx, x, labels, mtc.Config{
+			Hidden: []int{2*x.Cols + 2, 5}, Pretraining: 1, Dim: 1, TangentPenalty: 0.1, Reconstruction: 0.1, Batch: 128, Epochs: 1, Workers: workers,
+		})
 	}),
 	detectors.kind("anomaly.Detector", func(ctx context.Context, x mat.Matrix, workers int) (*anomaly.Detector, error) {
 		return anomaly.Fit(ctx, x, anomaly.Config{Workers: workers})

@@ -30,8 +30,8 @@ func seeds(t testing.TB) (all []seed) {
 func FuzzModel(f *testing.F) {
 	loaders := map[string]kind{}
 	for _, s := range seeds(f) {
-		end := 8 + binary.LittleEndian.Uint64(s.file)
-		f.Add(string(s.file[8:end]), s.file[end:], []byte(nil))
+		header, body := headerAndBody(s.file)
+		f.Add(header, body, []byte(nil))
 		loaders[fileKind(s.file)] = s.kind
 	}
 	f.Fuzz(func(t *testing.T, header string, body, edits []byte) {

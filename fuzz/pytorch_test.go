@@ -1,7 +1,6 @@
 package fuzz
 
 import (
-	"encoding/binary"
 	"os"
 	"testing"
 
@@ -13,9 +12,8 @@ import (
 // answers and loads. It then edits the estimator's own file, to reach its loader.
 func FuzzImport(f *testing.F) {
 	for name, activations := range map[string]string{"lopsided": "\x04\x03\x01\x05\x01", "deep": "\x03\x03\x03\x03\x03\x03", "bare": "\x02\x01"} {
-		file := must(os.ReadFile("../testdata/pytorch/" + name + ".safetensors"))(f)
-		end := 8 + binary.LittleEndian.Uint64(file)
-		f.Add(string(file[8:end]), file[end:], []byte(activations), int8(0), []byte(nil))
+		header, body := headerAndBody(must(os.ReadFile("../testdata/pytorch/" + name + ".safetensors"))(f))
+		f.Add(header, body, []byte(activations), int8(0), []byte(nil))
 	}
 	f.Fuzz(func(t *testing.T, header string, body, activations []byte, encoderLayers int8, edits []byte) {
 		file := safetensorsFile(header, body)

@@ -13,6 +13,12 @@ func safetensorsFile(header string, body []byte) []byte {
 	return append(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...), body...)
 }
 
+// headerAndBody undoes safetensorsFile.
+func headerAndBody(file []byte) (string, []byte) {
+	end := 8 + binary.LittleEndian.Uint64(file)
+	return string(file[8:end]), file[end:]
+}
+
 func FuzzSafetensors(f *testing.F) {
 	f.Add(`{"__metadata__":{"k":"v"},"a":{"dtype":"F16","shape":[1,2],"data_offsets":[0,4]}}`, []byte("abcd"))
 	f.Add(`{"a":{"dtype":"U8","shape":[],"data_offsets":[0,1]},"b":{"dtype":"F64","shape":[0,9],"data_offsets":[1,1]}}`, []byte("a"))

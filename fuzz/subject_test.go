@@ -14,6 +14,7 @@ import (
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
+	"github.com/pangolin-ml/pangolin/mtc"
 	"github.com/pangolin-ml/pangolin/parzen"
 	"github.com/pangolin-ml/pangolin/tangentdist"
 )
@@ -123,6 +124,13 @@ var bayesClassifiers = modelType[*parzen.Classifier]{parzen.LoadClassifier, func
 		scalarQuery("LogDensity", m.Cols(), m.LogDensity, m.LogDensityBatch),
 		classQuery(m.Cols(), m.Classes(), itself, m.Classify, m.ClassifyBatch),
 		sampleQuery(m.Cols(), func(ctx context.Context, dst mat.Matrix) error { return m.Sample(ctx, dst, make([]int, dst.Rows), 1) }),
+	}
+}}
+
+var tangentClassifiers = modelType[*mtc.Model]{mtc.Load, func(m *mtc.Model) []query {
+	return []query{
+		vectorQuery("Encode", m.InputWidth(), m.CodeWidth(), m.Encode, m.EncodeBatch),
+		classQuery(m.InputWidth(), m.Classes(), itself, m.Classify, m.ClassifyBatch),
 	}
 }}
 
