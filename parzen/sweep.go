@@ -1,7 +1,6 @@
 package parzen
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -29,37 +28,24 @@ type sweep struct {
 type panel struct {
 	columns mat.Matrix // (q, ‖q‖², 1) for each
 	folds   []fold
-	// A query's trusted terms sum to its fold's trusted times exp(shift).
+	// Query j's trusted terms sum to trusted[j]·exp(shifts[j]).
+	trusted   [len(zeros)]float64
 	shifts    [len(zeros)]float32
 	unsettled int     // the shifts under settledShift
 	radius    float64 // the greatest
 }
 
+func (p *panel) logTrusted(j int) float64 { return float64(p.shifts[j]) + math.Log(p.trusted[j]) }
+
 // A fold is one query's sum so far. Its terms are less the highest peak.
 type fold struct {
-	radius  float64
-	trusted float64
+	radius float64
 	// least is at most the logarithm of the whole sum.
 	least   float64
 	omitted []int32
 	query   []float32
 	waiting []candidate
 	exact   tally
-}
-
-// A candidate is a term that is at most its ceiling.
-type candidate struct {
-	id      int
-	ceiling float64
-}
-
-// mostWaiting returns how many candidates wait for a greater term to rule them out. With
-// spans a sweep has few queries, and terms that are measured together share their neighbours.
-func (w *sweep) mostWaiting() int {
-	if w.spans != nil {
-		return 2048
-	}
-	return 256
 }
 
 func (w *sweep) run(s *productSum, dst []float64, x mat.Matrix, omit omissions, done <-chan struct{}) {
@@ -85,9 +71,9 @@ func (w *sweep) run(s *productSum, dst []float64, x mat.Matrix, omit omissions, 
 		}
 	}
 	for i := range w.folds {
-		f, shift := &w.folds[i], w.panels[i/asm.PanelWidth()].shifts[i%asm.PanelWidth()]
+		f, p := &w.folds[i], &w.panels[i/asm.PanelWidth()]
 		w.settle(f)
-		dst[i] = w.highest + logAdd(f.exact.log(), float64(shift)+math.Log(f.trusted))
+		dst[i] = w.highest + logAdd(f.exact.log(), p.logTrusted(i%asm.PanelWidth()))
 	}
 }
 
@@ -111,7 +97,7 @@ func (w *sweep) load(x mat.Matrix, omit omissions) {
 		for j := range p.folds {
 			f, row := &p.folds[j], w.placed.Row(j)
 			f.query, f.omitted, f.waiting = x.Row(first+j), omit.of(first+j), slices.Grow(f.waiting[:0], w.mostWaiting())
-			f.radius, f.trusted, f.least = w.place(row[:cols], f.query), 0, math.Inf(-1)
+			f.radius, p.trusted[j], f.least = w.place(row[:cols], f.query), 0, math.Inf(-1)
 			f.exact.reset(w.depth)
 			p.radius = max(p.radius, f.radius)
 			row[cols], row[cols+1], p.shifts[j] = float32(f.radius*f.radius), 1, -math.MaxFloat32
@@ -155,7 +141,7 @@ func (w *sweep) fold(p *panel, lo int, bound *errorBound) {
 	asm.AddColumnExps(sums, w.block.Block(), p.shifts[:len(sums)])
 	for j, sum := range sums {
 		if trusting>>j&1 != 0 {
-			p.folds[j].trusted += float64(sum)
+			p.trusted[j] += float64(sum)
 		}
 	}
 }
@@ -168,100 +154,19 @@ func (w *sweep) triage(p *panel, lo int, bound *errorBound) (trusting uint64) {
 	for j := range p.folds {
 		f, top, shift := &p.folds[j], tops[j], p.shifts[j]
 		if slack := bound.at(f.radius); !(slack <= trustedError) {
-			if f.trusted > 0 {
-				f.least = max(f.least, float64(shift)+math.Log(f.trusted)-trustedError)
+			if p.trusted[j] > 0 {
+				f.least = max(f.least, p.logTrusted(j)-trustedError)
 			}
 			w.shortlist(f, j, lo, float64(top), slack)
 			continue
 		}
 		trusting |= 1 << j
 		if shift < settledShift && top > shift {
-			f.trusted *= math.Exp(float64(shift) - float64(top))
+			p.trusted[j] *= math.Exp(float64(shift) - float64(top))
 			if p.shifts[j] = top; top >= settledShift {
 				p.unsettled--
 			}
 		}
 	}
 	return trusting
-}
-
-// cutoff returns the value under which a term is as safe to skip as those that a tally drops.
-func (f *fold) cutoff() float64 { return f.least - float64(f.exact.depth-1) }
-
-// A block with an error of uselessError may have overflowed.
-const uselessError = 1e20
-
-// shortlist sets aside the terms in one of the block's columns that may count. Top is the greatest.
-func (w *sweep) shortlist(f *fold, column, lo int, top, slack float64) {
-	useless := !(slack < uselessError)
-	if !useless {
-		if f.least = max(f.least, top-slack); top+slack < f.cutoff() {
-			return
-		}
-	}
-	cutoff := f.cutoff()
-	for i := range w.block.Rows {
-		ceiling := float64(w.block.Data[i*w.block.Stride+column]) + slack
-		if useless {
-			ceiling = math.Inf(1)
-		}
-		if ceiling < cutoff {
-			continue
-		}
-		if _, omitted := slices.BinarySearch(f.omitted, int32(lo+i)); omitted {
-			continue
-		}
-		if f.waiting = append(f.waiting, candidate{lo + i, ceiling}); len(f.waiting) == w.mostWaiting() {
-			w.review(f)
-		}
-	}
-}
-
-// review makes room among the candidates, if possible by dropping those that no longer count.
-func (w *sweep) review(f *fold) {
-	if f.prune(); len(f.waiting) > w.mostWaiting()/2 {
-		w.turn++
-		w.measure(f, f.waiting)
-		f.waiting = f.waiting[:0]
-	}
-}
-
-func (f *fold) prune() {
-	cutoff := f.cutoff()
-	f.waiting = slices.DeleteFunc(f.waiting, func(c candidate) bool { return c.ceiling < cutoff })
-}
-
-// settle measures the last candidates, but for the lowest, whose ceilings are together too small to count.
-func (w *sweep) settle(f *fold) {
-	if f.prune(); len(f.waiting) == 0 {
-		return
-	}
-	slices.SortFunc(f.waiting, func(a, b candidate) int { return cmp.Compare(b.ceiling, a.ceiling) })
-	w.turn++
-	w.measure(f, f.waiting[:1])
-	rest := f.waiting[1:]
-	for skipped := 0.0; len(rest) > 0; rest = rest[:len(rest)-1] {
-		if skipped += math.Exp(rest[len(rest)-1].ceiling - f.least); !(skipped <= skippedShare) {
-			break
-		}
-	}
-	w.measure(f, rest)
-}
-
-// measure works out from differences those candidates that still count.
-func (w *sweep) measure(f *fold, candidates []candidate) {
-	for _, c := range candidates {
-		if c.ceiling < f.cutoff() {
-			continue
-		}
-		term, ok := 0.0, false
-		if w.spans != nil {
-			term, ok = w.measureBySpans(c.id, f.query)
-		}
-		if !ok {
-			term = w.exact(&w.gauge, c.id, f.query)
-		}
-		f.exact.add(term - w.highest)
-		f.least = max(f.least, term-w.highest)
-	}
 }
