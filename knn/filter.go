@@ -63,7 +63,8 @@ const (
 	// A run of at most sweepRows rows and sweepBytes of codes stays in cache while all queries pass over it.
 	sweepRows, sweepBytes = 512, 1 << 17
 	// A home is longer, since a query's first limit comes from it.
-	homeBytes    = 1 << 19
+	homeBytes = 1 << 19
+	// A query stays with a narrow sieve that passes under one in leavingShare of the rows.
 	leavingShare = 5
 	// Queries are projected encodedAtOnce at a time.
 	encodedAtOnce = 48

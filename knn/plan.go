@@ -30,7 +30,7 @@ func scanCost(cols int) float64 { return 8 + 0.06*float64(cols) }
 
 // siftCost is that of a row's code, for one of a group of queries.
 func siftCost(width, queries int) float64 {
-	perByte := [...]float64{asm.Go: 0.1, asm.AVX2: 0.01, asm.AVX512: 0.0035, asm.NEON: 0.01}[asm.Active()]
+	perByte := [...]float64{asm.Go: 0.03, asm.AVX2: 0.01, asm.AVX512: 0.0035, asm.NEON: 0.01}[asm.Active()]
 	return float64(width+sieveBytes) * (perByte + 0.02/float64(queries))
 }
 

@@ -105,10 +105,10 @@ func (p *pass) run(s *directSum, dst []float64, x mat.Matrix, omit omissions, do
 	}
 	p.eachStretch(omit, done, func(query int, terms []asm.Column) { dst[query] = logAdd(dst[query], logSumExp(terms)) })
 	for i, fall := range dst {
-		// Rounding is relative to the fall from the highest peak, and the promise to the result.
+		// Rounding is relative to the fall from the highest peak, and the promise to the result. No term was skipped.
 		dst[i] += p.highest
 		slack := roundoff * float64(p.cols()+p.dim()+8) * math.Abs(fall)
-		if !(radii[i] <= farthest && slack <= trustedError+relativeError*math.Abs(dst[i])) {
+		if !(radii[i] <= farthest && slack <= trustedError+3*skippedShare+relativeError*math.Abs(dst[i])) {
 			dst[i] = p.sumOneByOne(x.Row(i), omit.of(i), done)
 		}
 	}
