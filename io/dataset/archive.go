@@ -24,7 +24,7 @@ func archiveTable(in *input, opts Options) (*table, error) {
 	if slices.Contains(names, "format") && slices.Contains(names, "shape") && slices.Contains(names, "data") {
 		return nil, fmt.Errorf("%w: it is a SciPy sparse matrix; save the result of toarray()", ErrType)
 	}
-	arrays, lists := newDirectory(names), map[string]textColumn{}
+	arrays, lists := newDirectory(a.Names()), map[string]textColumn{}
 	refs := append([]string{opts.Label}, opts.Carry...)
 	for _, ref := range refs {
 		if name, ok := arrays.name(ref); ok && ref != "" {
@@ -33,6 +33,9 @@ func archiveTable(in *input, opts Options) (*table, error) {
 		} else if _, err := strconv.Atoi(ref); err != nil && ref != "" {
 			return nil, arrays.errAbsent(ref)
 		}
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("%w: the archive has no array besides those for labels and text, %s", ErrEmpty, arrays)
 	}
 	name, err := examplesName(a, arrays, opts.Array, names)
 	if err != nil {
