@@ -64,7 +64,7 @@ func (m *Model) classifier() (classifier, error) {
 	if c, ok := m.estimator.(classifier); ok && c.Classes() > 0 {
 		return c, nil
 	}
-	return nil, m.errCannot("classify, which needs k-NN or a density trained with labels")
+	return nil, m.errCannot("classify, which needs mtc, or k-NN or a density trained with labels")
 }
 
 // Classify returns the label that x most probably has. Unless probabilities is
@@ -96,17 +96,13 @@ func (m *Model) ClassifyBatch(ctx context.Context, labels []string, probabilitie
 	if err != nil {
 		return err
 	}
-	if len(labels) != data.X.Rows {
-		return fmt.Errorf("%w: there is room for %d labels, and the data has %d rows", ErrShape, len(labels), data.X.Rows)
-	}
-	wanted := probabilities.Rows != 0 || probabilities.Cols != 0
-	if err := check.Shape("the probabilities", probabilities, data.X.Rows, c.Classes()); wanted && err != nil {
+	classes := make([]int, len(labels))
+	if err := check.Verdicts(classes, probabilities, data.X.Rows, c.Classes()); err != nil {
 		return err
 	}
-	classes := make([]int, len(labels))
 	return in.eachOf(ctx, searchValues, func(z mat.Matrix, lo, hi int) error {
 		var part mat.Matrix
-		if wanted {
+		if probabilities.Rows > 0 {
 			part = probabilities.Slice(lo, hi)
 		}
 		if err := c.ClassifyBatch(ctx, classes[lo:hi], part, z); err != nil {

@@ -2,10 +2,10 @@ package pangolin
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/parzen"
 )
@@ -57,19 +57,19 @@ func orderPriors(priors map[string]float64, classes []string) (ordered []float64
 		return nil, nil
 	}
 	if classes == nil {
-		return nil, fmt.Errorf("%w: Priors need labels, and the data has none", ErrConfig)
+		return nil, check.BadConfig("Priors need labels, and the data has none")
 	}
 	unused := maps.Clone(priors)
 	for _, class := range classes {
 		prior, ok := priors[class]
 		if !ok {
-			return nil, fmt.Errorf("%w: Priors lack the class %.40q", ErrConfig, class)
+			return nil, check.BadConfig("Priors lack the class %.40q", class)
 		}
 		ordered = append(ordered, prior)
 		delete(unused, class)
 	}
 	if len(unused) > 0 {
-		return nil, fmt.Errorf("%w: Priors name %.40q, which no row has as its label", ErrConfig, slices.Sorted(maps.Keys(unused))[0])
+		return nil, check.BadConfig("Priors name %.40q, which no row has as its label", slices.Sorted(maps.Keys(unused))[0])
 	}
 	return ordered, nil
 }

@@ -105,10 +105,12 @@ func TestADetectorTellsTimesApart(t *testing.T) {
 	for i := range 40 {
 		text += fmt.Sprintf("%d,%d\n", 1_800_000_000+i, 1_800_000_001+i)
 	}
-	m := train(t, read(t, text), Config{Method: Detector{}})
-	r := judge(t, m, read(t, "sent,received\n1800000020,1800000021\n1800000020,1800000029\n"))
-	if b := r[1].Blamed[0]; r[0].Anomaly || !r[1].Anomaly || math.Abs(math.Abs(b.Value-b.Expected)-8) > 0.5 {
-		t.Errorf("got %+v", r)
+	for _, scaling := range []Scaling{ScaleStandard, ScaleNone} {
+		m := train(t, read(t, text), Config{Method: Detector{}, Scaling: scaling})
+		r := judge(t, m, read(t, "sent,received\n1800000020,1800000021\n1800000020,1800000029\n"))
+		if b := r[1].Blamed[0]; r[0].Anomaly || !r[1].Anomaly || math.Abs(math.Abs(b.Value-b.Expected)-8) > 0.5 {
+			t.Errorf("scaling %v gives %+v", scaling, r)
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package pangolin
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/pangolin-ml/pangolin/energy"
 	"github.com/pangolin-ml/pangolin/internal/check"
@@ -95,7 +94,7 @@ func (p potential) ReconstructBatch(ctx context.Context, dst, z mat.Matrix) erro
 
 func (p potential) sample(ctx context.Context, _ *Model, z mat.Matrix, c SampleConfig) ([]string, error) {
 	if c.Step != 0 {
-		return nil, fmt.Errorf("%w: Step does not apply to an energy", ErrConfig)
+		return nil, check.BadConfig("Step does not apply to an energy")
 	}
 	return nil, p.Sample(ctx, z, mat.Matrix{}, energy.SampleConfig{Moves: c.Moves, KeepNoise: c.KeepNoise, Seed: c.Seed})
 }

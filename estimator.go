@@ -8,8 +8,8 @@ import (
 	"github.com/pangolin-ml/pangolin/io/dataset"
 )
 
-// A Method is a kind of estimator with its settings: an [AutoEncoder], a [KNN],
-// a [Density] or an [Energy].
+// A Method is a kind of estimator with its settings: an [AutoEncoder], a [KNN], an [MTC],
+// a [Density], an [Energy] or a [Detector].
 type Method interface {
 	// scaling returns what ScaleAuto stands for on the data.
 	scaling(data *dataset.Data) Scaling

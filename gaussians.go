@@ -2,7 +2,6 @@ package pangolin
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
@@ -106,7 +105,7 @@ func (g gaussians) ClassifyBatch(ctx context.Context, classes []int, probabiliti
 
 func (g gaussians) sample(ctx context.Context, m *Model, z mat.Matrix, c SampleConfig) (labels []string, err error) {
 	if c != (SampleConfig{Seed: c.Seed, Class: c.Class}) {
-		return nil, fmt.Errorf("%w: Moves, Step and KeepNoise do not apply to %s, which is sampled exactly", ErrConfig, g.kind())
+		return nil, check.BadConfig("Moves, Step and KeepNoise do not apply to %s, which is sampled exactly", g.kind())
 	}
 	defer g.columns.widen(z)
 	varying := z.View(0, 0, z.Rows, len(g.columns.varying))

@@ -2,7 +2,6 @@ package pangolin
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/io/dataset"
@@ -28,15 +27,22 @@ func (m *Model) measureRows(ctx context.Context, dst []float64, data *dataset.Da
 	if err != nil {
 		return err
 	}
-	if len(dst) != data.X.Rows {
-		return fmt.Errorf("%w: there is room for %d values, and the data has %d rows", ErrShape, len(dst), data.X.Rows)
+	if err := check.Room(len(dst), data.X.Rows); err != nil {
+		return err
 	}
 	return in.eachOf(ctx, searchValues, func(z mat.Matrix, lo, hi int) error { return query(ctx, dst[lo:hi], z) })
 }
 
+// A coder gives scaled rows their codes.
+type coder interface {
+	CodeWidth() int
+	Encode(dst, z []float32) error
+	EncodeBatch(ctx context.Context, dst, z mat.Matrix) error
+}
+
 // Encode sets dst, of length [Model.CodeWidth], to the code of x.
 func (m *Model) Encode(dst, x []float32) error {
-	e, err := able[encoder](m, "encode")
+	e, err := able[coder](m, "encode")
 	if err != nil {
 		return err
 	}
@@ -45,7 +51,7 @@ func (m *Model) Encode(dst, x []float32) error {
 
 // EncodeBatch sets each row of dst to the code of that row of data.
 func (m *Model) EncodeBatch(ctx context.Context, dst mat.Matrix, data *dataset.Data) error {
-	e, err := able[encoder](m, "encode")
+	e, err := able[coder](m, "encode")
 	if err != nil {
 		return err
 	}

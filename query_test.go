@@ -133,24 +133,6 @@ func TestQueriesRefuseBadInput(t *testing.T) {
 	wantError(t, m.Evaluate(cancelled, &e, data), context.Canceled)
 }
 
-// oneRowQueries returns a function that runs each one-row query on x, and the memory of their results.
-func oneRowQueries(t *testing.T, m *Model) (run func(x []float32), results []float32) {
-	out := mat.New(6, max(m.Width(), m.CodeWidth()))
-	code, rows := out.Row(0)[:m.CodeWidth()], out.View(1, 0, 5, m.Width())
-	return func(x []float32) {
-		for _, err := range [...]error{
-			m.Encode(code, x),
-			m.Decode(rows.Row(0), code),
-			m.Reconstruct(rows.Row(1), x),
-			m.Tangents(rows.Slice(2, 4), rows.Row(4)[:2], x),
-		} {
-			if err != nil {
-				t.Error(err)
-			}
-		}
-	}, out.Data
-}
-
 func TestSamplesAreInTheInputsUnits(t *testing.T) {
 	data := surface(200, mixedUnits)
 	m := train(t, data, Config{Method: AutoEncoder{Kind: ae.Denoising, Hidden: []int{8}, Epochs: 30}})

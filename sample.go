@@ -2,9 +2,9 @@ package pangolin
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -40,10 +40,10 @@ func (m *Model) Sample(ctx context.Context, dst *dataset.Data, n int, c SampleCo
 		return err
 	}
 	if most := dataset.DefaultMaxValues / m.Width(); n < 0 || n > most {
-		return fmt.Errorf("%w: %d samples at once; the limit is %d", ErrConfig, n, most)
+		return check.BadConfig("%d samples at once; the limit is %d", n, most)
 	}
 	if c.Class != "" && !slices.Contains(m.schema.Classes, c.Class) {
-		return fmt.Errorf("%w: the model has no class %.40q", ErrConfig, c.Class)
+		return check.BadConfig("the model has no class %.40q", c.Class)
 	}
 	if err := m.prepare(dst, n); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/modelfile"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -31,7 +32,7 @@ type ImageTangents struct {
 func (t ImageTangents) configure(c *tangentdist.Config, m *Model) (err error) {
 	s := m.Shape()
 	if s.IsZero() {
-		return fmt.Errorf("%w: image tangents need the images' Shape, and the data has none", ErrConfig)
+		return check.BadConfig("image tangents need the images' Shape, and the data has none")
 	}
 	c.Source, err = tangentdist.NewImage(tangentdist.ImageConfig{
 		Height: s.Height, Width: s.Width, Channels: s.Channels,
@@ -90,7 +91,7 @@ var _ tangentdist.AutoEncoder = encoderTangents{}
 
 func newLearnedTangents(source, user *Model, workers int) (tangentdist.Source, error) {
 	if source == nil || source.AutoEncoder() == nil && source.EnergyModel() == nil {
-		return nil, fmt.Errorf("%w: a model that gives Tangents must be an auto-encoder or an energy", ErrConfig)
+		return nil, check.BadConfig("a model that gives Tangents must be an auto-encoder or an energy")
 	}
 	if err := user.checkSameColumns(source, "the model of its tangents"); err != nil {
 		return nil, err

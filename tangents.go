@@ -141,7 +141,7 @@ func (m *Model) JacobianNorms(ctx context.Context, dst []float32, data *dataset.
 	if err != nil {
 		return err
 	}
-	if err := check.Shape("the destination", mat.Of(len(dst), 1, dst), data.X.Rows, 1); err != nil {
+	if err := check.Room(len(dst), data.X.Rows); err != nil {
 		return err
 	}
 	return in.each(ctx, func(z mat.Matrix, lo, hi int) error { return e.JacobianNorms(ctx, dst[lo:hi], z) })

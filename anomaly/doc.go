@@ -10,5 +10,6 @@
 // that did not hold it. Those scores are kept, so [Detector.WithFalseAlarmRate]
 // moves the threshold without fitting again.
 //
-// Unless it rests on a [Measure], a detector gives the same bits on every CPU.
+// Unless it rests on a [Measure], a detector's scores, flags and percentiles have the same
+// bits on every CPU. Blame can differ where training rows tie for nearest.
 package anomaly

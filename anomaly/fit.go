@@ -30,12 +30,16 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Detector, error) {
 		return nil, err
 	}
 
-	t, scaling, err := newTraining(ctx, x, c)
+	t, err := newTraining(x, c)
 	if err != nil {
 		return nil, err
 	}
 	aside, err := t.screen(ctx)
 	if err != nil {
+		return nil, err
+	}
+	scaling := fitScaling(x, t.ends, c)
+	if err := t.scale(ctx, scaling); err != nil {
 		return nil, err
 	}
 	d := &Detector{config: c, scaling: scaling, aside: aside, rows: t.rows, workspaces: new(scratch.Pool[workspace])}
@@ -56,18 +60,19 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Detector, error) {
 // A training is the windows that a detector learns from.
 type training struct {
 	config Config
+	x      mat.Matrix
 	rows   mat.Matrix // each is a window, scaled
-	ends   []int      // the last row of each in the data, in rising order
+	ends   []int      // the last row of each in x, in rising order
 	// gap is how far apart two must end for one to stand as unseen by the other. In a
 	// series that can be more than a window, since its values change slowly.
 	gap int
 }
 
-func newTraining(ctx context.Context, x mat.Matrix, c Config) (*training, Scaling, error) {
+func newTraining(x mat.Matrix, c Config) (*training, error) {
 	span := c.span()
-	t := &training{config: c, ends: pick.Spread(x.Rows-span+1, c.MaxRows), gap: 1}
+	t := &training{config: c, x: x, ends: pick.Spread(x.Rows-span+1, c.MaxRows), gap: 1}
 	if float64(len(t.ends))*float64(span*x.Cols) > maxValues {
-		return nil, Scaling{}, check.BadConfig("%d windows of %d values are more than %d values; lower MaxRows or Window", len(t.ends), span*x.Cols, maxValues)
+		return nil, check.BadConfig("%d windows of %d values are more than %d values; lower MaxRows or Window", len(t.ends), span*x.Cols, maxValues)
 	}
 	if c.Window > 0 {
 		t.gap = max(c.Window, x.Rows/50)
@@ -75,11 +80,16 @@ func newTraining(ctx context.Context, x mat.Matrix, c Config) (*training, Scalin
 	for i := range t.ends {
 		t.ends[i] += span - 1
 	}
-	scaling := fitScaling(x, t.ends, c)
-	t.rows = mat.New(len(t.ends), span*x.Cols)
-	return t, scaling, eachRow(ctx, c.Workers, len(t.ends), func(i int) {
+	return t, nil
+}
+
+// scale sets the rows from the ends.
+func (t *training) scale(ctx context.Context, s Scaling) error {
+	span, width := t.config.span(), t.x.Cols
+	t.rows.Resize(len(t.ends), span*width)
+	return eachRow(ctx, t.config.Workers, len(t.ends), func(i int) {
 		for step := range span {
-			scaling.apply(t.rows.Row(i)[step*x.Cols:], x.Row(t.ends[i]-span+1+step), c.Origin)
+			s.apply(t.rows.Row(i)[step*width:], t.x.Row(t.ends[i]-span+1+step), t.config.Origin)
 		}
 	})
 }

@@ -72,6 +72,23 @@ func TestAFewAnomaliesInTrainingDoLittleHarm(t *testing.T) {
 	}
 }
 
+// Valves that are open now and then are a part of what is normal, and must not drown the other columns.
+func TestRareStatesDoNotBlindIt(t *testing.T) {
+	skipIfShort(t)
+	rng, x := newRand(1), plant(1, 1000, 6)
+	for i := range x.Rows {
+		for j := range 3 {
+			if x.Set(i, j, 0.001*rng.Float32()); rng.Float32() < 0.03 {
+				x.Set(i, j, 100+rng.Float32())
+			}
+		}
+	}
+	row := []float32{0, 0, 0, x.At(0, 3), x.At(0, 4) + float32(6*deviation(x, 4)), x.At(0, 5)}
+	if d := fit(t, x, Config{}); !score(t, d, row...).Anomaly || len(d.SetAside()) > 10 {
+		t.Errorf("a fault gives %+v, with %d rows set aside", score(t, d, row...), len(d.SetAside()))
+	}
+}
+
 func TestAChangeInAConstantColumnIsStrange(t *testing.T) {
 	x := plant(1, 300, 4)
 	for i := range x.Rows {

@@ -57,7 +57,6 @@ func fitScaling(x mat.Matrix, rows []int, c Config) Scaling {
 			s.Unit[j] = deviation
 		}
 	}
-	s.resistOutliers(x, rows, c.Origin)
 	return s
 }
 

@@ -109,10 +109,7 @@ func (d *Detector) ScoreBatch(ctx context.Context, dst []Result, x mat.Matrix, o
 }
 
 func (d *Detector) checkBatch(dst []Result, x mat.Matrix, origin []float64) error {
-	if len(dst) != x.Rows {
-		return fmt.Errorf("%w: there is room for %d results, and the data has %d rows", ErrShape, len(dst), x.Rows)
-	}
-	if err := cmp.Or(check.Shape("the data", x, x.Rows, d.Width()), checkOrigin(origin, d.Width())); err != nil {
+	if err := cmp.Or(check.Room(len(dst), x.Rows), check.Shape("the data", x, x.Rows, d.Width()), checkOrigin(origin, d.Width())); err != nil {
 		return err
 	}
 	return d.config.checkValues(x)

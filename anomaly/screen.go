@@ -1,6 +1,6 @@
 package anomaly
 
-// Anomalies among the training rows would raise the threshold and
+// Anomalies among the training rows would stretch the scaling, raise the threshold and
 // vouch for their like. So rows that lie far from all but a few others are set aside first.
 
 import (
@@ -29,6 +29,13 @@ func (t *training) screen(ctx context.Context) (aside []int, err error) {
 	if t.config.KeepAll || n < leastScreened {
 		return nil, nil
 	}
+	scaling := fitScaling(t.x, t.ends, t.config)
+	if t.config.Scaling == nil {
+		scaling.resistOutliers(t.x, t.ends, t.config.Origin)
+	}
+	if err := t.scale(ctx, scaling); err != nil {
+		return nil, err
+	}
 	picks := pick.Spread(n, reachSample)
 	sample, err := t.newPool(ctx, pick.Rows(t.rows, picks), t.endsOf(picks))
 	if err != nil {
@@ -48,14 +55,12 @@ func (t *training) screen(ctx context.Context) (aside []int, err error) {
 	var kept []int
 	for i, reach := range reaches {
 		if reach <= limit {
-			kept = append(kept, i)
+			kept = append(kept, t.ends[i])
 		} else {
 			aside = append(aside, t.ends[i])
 		}
 	}
-	if aside != nil {
-		t.rows, t.ends = pick.Rows(t.rows, kept), t.endsOf(kept)
-	}
+	t.ends = kept
 	return aside, nil
 }
 

@@ -31,33 +31,17 @@ func defineEval(flags *flag.FlagSet) action {
 		if e.NormalLabel != "" && !isDetector(m) {
 			return errKind(args[0], m, "a detector for -normal")
 		}
-		classifies := m.Classes() != nil
-		recalled := (classifies || isDetector(m) && m.LabelColumn() != "") && f.options.Label == "" && f.labels == ""
-		if recalled {
-			f.options.Label = m.LabelColumn()
+		if err := f.evaluate(ctx, c, m, &e, args[1]); err != nil {
+			return err
 		}
-		measure := func() error {
-			return f.stream(ctx, c, m, args[1], batchRows(2*m.Width()), c.newMeter(), func(batch *dataset.Data) error {
-				return m.Evaluate(ctx, &e, batch)
-			})
-		}
-		err = measure()
-		if recalled && (isDensity(m) || isDetector(m)) && lacksLabels(err) && e.Rows == 0 && canReadTwice(args[1]) {
-			f.options.Label, recalled = "", false // these have something to measure without them
-			err = measure()
-		}
-		if recalled && errors.Is(err, dataset.ErrColumn) {
-			return fmt.Errorf("%w; if the labels are elsewhere, give -label or -labels", err)
-		} else if err != nil {
-			return withNormalHint(err)
-		}
-		if e.Classification != nil {
+		switch {
+		case e.Classification != nil:
 			noteUnknownLabels(c, m, e.Classification)
-		} else if classifies {
+		case m.Classes() != nil:
 			c.notef("no labels were found, so no errors are counted; if they are elsewhere, give -label or -labels")
-		} else if e.Detection != nil && e.AUROC == nil {
+		case e.Detection != nil && e.AUROC == nil:
 			c.notef("the AUROC needs both normal rows and anomalies, labelled by -label or -labels")
-		} else if e == (pangolin.Evaluation{Rows: e.Rows}) {
+		case e == pangolin.Evaluation{Rows: e.Rows}:
 			c.notef("%s was trained without labels, so there is nothing to measure", args[0])
 		}
 		text, err := json.Marshal(e)
@@ -68,6 +52,30 @@ func defineEval(flags *flag.FlagSet) action {
 			text = []byte(printable(string(text)))
 		}
 		_, err = fmt.Fprintf(c.stdout, "%s\n", text)
+		return err
+	}
+}
+
+// evaluate adds a data file's rows to e. Unless a flag gives the labels, they come
+// from the column that held them in training.
+func (f dataFlags) evaluate(ctx context.Context, c *console, m *pangolin.Model, e *pangolin.Evaluation, path string) error {
+	measure := func() error {
+		return withNormalHint(f.stream(ctx, c, m, path, batchRows(2*m.Width()), c.newMeter(), func(batch *dataset.Data) error {
+			return m.Evaluate(ctx, e, batch)
+		}))
+	}
+	usesLabels := m.Classes() != nil || isDetector(m) && m.LabelColumn() != ""
+	if !usesLabels || f.options.Label != "" || f.labels != "" {
+		return measure()
+	}
+	f.options.Label = m.LabelColumn()
+	switch err := measure(); {
+	case (isDensity(m) || isDetector(m)) && lacksLabels(err) && e.Rows == 0 && canReadTwice(path):
+		f.options.Label = "" // these have something to measure without them
+		return measure()
+	case errors.Is(err, dataset.ErrColumn):
+		return fmt.Errorf("%w; if the labels are elsewhere, give -label or -labels", err)
+	default:
 		return err
 	}
 }

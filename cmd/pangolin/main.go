@@ -41,7 +41,7 @@ type action func(ctx context.Context, c *console, args []string) error
 
 var commands = []command{
 	{"demo", "", "Train on the built-in digits, print what was measured and write pictures.", demoDetails, defineDemo},
-	{"train", "KIND DATA", "Train an auto-encoder, nearest neighbours, a density or an energy.", trainDetails, defineTrain},
+	{"train", "KIND DATA", "Learn a model from data, and save it.", trainDetails, defineTrain},
 	{"import", "WEIGHTS", "Make a model of a PyTorch stack of Linear layers.", importDetails, defineImport},
 	{"encode", "MODEL DATA", "Write each row's code.", encodeDetails, defineEncode},
 	{"reconstruct", "MODEL DATA", "Write each row denoised.", reconstructDetails, defineReconstruct},
