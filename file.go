@@ -13,6 +13,7 @@ import (
 	"github.com/pangolin-ml/pangolin/internal/hugepage"
 	"github.com/pangolin-ml/pangolin/internal/modelfile"
 	"github.com/pangolin-ml/pangolin/knn"
+	"github.com/pangolin-ml/pangolin/mtc"
 	"github.com/pangolin-ml/pangolin/parzen"
 	"github.com/pangolin-ml/pangolin/tangentdist"
 )
@@ -137,6 +138,8 @@ func loadEstimator(m *Model, f *modelfile.File) (estimator, error) {
 	switch f.Kind() {
 	case anomaly.Kind:
 		return loadDetector(m, f)
+	case mtc.Kind:
+		return loadTuned(m, f)
 	case knn.IndexKind:
 		return loadIndex(m, f)
 	case knn.ClassifierKind:

@@ -2,9 +2,9 @@ package pangolin
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -57,11 +57,11 @@ func (c KNN) rule() knn.Rule { return knn.Rule{K: c.K, Vote: c.Vote, Sigma: c.Si
 func (c KNN) check(labelled bool) error {
 	switch {
 	case !labelled && (c.Vote != knn.Uniform || c.Sigma != 0):
-		return fmt.Errorf("%w: Vote and Sigma need labels, and the data has none", ErrConfig)
+		return check.BadConfig("Vote and Sigma need labels, and the data has none")
 	case c.Tangents == nil && (c.Dim != 0 || c.Step != 0 || c.Sides != tangentdist.Both || c.Penalty != 0 || c.Shortlist != 0):
-		return fmt.Errorf("%w: Dim, Step, Sides, Penalty and Shortlist need Tangents", ErrConfig)
+		return check.BadConfig("Dim, Step, Sides, Penalty and Shortlist need Tangents")
 	case c.Tangents != nil && (c.Metric != knn.Euclidean || c.Strategy != knn.Auto):
-		return fmt.Errorf("%w: Metric and Strategy do not apply with Tangents", ErrConfig)
+		return check.BadConfig("Metric and Strategy do not apply with Tangents")
 	}
 	return c.rule().Check()
 }

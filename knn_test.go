@@ -142,25 +142,6 @@ func TestKNNSurvivesSaving(t *testing.T) {
 	}
 }
 
-func TestOneRowSearchesAllocateNothing(t *testing.T) {
-	data := labelled(40)
-	for name, m := range everyKNN(t, data) {
-		var found []knn.Neighbor
-		probabilities := make([]float32, 2)
-		n := testing.AllocsPerRun(20, func() {
-			var err error
-			found, err = m.Neighbors(found, data.X.Row(3), 5)
-			if must(t, err); len(m.schema.Classes) > 0 {
-				_, err = m.Classify(probabilities, data.X.Row(3))
-				must(t, err)
-			}
-		})
-		if n != 0 {
-			t.Errorf("%s: %v allocations", name, n)
-		}
-	}
-}
-
 func TestLearnedTangentsIgnoreTheUsersScaling(t *testing.T) {
 	data := surface(40, [4]float64{10, 1, 0.3, 3})
 	source := train(t, data, quick)

@@ -61,7 +61,7 @@ func (m *Model) Width() int { return len(m.scaler.shift) }
 
 // CodeWidth returns the number of values in a code, or 0 if the model makes none.
 func (m *Model) CodeWidth() int {
-	if e, ok := m.estimator.(encoder); ok {
+	if e, ok := m.estimator.(coder); ok {
 		return e.CodeWidth()
 	}
 	return 0

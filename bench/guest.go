@@ -17,6 +17,7 @@ import (
 	"github.com/pangolin-ml/pangolin/energy"
 	"github.com/pangolin-ml/pangolin/knn"
 	"github.com/pangolin-ml/pangolin/mat"
+	"github.com/pangolin-ml/pangolin/mtc"
 	"github.com/pangolin-ml/pangolin/parzen"
 	"github.com/pangolin-ml/pangolin/tangentdist"
 )
@@ -25,18 +26,24 @@ import (
 // model's Progress callback, and stops with the context.
 type guest func(ctx context.Context, x mat.Matrix, progress func()) error
 
+const control = "nothing-of-ours"
+
 func guestLines() (all []line) {
 	for _, g := range []struct {
 		name string
 		work guest
 	}{
-		{"nothing-of-ours", spinning},
+		{control, spinning},
 		{"train-cae", func(ctx context.Context, x mat.Matrix, progress func()) error {
 			_, err := ae.Fit(ctx, x, ae.Config{Kind: ae.Contractive, Hidden: []int{1000}, Epochs: 2, Progress: func(ae.Progress) { progress() }})
 			return err
 		}},
 		{"train-energy", func(ctx context.Context, x mat.Matrix, progress func()) error {
 			_, err := energy.Fit(ctx, x, energy.Config{Sigma: 0.2, Dim: 10, Epochs: 1, Progress: func(energy.Progress) { progress() }})
+			return err
+		}},
+		{"train-mtc", func(ctx context.Context, x mat.Matrix, progress func()) error {
+			_, err := mtc.Fit(ctx, x, brightest(x), mtc.Config{Pretraining: 1, Epochs: 1, Precision: ae.BFloat16, Progress: func(mtc.Progress) { progress() }})
 			return err
 		}},
 		{"knn", func(ctx context.Context, x mat.Matrix, progress func()) error {
@@ -63,7 +70,7 @@ func guestLines() (all []line) {
 			return err
 		}},
 	} {
-		if all = append(all, collectorWait(g.name, g.work)); g.name != "nothing-of-ours" {
+		if all = append(all, collectorWait(g.name, g.work)); g.name != control {
 			all = append(all, idleBurn(g.name, g.work))
 		}
 	}
@@ -120,11 +127,15 @@ func collectorWait(name string, work guest) line {
 			waits = append(waits, slices.Repeat([]float64{after.Buckets[i+1]}, int(count-before.Counts[i]))...)
 		}
 		longest := waits[len(waits)-1]
-		return row{
-			ours:   figure(1e3*longest) + " ms",
-			target: verdict("<1 ms", longest < limit),
-			notes:  []string{fmt.Sprintf("the longest of %d waits; median %s ms", len(waits), figure(1e3*waits[len(waits)/2]))},
-		}, nil
+		brief, _ := slices.BinarySearch(waits, limit)
+		result := row{
+			ours:  figure(1e3*longest) + " ms",
+			notes: []string{fmt.Sprintf("the longest of %d waits, of which %d pass 1 ms; median %s ms", len(waits), len(waits)-brief, figure(1e3*waits[len(waits)/2]))},
+		}
+		if name != control {
+			result.target = verdict("<1 ms", longest < limit)
+		}
+		return result, nil
 	}}
 }
 

@@ -18,6 +18,7 @@ func sections() []section {
 	return []section{
 		{"Training", trainingLines()},
 		{"Auto-encoder queries", queryLines()},
+		{"Classifier", classifierLines()},
 		{"Neighbours", neighbourLines()},
 		{"Tangent distance", tangentLines()},
 		{"Densities", densityLines()},

@@ -43,7 +43,7 @@ type Config struct {
 	TangentPenalty float64 `json:"tangent_penalty"`
 	// Reconstruction weighs the encoder's own loss, through its decoder. It is off by default.
 	Reconstruction float64 `json:"reconstruction"`
-	// WeightDecay adds ½·WeightDecay·‖W‖², which reported losses leave out.
+	// WeightDecay adds ½·WeightDecay·‖W‖², with W as it would be for standardised data. Reported losses leave it out.
 	WeightDecay float64 `json:"weight_decay"`
 
 	// Rate is Adam's highest, which is reached after a warm-up and then falls as a cosine.
@@ -109,6 +109,11 @@ func (c *Config) check(cols int) error {
 	case c.Encoder != nil && c.Encoder.InputWidth() != cols:
 		return check.Width("the data", cols, c.Encoder.InputWidth())
 	}
+	if c.Encoder != nil && c.Reconstruction > 0 {
+		if _, decoder := c.Encoder.Layers(); len(decoder) == 0 {
+			return check.BadConfig("Reconstruction needs an Encoder with a decoder")
+		}
+	}
 	return nn.PrecisionNames.Check(c.Precision)
 }
 
@@ -126,6 +131,3 @@ func (c *Config) checkSize(d *data) error {
 	}
 	return nil
 }
-
-// amount returns a complete setting's value, with Off as 0.
-func amount(setting float64) float32 { return float32(max(setting, 0)) }

@@ -3,10 +3,13 @@ package mtc
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/internal/training"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -119,12 +122,12 @@ func (f *fitting) findTangents(ctx context.Context) (*bundle, error) {
 	return findTangents(ctx, source, x, c.Dim, func(done int) { report(Progress{Rows: int64(done), TotalRows: int64(x.Rows)}) })
 }
 
-func (f *fitting) fineTune(ctx context.Context, c *Config, d *data, k *checkpoint) (*Model, error) {
+func (f *fitting) fineTune(ctx context.Context, c *Config, d *data, k *checkpoint) (_ *Model, err error) {
 	rng := rand.New(rand.NewPCG(f.config.Seed, 1))
-	t, err := newTuner(c, d, f.encoder, f.tangents, rng)
-	if err != nil {
-		return nil, err
-	}
+	encoder, decoder := f.encoder.Layers()
+	code := encoder.Outputs()
+	head := nn.Layer{Weights: nn.RandomWeights(rng, code, d.classes, float32(math.Sqrt(0.1/float64(code)))), Bias: make([]float32, d.classes)}
+	t := newTuner(c, d, append(slices.Clip(encoder), head), decoder, f.tangents, rng.Uint64())
 	defer t.graph.Release()
 	loop := training.New(rng, d.Rows, false, f.nextStage())
 	plan := training.Plan{Batch: c.Batch, Epochs: c.Epochs, Schedule: training.Cosine}

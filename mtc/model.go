@@ -2,7 +2,6 @@ package mtc
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
@@ -71,7 +70,7 @@ func (m *Model) EncodeBatch(ctx context.Context, dst, x mat.Matrix) error {
 // Classify returns the likeliest class of x, and the lowest of those that tie. Unless
 // probabilities is nil, it receives one for each class.
 func (m *Model) Classify(probabilities, x []float32) (class int, err error) {
-	if err := check.Width("the probabilities", len(probabilities), m.Classes()); probabilities != nil && err != nil {
+	if err := check.Probabilities(probabilities, m.Classes()); err != nil {
 		return 0, err
 	}
 	logits := m.logits.Get()
@@ -88,12 +87,8 @@ func (m *Model) Classify(probabilities, x []float32) (class int, err error) {
 
 // ClassifyBatch is Classify for each row of x. The probabilities may be the zero Matrix.
 func (m *Model) ClassifyBatch(ctx context.Context, classes []int, probabilities, x mat.Matrix) error {
-	wanted := probabilities.Rows != 0 || probabilities.Cols != 0
-	if err := check.Shape("the probabilities", probabilities, x.Rows, m.Classes()); wanted && err != nil {
+	if err := check.Verdicts(classes, probabilities, x.Rows, m.Classes()); err != nil {
 		return err
-	}
-	if len(classes) != x.Rows {
-		return fmt.Errorf("%w: there is room for %d classes, and the data has %d rows", ErrShape, len(classes), x.Rows)
 	}
 	return nn.Share(ctx, m.config.Workers, m.net, x, func(lo, hi int) error {
 		logits := m.logits.Get()
@@ -102,7 +97,7 @@ func (m *Model) ClassifyBatch(ctx context.Context, classes []int, probabilities,
 		if err := m.runner.Part(m.net, *logits, x.Slice(lo, hi), lo); err != nil {
 			return err
 		}
-		if wanted {
+		if probabilities.Rows > 0 {
 			softmax(probabilities.Slice(lo, hi), *logits)
 		}
 		for i := range logits.Rows {

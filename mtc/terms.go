@@ -45,7 +45,8 @@ func (t *propagation) add(r nn.Rows, losses []float32, probabilities mat.Matrix,
 	t.pair.Run(r)
 }
 
-// A reconstruction is the encoder's own loss, through a decoder that branches off at the code.
+// A reconstruction is the encoder's own loss, through a decoder that branches off at the code:
+// cross-entropy for sigmoid outputs and values in [0, 1], and otherwise squared error.
 type reconstruction struct {
 	decoder *nn.Trace
 	loss    func(losses []float32, gradient, y, target asm.Block)

@@ -6,9 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/asm"
-	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/training"
@@ -32,11 +30,8 @@ const (
 	warmUpShare, trustShare = 0.05, 0.3
 )
 
-func newTuner(c *Config, d *data, encoder *ae.Model, tangents *bundle, rng *rand.Rand) (*tuner, error) {
-	net, decoder := encoder.Layers()
-	if c.Reconstruction > 0 && len(decoder) == 0 {
-		return nil, check.BadConfig("Reconstruction needs an Encoder with a decoder")
-	}
+// newTuner takes the encoder under its softmax layer, and the encoder's decoder.
+func newTuner(c *Config, d *data, net, decoder nn.Network, tangents *bundle, seed uint64) *tuner {
 	// A saved encoder has lost the gains that it was trained with, and must give the same result.
 	for _, layers := range []nn.Network{net, decoder} {
 		for i := range layers {
@@ -44,19 +39,17 @@ func newTuner(c *Config, d *data, encoder *ae.Model, tangents *bundle, rng *rand
 		}
 	}
 	net[0].Weights.Gain = float32(1 / d.Unit())
-	code := net.Outputs()
-	head := nn.Layer{Weights: nn.RandomWeights(rng, code, d.classes, float32(math.Sqrt(0.1/float64(code)))), Bias: make([]float32, d.classes), Activation: asm.Linear}
 
-	t := &tuner{data: d, net: slices.Concat(net, nn.Network{head}), totalSteps: c.Epochs * ints.CeilDiv(d.Rows, c.Batch)}
+	t := &tuner{data: d, net: net, totalSteps: c.Epochs * ints.CeilDiv(d.Rows, c.Batch)}
 	t.extra = max(0, ints.CeilDiv(c.Batch, labelledOneIn)-int(int64(c.Batch)*int64(len(d.labelled))/int64(d.Rows)))
-	g := nn.NewGraph(c.Batch+t.extra, c.Workers, rng.Uint64())
+	g := nn.NewGraph(c.Batch+t.extra, c.Workers, seed)
 	g.Precision = c.Precision
-	t.objective = newObjective(g, c, d, t.net, tangents)
+	t.objective = newObjective(g, c, d, net, tangents)
 	if c.Reconstruction > 0 {
-		crossEntropy := encoder.Config().Loss == ae.CrossEntropy && slices.Min(d.Low) >= 0 && slices.Max(d.High) <= 1
-		t.reconstruction = newReconstruction(g, t.after.Below(len(net)), decoder, crossEntropy)
+		shares := decoder[len(decoder)-1].Activation == asm.Sigmoid && slices.Min(d.Low) >= 0 && slices.Max(d.High) <= 1
+		t.reconstruction = newReconstruction(g, t.after.Below(len(net)-1), decoder, shares)
 	}
-	return t, nil
+	return t
 }
 
 func (t *tuner) Step(rows []int, rateShare float64) (float64, error) {
@@ -71,7 +64,10 @@ func (t *tuner) Step(rows []int, rateShare float64) (float64, error) {
 	if !(math.Abs(loss) <= math.MaxFloat32) {
 		return 0, t.diverged("the loss is not finite")
 	}
-	t.graph.Update(nn.Optimiser{Adam: true, Momentum: 0.9, Rate: c.Rate * rateShare * min(1, done/warmUpShare), WeightDecay: float64(amount(c.WeightDecay))})
+	t.graph.Update(nn.Optimiser{
+		Adam: true, Momentum: 0.9, Rate: c.Rate * rateShare * min(1, done/warmUpShare),
+		WeightDecay: max(c.WeightDecay, 0), DecayByGain: true,
+	})
 	return loss, nil
 }
 

@@ -1,4 +1,4 @@
-"""Forward passes in ONNX Runtime: a tied sigmoid auto-encoder's, or an energy's."""
+"""Forward passes in ONNX Runtime: a tied sigmoid auto-encoder's, an energy's or a classifier's."""
 
 import numpy as np
 import onnxruntime as ort
@@ -51,6 +51,15 @@ def energy(model, spread, sigma):
     return g, 1
 
 
+def classifier(model):
+    g, h = Graph(), "x"
+    for i in range(len(model) // 2):
+        weight = model[f"layers.{i}.weight"]
+        h = g.apply("Gemm", g.apply("Relu", h) if i else h, weight.T, model[f"layers.{i}.bias"])
+    g.apply("Softmax", h)
+    return g, len(weight)
+
+
 def open_session(onnx_model, threads):
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
@@ -76,7 +85,7 @@ def asker(session, batches, dst):
 
 
 def prepare(query, model, x, batch, **units):
-    graph, width = energy(model, **units) if query == "energy" else autoencoder(model, query)
+    graph, width = energy(model, **units) if query == "energy" else classifier(model) if query == "classify" else autoencoder(model, query)
     batches, dst = x.reshape(-1, batch, x.shape[1]), np.empty((batch, width), np.float32)
     onnx_model = graph.serialise(batches[0].shape, dst.shape)
     settings = [Setting("IO binding", threads, asker(open_session(onnx_model, threads), batches, dst)) for threads in THREADS]

@@ -97,10 +97,13 @@ def with_bf16_products(step):
 
 def prepare(model, config, x, use_compiler, any_precision):
     c = SimpleNamespace(**config)
-    loss = partial(objective, c)
+    weights = [model[name] for name in ("encoder.0.weight", "encoder.0.bias", "decoder.0.bias")]
+    return ways_to_train(partial(objective, c), weights, c, x, use_compiler, any_precision)
 
+
+def ways_to_train(loss, weights, c, x, use_compiler, any_precision):
     def parameters(dtype=torch.float32):
-        return [torch.tensor(model[name], dtype=dtype) for name in ("encoder.0.weight", "encoder.0.bias", "decoder.0.bias")]
+        return [torch.tensor(w, dtype=dtype) for w in weights]
 
     def trainer(adam, loss, dtype=torch.float32):
         step, stream = adam(loss, parameters(dtype), c), itertools.cycle(torch.tensor(x, dtype=dtype).split(c.batch))

@@ -13,6 +13,7 @@ func tables() []table {
 	return []table{
 		uspsDensities(), spiralDensities(),
 		uspsTangents(), mnistTangents(), learnedTangents(),
+		mnistClassifiers(), fewLabels(),
 		samples(),
 	}
 }

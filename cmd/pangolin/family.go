@@ -25,6 +25,7 @@ var families = []family{
 	densityFamily(parzen.NonLocal),
 	densityFamily(parzen.Mixture),
 	{[]string{"energy"}, func() settings { return new(energySettings) }},
+	{[]string{"mtc"}, func() settings { return new(mtcSettings) }},
 	{[]string{"detector"}, func() settings { return new(detectorSettings) }},
 }
 
@@ -39,6 +40,9 @@ type settings interface {
 	// about its training. A fact without a value names a flag that had no effect.
 	recall(m *pangolin.Model) []fact
 }
+
+// A finisher is settings that leave something to clear away once the model is saved.
+type finisher interface{ finish() error }
 
 func (f family) includes(kind string) bool { return slices.Contains(f.kinds, strings.ToLower(kind)) }
 

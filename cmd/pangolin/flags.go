@@ -144,8 +144,11 @@ func charVar(flags *flag.FlagSet, p *byte, name, usage string) {
 
 // runFlags are the flags of every command that computes.
 type runFlags struct {
-	seed    uint64
-	workers int
+	seed uint64
+	// Only train sets these two.
+	precision ae.Precision
+	model     string // the file that it writes
+	workers   int
 }
 
 func (f *runFlags) define(flags *flag.FlagSet) {

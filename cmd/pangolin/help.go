@@ -94,6 +94,7 @@ KIND is one of:
   nlparzen   non-local Manifold Parzen, in which a network predicts their shapes
   gmm        a mixture of a few Gaussians
   energy     a network that gives a density up to an unknown factor
+  mtc        the Manifold Tangent Classifier, which also learns from -unlabeled rows
   detector   an anomaly detector, from rows that are nearly all normal
 
 With labels, parzen, mparzen, nlparzen and gmm are Bayes classifiers too.
@@ -103,11 +104,12 @@ It prints the settings that it used. "pangolin train KIND -h" lists only that ki
   pangolin train detector normal.csv -drop id,time -o detector.model
   pangolin train cae images.idx.gz -hidden 1000,500 -o cae.model
   pangolin train knn table.csv -label class -o knn.model
+  pangolin train mtc few.csv -label class -unlabeled many.csv -o mtc.model
   pangolin train mparzen table.csv -drop id -o density.model
   pangolin train knn photos/ -shape 32x32x3 -tangents image -edges repeat -o knn.model`
 
 	encodeDetails = `
-MODEL is an auto-encoder. The columns are h0, h1 and so on.
+MODEL is an auto-encoder or mtc. The columns are h0, h1 and so on.
 
   pangolin encode cae.model table.csv -o codes.npy`
 
@@ -149,7 +151,7 @@ that is unknown. Lower is more likely, and two models' values cannot be compared
   pangolin density density.model new.csv`
 
 	classifyDetails = `
-MODEL is knn or a density, trained with labels. The columns are label,probability.
+MODEL is mtc, knn or a density, trained with labels. The columns are label,probability.
 
   pangolin classify knn.model new.csv -o labels.csv`
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pangolin-ml/pangolin"
+	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/asm"
 )
 
@@ -77,6 +78,9 @@ func describe(w io.Writer, m *pangolin.Model) error {
 
 	for _, f := range settingsOf(m) {
 		r.addf(f.name, "%s", f.value)
+	}
+	if p := precisionOf(m); p != ae.Float32 {
+		r.addf("precision", "%v", p)
 	}
 	return r.print(w)
 }

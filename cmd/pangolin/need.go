@@ -13,7 +13,8 @@ type need struct {
 }
 
 var (
-	needsEncoder  = need{"an auto-encoder", isEncoder}
+	needsEncoder  = need{"an auto-encoder or mtc", func(m *pangolin.Model) bool { return m.CodeWidth() > 0 }}
+	needsHistory  = need{"an auto-encoder, an energy or mtc", func(m *pangolin.Model) bool { return needsNetwork.met(m) || isMTC(m) }}
 	needsNetwork  = need{"an auto-encoder or an energy", func(m *pangolin.Model) bool { return isEncoder(m) || isEnergy(m) }}
 	needsDensity  = need{"a density or an energy", func(m *pangolin.Model) bool { return isDensity(m) || isEnergy(m) }}
 	needsSampler  = need{"an auto-encoder, a density or an energy", func(m *pangolin.Model) bool { return isEncoder(m) || needsDensity.met(m) }}
@@ -24,6 +25,8 @@ var (
 func isEncoder(m *pangolin.Model) bool  { return m.AutoEncoder() != nil }
 func isDetector(m *pangolin.Model) bool { return m.Detector() != nil }
 func isEnergy(m *pangolin.Model) bool   { return m.EnergyModel() != nil }
+
+func isMTC(m *pangolin.Model) bool { return m.MTC() != nil }
 
 func isDensity(m *pangolin.Model) bool {
 	_, ok := m.Density()

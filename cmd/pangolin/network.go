@@ -1,6 +1,6 @@
 package main
 
-// This file holds what auto-encoders and energies share: training by epochs.
+// This file holds what auto-encoders, energies and mtc share: training by epochs.
 
 import (
 	"context"
@@ -10,10 +10,11 @@ import (
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/io/dataset"
+	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// trainNetwork is [settings.train] for the method that reporting returns. Epochs is its setting.
-func trainNetwork(ctx context.Context, c *console, data *dataset.Data, config pangolin.Config, epochs int, reporting func(func(ae.Progress)) pangolin.Method) (*pangolin.Model, error) {
+// trainNetwork is [settings.train] for the method that reporting returns.
+func trainNetwork(ctx context.Context, c *console, data *dataset.Data, config pangolin.Config, mayEndEarly bool, reporting func(func(ae.Progress)) pangolin.Method) (*pangolin.Model, error) {
 	var (
 		start   = c.now()
 		bar     *meter
@@ -26,7 +27,7 @@ func trainNetwork(ctx context.Context, c *console, data *dataset.Data, config pa
 		}
 		last = p
 		if bar.isDue() {
-			bar.update(trainingProgress(p, epochs == 0))
+			bar.update(trainingProgress(p, mayEndEarly))
 		}
 	})
 	m, err := pangolin.Train(ctx, data, config)
@@ -42,6 +43,9 @@ func trainNetwork(ctx context.Context, c *console, data *dataset.Data, config pa
 }
 
 func trainingProgress(p ae.Progress, mayEndEarly bool) progress {
+	if p.Epochs == 0 {
+		return progress{stage: fmt.Sprintf("%d/%d tangents", p.Stage, p.Stages), rows: p.Rows, total: p.TotalRows}
+	}
 	stage := fmt.Sprintf("epoch %d/%d", p.Epoch, p.Epochs)
 	if p.Stages > 1 {
 		stage = fmt.Sprintf("%d/%d %s", p.Stage, p.Stages, stage)
@@ -53,7 +57,30 @@ func historyOf(m *pangolin.Model) (history []ae.Epoch, heldRowsOut bool) {
 	if e := m.EnergyModel(); e != nil {
 		return e.History(), e.Config().Epochs == 0
 	}
+	if t := m.MTC(); t != nil {
+		return t.History(), false
+	}
 	return m.AutoEncoder().History(), m.AutoEncoder().Config().Epochs == 0
+}
+
+func filtersOf(m *pangolin.Model) mat.Matrix {
+	if isMTC(m) {
+		return m.MTC().Filters()
+	}
+	return m.AutoEncoder().Filters()
+}
+
+func precisionOf(m *pangolin.Model) ae.Precision {
+	switch {
+	case isEncoder(m):
+		return m.AutoEncoder().Config().Precision
+	case isEnergy(m):
+		return m.EnergyModel().Config().Precision
+	case isMTC(m):
+		return m.MTC().Config().Precision
+	}
+	d, _ := m.Density()
+	return d.Precision
 }
 
 func networkFacts(m *pangolin.Model, seed uint64) []fact {

@@ -41,7 +41,7 @@ var pictures = []picture{
 	{"samples", needsSampler, takesData, subject.samples},
 	{"density", needsDensity, takesData, subject.density},
 	{"scores", needsDetector, needsData, subject.scores},
-	{"loss", needsNetwork, ignoresData, subject.loss},
+	{"loss", needsHistory, ignoresData, subject.loss},
 }
 
 // features describes rows of m's columns that have the given origin.
@@ -106,7 +106,7 @@ func pick(data *dataset.Data, n, among int) *dataset.Data {
 }
 
 func (s subject) filters(context.Context) (plot.Figure, error) {
-	weights := s.model().AutoEncoder().Filters()
+	weights := filtersOf(s.model())
 	return plot.Filters(weights.Slice(0, min(s.howMany(100, 64), weights.Rows)), features(s.model(), nil))
 }
 

@@ -21,7 +21,9 @@ func defineTrain(flags *flag.FlagSet) action {
 	run.define(flags)
 	held.define(flags)
 	flags.TextVar(&scaling, "scale", scaling, "`how` to scale: none, standard or unit (default: standard for a table, unit for images, none for knn without labels)")
-	path := flags.String("o", "", "the `file` to write the model to")
+	flags.TextVar(&run.precision, "precision", run.precision, "the `type` of the factors in a network's products: f32, or bf16 for speed where the CPU has it")
+	path := &run.model
+	flags.StringVar(path, "o", "", "the `file` to write the model to")
 
 	return func(ctx context.Context, c *console, args []string) error {
 		settings, err := held.resolve(args[0])
@@ -31,8 +33,12 @@ func defineTrain(flags *flag.FlagSet) action {
 		if *path == "" || *path == "-" {
 			return usagef("-o must name a file for the model")
 		}
-		if err := cmp.Or(checkOverwrite(*path, args[1], data.labels, held.text("tangents"), held.text("weights"), held.text("on")), checkWritable(*path)); err != nil {
+		if err := cmp.Or(checkOverwrite(*path, args[1], data.labels, held.text("tangents"), held.text("weights"), held.text("on"), held.text("encoder"), held.text("unlabeled")), checkWritable(*path)); err != nil {
 			return err
+		}
+		if run.precision.Available() != run.precision {
+			c.notef("this CPU has no %v products, so training is in f32", run.precision)
+			run.precision = run.precision.Available()
 		}
 		data.options.Workers = run.workers
 		if err := settings.prepare(ctx, args[0], run, &data.options); err != nil {
@@ -49,6 +55,14 @@ func defineTrain(flags *flag.FlagSet) action {
 		}
 		if err := m.Save(*path); err != nil {
 			return err
+		}
+		if f, ok := settings.(finisher); ok {
+			if err := f.finish(); err != nil {
+				return err
+			}
+		}
+		if !isDetector(m) && precisionOf(m) != run.precision {
+			c.notef("%v does not suit this model, so it was trained in f32", run.precision)
 		}
 		noteOddClasses(c, m)
 		return describe(c.stdout, m)

@@ -42,12 +42,12 @@ func (s *encoderSettings) define(flags *flag.FlagSet) {
 }
 
 func (s *encoderSettings) prepare(_ context.Context, kind string, run runFlags, _ *dataset.Options) error {
-	s.Seed, s.Workers = run.seed, run.workers
+	s.Seed, s.Workers, s.Precision = run.seed, run.workers, run.precision
 	return s.Kind.UnmarshalText([]byte(kind))
 }
 
 func (s *encoderSettings) train(ctx context.Context, c *console, data *dataset.Data, config pangolin.Config) (*pangolin.Model, error) {
-	return trainNetwork(ctx, c, data, config, s.Epochs, func(report func(ae.Progress)) pangolin.Method {
+	return trainNetwork(ctx, c, data, config, s.Epochs == 0, func(report func(ae.Progress)) pangolin.Method {
 		s.Progress = report
 		return pangolin.AutoEncoder(*s)
 	})

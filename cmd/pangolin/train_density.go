@@ -110,7 +110,9 @@ func (p priors) of(labels []string) map[string]float64 {
 }
 
 func (s *densitySettings) prepare(_ context.Context, _ string, run runFlags, _ *dataset.Options) error {
-	s.Seed, s.Workers = run.seed, run.workers
+	if s.Seed, s.Workers = run.seed, run.workers; s.Estimator == parzen.NonLocal {
+		s.Precision = run.precision
+	}
 	return s.weights.check()
 }
 

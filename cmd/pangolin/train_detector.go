@@ -34,11 +34,11 @@ type detectorSettings struct {
 func (s *detectorSettings) define(flags *flag.FlagSet) {
 	s.FalseAlarmRate, s.MaxRows, s.K, s.on = anomaly.DefaultFalseAlarmRate, anomaly.DefaultMaxRows, anomaly.DefaultK, onPatch
 	flags.Var((*rate)(&s.FalseAlarmRate), "false-alarms", "the `share` of normal rows to flag, as 0.01 or 1%")
-	flags.Var((*count)(&s.Window), "window", "the rows are a series; judge this `many` at a time (default: a table)")
+	flags.Var((*count)(&s.Window), "window", "the rows are a series; judge `n` at a time (default: a table)")
 	flags.StringVar(&s.on, "on", s.on, "`what` gives the score: patch, knn, a KIND of auto-encoder, density or energy with its flags, or the file of one")
 	flags.Var((*count)(&s.K), "k", "the `number` of neighbours of patch and knn")
 	flags.BoolVar(&s.KeepAll, "keep-all", false, "trust every row, and set no strange ones aside")
-	flags.Var((*count)(&s.MaxRows), "max-rows", "learn from at most this `many` rows")
+	flags.Var((*count)(&s.MaxRows), "max-rows", "learn from at most `n` rows")
 }
 
 // divert gives the kind that -on names the flags that are its own, and returns the rest.

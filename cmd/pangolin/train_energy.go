@@ -24,12 +24,12 @@ func (s *energySettings) define(flags *flag.FlagSet) {
 }
 
 func (s *energySettings) prepare(_ context.Context, _ string, run runFlags, _ *dataset.Options) error {
-	s.Seed, s.Workers = run.seed, run.workers
+	s.Seed, s.Workers, s.Precision = run.seed, run.workers, run.precision
 	return nil
 }
 
 func (s *energySettings) train(ctx context.Context, c *console, data *dataset.Data, config pangolin.Config) (*pangolin.Model, error) {
-	return trainNetwork(ctx, c, data, config, s.Epochs, func(report func(energy.Progress)) pangolin.Method {
+	return trainNetwork(ctx, c, data, config, s.Epochs == 0, func(report func(energy.Progress)) pangolin.Method {
 		s.Progress = report
 		return pangolin.Energy(*s)
 	})

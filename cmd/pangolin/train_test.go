@@ -54,7 +54,7 @@ func TestEverySettingHasAFlag(t *testing.T) {
 		}
 		bound[target.Pointer()] = true
 	})
-	elsewhere := map[string]bool{"Kind": true, "Seed": true, "Workers": true, "Progress": true}
+	elsewhere := map[string]bool{"Kind": true, "Seed": true, "Precision": true, "Workers": true, "Progress": true}
 	fields := reflect.ValueOf(&c).Elem()
 	for i := range fields.NumField() {
 		if field := fields.Type().Field(i); field.IsExported() && !elsewhere[field.Name] && !bound[fields.Field(i).Addr().Pointer()] {

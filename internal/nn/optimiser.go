@@ -16,6 +16,8 @@ type Optimiser struct {
 	Rate     float64
 	// WeightDecay adds ½·WeightDecay·‖W‖² to the mean loss. Biases do not decay.
 	WeightDecay float64
+	// DecayByGain measures each W in units of its Gain there, so that the data's scale does not matter.
+	DecayByGain bool
 	// LossUnit divides the objective, so that one rate suits losses of any size; 0 means 1.
 	LossUnit float64
 }
@@ -31,6 +33,7 @@ type stepRule struct {
 	scale                   float32 // turns the rows' summed gradient into their mean
 	momentum, rate, epsilon float32
 	weightDecay             float32
+	decayByGain             bool
 }
 
 // rule returns the rule for the given step, counted from 1.
@@ -38,7 +41,7 @@ func (o Optimiser) rule(step, rows int) stepRule {
 	unit := cmp.Or(o.LossUnit, 1)
 	r := stepRule{
 		adam: o.Adam, scale: float32(1 / (float64(rows) * unit)),
-		momentum: float32(o.Momentum), rate: float32(o.Rate), weightDecay: float32(o.WeightDecay / unit),
+		momentum: float32(o.Momentum), rate: float32(o.Rate), weightDecay: float32(o.WeightDecay / unit), decayByGain: o.DecayByGain,
 	}
 	if o.Adam {
 		// The running means start at zero; the rate and epsilon absorb the correction for that.

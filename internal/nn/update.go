@@ -128,8 +128,12 @@ func (u *updatePhase) sumDecays(dst []float32, s *weightState, batch Rows, first
 			asm.AddWeightedSquares(dst, values, d.weights[:batch.Hi])
 		}
 	}
+	weightDecay := u.rule.weightDecay
+	if u.rule.decayByGain {
+		weightDecay = weightDecay / s.Gain / s.Gain
+	}
 	for j := range dst {
-		dst[j] = dst[j]*u.rule.scale + u.rule.weightDecay
+		dst[j] = dst[j]*u.rule.scale + weightDecay
 	}
 	return dst
 }
