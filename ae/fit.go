@@ -119,7 +119,8 @@ func (s *stage) Step(rows []int, rateShare float64) (float64, error) {
 func (s *stage) Evaluate(rows []int, draw uint64) float64 {
 	s.src.Gather(s.batch.Slice(0, len(rows)), rows)
 	s.graph.Draw = draw
-	return s.graph.Evaluate(s.objective, len(rows))
+	s.graph.Evaluate(s.objective, len(rows))
+	return s.graph.TemperedLoss(s.x.Cols, s.lossUnit())
 }
 
 func (s *stage) Keep() { s.kept = s.export(s.net) }

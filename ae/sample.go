@@ -9,6 +9,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -36,7 +37,7 @@ type SampleConfig struct {
 }
 
 // walksPerTask walks advance together, which makes each move a few matrix products.
-const walksPerTask = 48
+const walksPerTask = 96
 
 // Sample fills dst with new rows. If starts has no rows, each comes from a short
 // walk of its own, which begins at the mean of a cluster of training rows.
@@ -64,9 +65,14 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 		}
 		walks = min(walks, starts.Rows)
 	}
-	return par.Each(ctx, m.config.Workers, (walks+walksPerTask-1)/walksPerTask, func(task, _ int) error {
-		first := task * walksPerTask
-		w := m.newWalker(min(walksPerTask, walks-first), c, rand.New(rand.NewPCG(c.Seed, uint64(task))))
+	tasks := ints.CeilDiv(walks, walksPerTask)
+	walkers := make([]*walker, min(tasks, par.Workers(m.config.Workers)))
+	return par.Each(ctx, len(walkers), tasks, func(task, worker int) error {
+		first, w := task*walksPerTask, walkers[worker]
+		if count := min(walksPerTask, walks-first); w == nil || w.x.Rows != count {
+			w = m.newWalker(count, c)
+		}
+		walkers[worker], w.rng = w, rand.New(rand.NewPCG(c.Seed, uint64(task)))
 		if starts.Rows > 0 {
 			w.startAt(starts.Slice(first, first+w.x.Rows))
 		} else {
@@ -94,9 +100,9 @@ type walker struct {
 	buffers       nn.Buffers
 }
 
-func (m *Model) newWalker(walks int, c SampleConfig, rng *rand.Rand) *walker {
+func (m *Model) newWalker(walks int, c SampleConfig) *walker {
 	w := &walker{
-		model: m, config: c, rng: rng, x: mat.New(walks, m.InputWidth()), noise: mat.New(walks, m.CodeWidth()),
+		model: m, config: c, x: mat.New(walks, m.InputWidth()), noise: mat.New(walks, m.CodeWidth()),
 		keys: make([]uint32, walks), radii: make([]float32, walks), sigmas: make([]float32, walks),
 	}
 	w.trace = nn.NewTrace(m.encoder(), w.x)

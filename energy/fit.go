@@ -131,19 +131,10 @@ func (l *learner) Step(rows []int, rateShare float64) (float64, error) {
 	return loss, nil
 }
 
-// Evaluate counts a row's loss by its logarithm, from far above what any fit gives a usual row. Otherwise
-// one held-out outlier would choose an early epoch, whose energy slopes away from the data into false wells.
-func (l *learner) Evaluate(rows []int, draw uint64) (mean float64) {
+// Evaluate tempers outliers, lest it choose an early epoch whose energy slopes away from the data into false wells.
+func (l *learner) Evaluate(rows []int, draw uint64) float64 {
 	l.loss(rows, draw, 1)
-	knee := float64(4*l.u.Cols + 16)
-	for _, rowLoss := range l.graph.Losses[:len(rows)] {
-		loss := float64(rowLoss)
-		if loss > knee {
-			loss = knee * (1 + math.Log(loss/knee))
-		}
-		mean += loss / float64(len(rows))
-	}
-	return mean
+	return l.graph.TemperedLoss(l.u.Cols, 1)
 }
 
 func (l *learner) loss(rows []int, draw uint64, projectionShare float64) float64 {
