@@ -75,9 +75,9 @@ func TestPeerIsCreditedWithItsBestMedian(t *testing.T) {
 	}
 }
 
-func TestOnlyCompiledKindsThatClearlyLoseAreOutrun(t *testing.T) {
-	if got, want := outrunKinds(ranked()), []string{"compiled step"}; !slices.Equal(got, want) {
-		t.Errorf("%q are outrun, want %q", got, want)
+func TestOneNearRoundKeepsAKindInItsFamily(t *testing.T) {
+	if got, want := hopefulKinds(ranked()), []string{"eager", "compiled loss"}; !slices.Equal(got, want) {
+		t.Errorf("%q are kept, want %q", got, want)
 	}
 }
 
@@ -130,6 +130,18 @@ func TestFigure(t *testing.T) {
 	for x, want := range map[float64]string{0.12345: "0.123", 2: "2.00", 99.96: "100", 999.6: "1,000", 1234567: "1,230,000"} {
 		if got := figure(x); got != want {
 			t.Errorf("figure(%v) = %s, want %s", x, got, want)
+		}
+	}
+}
+
+func TestThePageHasAPlaceForEachTable(t *testing.T) {
+	page, err := os.ReadFile("../docs/benchmarks.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range sections() {
+		if !strings.Contains(string(page), marker(s.title)) {
+			t.Errorf("docs/benchmarks.md lacks %s", marker(s.title))
 		}
 	}
 }

@@ -112,7 +112,7 @@ func (r run) hold(c contest) (row, error) {
 	if rounds := len(f.ours.rates); rounds < r.schedule().rounds {
 		result.notes = append(result.notes, fmt.Sprint(rounds, " rounds"))
 	}
-	return result, r.noteOutrun(c.peer.family, entrants)
+	return result, r.noteHopeful(c.peer.family, entrants)
 }
 
 func sortByMedian(entrants []entrant) {

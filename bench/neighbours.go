@@ -52,7 +52,7 @@ func (c corpus) built(target float64) line { return c.allAtOnce("built", true, t
 // peerQueries returns how many queries keep faiss busy for about a second. Its time is in
 // proportion to them, so long as they fill its blocks, of which 1,024 are among its fastest.
 func peerQueries(rows, queries mat.Matrix) int {
-	const multiplyAdds, block = 1e11, 1024
+	const multiplyAdds, block = 2e11, 1024
 	if rows.Cols < 32 { // where a tree does far less
 		return queries.Rows
 	}

@@ -27,9 +27,11 @@ func writePage(path string, all []section, j journal) error {
 	})
 }
 
+func marker(title string) string { return "<!-- make bench: " + title + " -->\n" }
+
 // replacePart gives a part that the page lacks a heading at its end.
 func replacePart(page, title, content string) string {
-	opening, closing := "<!-- make bench: "+title+" -->\n", "<!-- end -->\n"
+	opening, closing := marker(title), "<!-- end -->\n"
 	before, rest, found := strings.Cut(page, opening)
 	if !found {
 		before += "\n## " + title + "\n\n"

@@ -13,7 +13,7 @@ import (
 type script struct {
 	module string
 	args   args
-	// family, if set, names lines that differ only a little in size. See outrun.go.
+	// family, if set, names lines whose time goes the same way. See family.go.
 	family string
 }
 
@@ -49,7 +49,7 @@ func (r run) startPeer(s script) (*peer, error) {
 		return nil, err
 	}
 	p := &peer{connection: connection, replies: json.NewDecoder(connection)}
-	request := map[string]any{"module": s.module, "arguments": json.RawMessage(arguments), "outrun": r.outrun(s.family)}
+	request := map[string]any{"module": s.module, "arguments": json.RawMessage(arguments), "hopeful": r.hopeful(s.family)}
 	if err = json.NewEncoder(connection).Encode(request); err == nil {
 		err = p.receive(&p.entry)
 	}

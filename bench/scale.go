@@ -15,12 +15,12 @@ import (
 
 func scaleLines() []line {
 	return []line{
-		scaling("cae", "-hidden 128 -epochs 2", "reconstruct", 100_000),
-		scaling("energy", "-epochs 1", "density", 30_000),
+		scaling("cae", "-hidden 128 -epochs 2", "reconstruct", 50_000),
+		scaling("energy", "-epochs 1", "density", 10_000),
 		scaling("knn", "", "neighbors", 100_000),
-		scaling("parzen", "", "density", 50_000),
-		scaling("mparzen", "-k 10 -dim 3", "density", 20_000),
-		scaling("gmm", "-components 10 -dim 3 -sigma 0.1 -epochs 10", "density", 100_000),
+		scaling("parzen", "", "density", 20_000),
+		scaling("mparzen", "-k 10 -dim 3", "density", 5_000),
+		scaling("gmm", "-components 10 -dim 3 -sigma 0.1 -epochs 10", "density", 50_000),
 	}
 }
 

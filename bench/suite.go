@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -104,7 +105,7 @@ func (s *suite) measureLine(ctx context.Context, l line) (found result, err erro
 	cmd.SysProcAttr, cmd.Cancel = &syscall.SysProcAttr{Setpgid: true}, func() error { return killGroup(cmd) }
 	if err := cmd.Run(); err != nil {
 		first, _, _ := strings.Cut(complaints.String(), "\n")
-		return found, errors.Join(ctx.Err(), err, errors.New(first))
+		return found, fmt.Errorf("%w: %s", cmp.Or(ctx.Err(), err), strings.TrimPrefix(first, "bench: "+l.name+": "))
 	}
 	text, err := os.ReadFile(resultFile(s.dir))
 	if err != nil {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -105,8 +104,9 @@ func training(objective string, l layer, data source, precision ae.Precision, ta
 		if data == dense && precision == ae.Float32 {
 			s.flops = 2 * products[objective] * float64(l.inputs*l.units*l.batch)
 		}
-		size := math.Floor(math.Log2(float64(l.inputs * l.units * l.batch))) // near sizes are one family
-		s.target, s.peer = target, script{module: "train", family: fmt.Sprint(family, size), args: args{
+		// What compiling gains depends on whether products, Adam or Python take the time.
+		kin := fmt.Sprint(family, l.batch > 32, l.units > 32)
+		s.target, s.peer = target, script{module: "train", family: kin, args: args{
 			"model": s.model, "config": s.model.Config(), "x": s.x, "use_compiler": !r.quick, "any_precision": precision == ae.BFloat16,
 		}}
 		return r.hold(s.contest)

@@ -39,7 +39,8 @@ def density(model, x):
 
 
 def main(query, model, data, output):
-    ask, model, x = {"encode": encode, "reconstruct": reconstruct, "density": density}[query], load_file(model), np.load(data, mmap_mode="r")
+    model = {name.removeprefix("estimator/"): tensor for name, tensor in load_file(model).items()}
+    ask, x = {"encode": encode, "reconstruct": reconstruct, "density": density}[query], np.load(data, mmap_mode="r")
     np.save(output, np.concatenate([ask(model, x[lo : lo + 1024]) for lo in range(0, len(x), 1024)]))
 
 

@@ -13,8 +13,8 @@ CORES = int(os.environ.get("BENCH_CORES", _AVAILABLE))
 # A peer runs on one thread and on every core, and is credited with the faster.
 THREADS = sorted({1, CORES})
 
-# The kinds of setting that this line need not enter; see outrun.go.
-OUTRUN = set()
+# The only compiled kinds of setting that this line need enter, or None for all; see family.go.
+HOPEFUL = None
 
 
 @dataclass

@@ -10,5 +10,6 @@ dependencies:
   - onnxruntime
   - onnx
   - pandas
+  - pillow
   - safetensors
   - threadpoolctl

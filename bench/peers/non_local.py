@@ -1,4 +1,7 @@
-"""Non-local Manifold Parzen in PyTorch, with the network, units and schedule of parzen/nonlocal.go."""
+"""Non-local Manifold Parzen in PyTorch, with the network, units and schedule of parzen/nonlocal.go.
+
+Nothing is compiled: the compiler has no code for the factorisations, and its step is slower.
+"""
 
 import math
 from functools import partial
@@ -7,7 +10,7 @@ from types import SimpleNamespace
 import torch
 import torch.nn.functional as F
 
-from pytorch import compiled, entry
+from pytorch import entry
 
 WEIGHT_DECAY, JITTER_SHARE, INITIAL_SPREAD, COOL_DOWN_SHARE = 0.03, 0.5, 0.3, 0.3
 
@@ -31,7 +34,7 @@ def objective(parameters, inputs, offsets, floor):
     return ((squares + (cols - dim) * noise.log()) / 2 + factor.diagonal(0, 1, 2).log().sum(1)).mean()
 
 
-def fit(x, c, loss):
+def fit(x, c):
     """Returns each row's mean, directions and spreads."""
     torch.manual_seed(0)
     (count, cols), norms = x.shape, x.square().sum(1)
@@ -49,14 +52,13 @@ def fit(x, c, loss):
     weights = [uniform(math.sqrt(3 / cols), c.hidden, cols), uniform(INITIAL_SPREAD * math.sqrt(3 / c.hidden), outputs, c.hidden)]
     biases = [uniform(1, c.hidden), uniform(0, outputs)]
     optimiser = torch.optim.Adam([{"params": weights, "weight_decay": WEIGHT_DECAY}, {"params": biases}], c.rate, fused=True)
-    batches = [rows for _ in range(c.epochs) for rows in torch.randperm(count).split(c.batch)]
+    batches = [rows for _ in range(c.epochs) for rows in torch.randperm(count).tensor_split(math.ceil(count / c.batch))]
     for step, rows in enumerate(batches):
         for group in optimiser.param_groups:
             group["lr"] = c.rate * min(1, (1 - step / len(batches)) / COOL_DOWN_SHARE)
         noisy = inputs[rows].add_(torch.randn(len(rows), cols), alpha=jitter)
         optimiser.zero_grad()
-        # A short last batch would take a compilation of its own.
-        (loss if len(rows) == c.batch else objective)(weights + biases, noisy, scaled[neighbours[rows]].sub_(scaled[rows, None]), floor).backward()
+        objective(weights + biases, noisy, scaled[neighbours[rows]].sub_(scaled[rows, None]), floor).backward()
         optimiser.step()
     with torch.no_grad():
         shift, f, _ = predict(weights + biases, inputs)
@@ -64,9 +66,6 @@ def fit(x, c, loss):
         return x + unit * shift, (vectors * values[:, None].rsqrt()).mT @ f, unit * values.sqrt()
 
 
-def prepare(rows, config, use_compiler):
+def prepare(rows, config):
     train = partial(fit, torch.tensor(rows), SimpleNamespace(**config))
-    makers = {"eager": lambda: partial(train, objective)}
-    if use_compiler:
-        makers["compiled loss"] = lambda: partial(train, compiled(objective))
-    return entry(makers, float(train(objective)[2].square().sum(1).mean()))
+    return entry({"eager": lambda: train}, float(train()[2].square().sum(1).mean()))

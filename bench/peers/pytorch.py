@@ -2,7 +2,7 @@
 
 import torch
 
-from contest import OUTRUN, THREADS, Entry, Setting, rate
+from contest import HOPEFUL, THREADS, Entry, Setting, rate
 
 # Threads inherit this from the one that starts them, so it precedes any parallel work.
 torch.set_flush_denormal(True)
@@ -10,6 +10,10 @@ torch.set_flush_denormal(True)
 
 def compiled(function):
     return torch.compile(function, fullgraph=True, dynamic=False, options={"cpp_wrapper": True})
+
+
+def worth_entering(name):
+    return HOPEFUL is None or not name.startswith("compiled") or name.split(",")[0] in HOPEFUL
 
 
 def entry(makers, check, note=""):
@@ -29,8 +33,15 @@ def entry(makers, check, note=""):
         torch.set_num_threads(setting.threads)
         return rate(setting.call, 0.05)
 
-    first, *others = (name for name in makers if name.split(",")[0] not in OUTRUN)
+    first, *others = (name for name in makers if worth_entering(name))
     settings = [enter(first, threads) for threads in THREADS]
     threads_help = others and len(settings) > 1 and speed(settings[-1]) > 1.25 * speed(settings[0])
-    settings += [enter(name, threads) for name in others for threads in (THREADS[-1:] if threads_help else THREADS)]
-    return Entry(f"PyTorch {torch.__version__}", settings, check, note, torch.set_num_threads)
+    notes = [note] if note else []
+    for name in others:
+        try:
+            settings += [enter(name, threads) for threads in (THREADS[-1:] if threads_help else THREADS)]
+        except torch._inductor.exc.InductorError as error:
+            if not isinstance(error.inner_exception, KeyError):  # a fault of PyTorch's own, unlike a missing C++ compiler
+                raise
+            notes.append(f"PyTorch's compiler crashes on the {name}")
+    return Entry(f"PyTorch {torch.__version__}", settings, check, "; ".join(notes), torch.set_num_threads)

@@ -52,7 +52,7 @@ def serve(connection):
 
     requests = connection.makefile()
     request = json.loads(requests.readline(), object_hook=load)
-    contest.OUTRUN.update(request["outrun"])
+    contest.HOPEFUL = request["hopeful"]
     entry = importlib.import_module(request["module"]).prepare(**request["arguments"])
     gc.freeze()  # spares the timed calls a scan of the libraries' own objects
     settings = [{"name": s.name, "threads": s.threads} for s in entry.settings]
