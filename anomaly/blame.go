@@ -42,7 +42,12 @@ type witnesses struct {
 	transposed mat.Matrix
 }
 
-func newWitnesses(rows mat.Matrix) witnesses {
+// callWitnesses readies d to blame, unless its whitening will.
+func (d *Detector) callWitnesses() {
+	if d.whitening != nil {
+		return
+	}
+	rows := d.rows
 	picks := pick.Spread(rows.Rows, mostWitnesses)
 	w := witnesses{transposed: mat.New(rows.Cols, len(picks))}
 	for k, i := range picks {
@@ -51,7 +56,7 @@ func newWitnesses(rows mat.Matrix) witnesses {
 			w.transposed.Set(j, k, v)
 		}
 	}
-	return w
+	d.witnesses = w
 }
 
 // A window is the rows to be judged, end to end: as given, and scaled.
@@ -69,6 +74,7 @@ type inquiry struct {
 	copies   mat.Matrix // of the nearest witnesses, agreeing with the row where it is hidden
 	patch    patch
 	gaps     []float64 // between the row and its patch, with nothing hidden
+	pulls    []float64 // the gaps times the precision, for a whitened window
 	suspects []suspect
 }
 
@@ -91,22 +97,32 @@ func (d *Detector) blame(dst []Blame, q *inquiry, w window) {
 	suspects = suspects[:min(max(len(dst), leastSuspects), len(suspects))]
 	for i := range suspects {
 		s := &suspects[i]
-		expected, left := float64(w.z[s.cell])-q.gaps[s.cell], 0.0
-		if whole > 0 && q.hide(s, d.Width()) < len(w.z) {
-			left = q.match(d, w.z) / whole
-			expected = q.expected(d, s.cell)
+		expected, share := float64(w.z[s.cell])-q.gaps[s.cell], 0.0
+		if whole > 0 && q.hide(s, d.Width()) == len(w.z) {
+			share = 1
+		} else if whole > 0 {
+			left := q.match(d, w.z) / whole
+			expected, share = q.expected(d, s.cell), 1-left*left
 		}
-		if whole > 0 {
-			s.Share = max(1-left*left, 0)
-		}
-		s.Lag, s.Value, s.Expected = (len(w.z)-1-s.cell)/d.Width(), float64(w.x[s.cell]), d.scaling.invert(s.Column, expected)
-		if w.origin != nil {
-			s.Value += w.origin[s.Column]
-		}
-		if d.config.Columns != nil {
-			s.Name = d.config.Columns[s.Column]
-		}
+		s.Blame = d.newBlame(w, s.cell, expected, share)
 	}
+	fillBlames(dst, suspects)
+}
+
+// newBlame describes a cell of a window, given what is expected there in scaled units.
+func (d *Detector) newBlame(w window, cell int, expected, share float64) Blame {
+	j := cell % d.Width()
+	b := Blame{Column: j, Lag: (len(w.z) - 1 - cell) / d.Width(), Value: float64(w.x[cell]), Expected: d.scaling.invert(j, expected), Share: min(max(share, 0), 1)}
+	if w.origin != nil {
+		b.Value += w.origin[j]
+	}
+	if d.config.Columns != nil {
+		b.Name = d.config.Columns[j]
+	}
+	return b
+}
+
+func fillBlames(dst []Blame, suspects []suspect) {
 	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(b.Share, a.Share) })
 	for i := range dst {
 		dst[i] = suspects[i].Blame

@@ -62,7 +62,7 @@ func TestBlameInAWindowSaysWhen(t *testing.T) {
 		series := sensors(2, 8).View(0, 0, 8, width).Clone()
 		was := series.At(5, 0)
 		series.Set(5, 0, -was) // a usual value, at the wrong time
-		r := score(t, fit(t, sensors(1, 400).View(0, 0, 400, width), Config{Window: 8, FalseAlarmRate: 0.05}), series.Data...)
+		r := score(t, fit(t, sensors(1, 400).View(0, 0, 400, width), Config{Window: 8}), series.Data...)
 		if b := r.Blamed[0]; !r.Anomaly || b.Column != 0 || b.Lag != 2 || math.Abs(b.Expected-float64(was)) > 0.15 {
 			t.Errorf("with %d columns, %v turned to %v gives %+v", width, was, -was, r)
 		}

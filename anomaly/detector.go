@@ -15,10 +15,11 @@ type Detector struct {
 	normal  normalScores
 	aside   []int
 
-	rows  mat.Matrix // scaled training windows
-	index *knn.Index // of the rows; nil if there is a measure
+	whitening *whitening // nil unless windows are compared through one
+	rows      mat.Matrix // training windows, scaled and whitened
+	index     *knn.Index // of the rows; nil if there is a measure
 
-	witnesses  witnesses
+	witnesses  witnesses // none if there is a whitening
 	workspaces *scratch.Pool[workspace]
 }
 

@@ -23,6 +23,7 @@ const (
 	keyJump    = "jump"
 	keyNormal  = "normal_scores"
 	keyRows    = "rows"
+	keyFactor  = "whitening"
 	keyMeasure = "measure"
 
 	keyEstimator = "estimator" // where package pangolin's file has this one
@@ -47,6 +48,9 @@ func (d *Detector) File() (*modelfile.File, error) {
 	f.SetFloat64s(keyUnit, d.scaling.Unit)
 	f.SetFloat64s(keyNormal, d.normal)
 	f.SetMatrix(keyRows, d.rows)
+	if d.whitening != nil {
+		f.SetFloat64s(keyFactor, d.whitening.factor)
+	}
 	if d.config.Measure == nil {
 		return f, nil
 	}
@@ -96,6 +100,11 @@ func FromFile(f *modelfile.File, loadMeasure func(f *modelfile.File, width int) 
 		return nil, fmt.Errorf("%w: %v", ErrDamaged, err)
 	}
 
+	if f.Has(keyFactor) {
+		if d.whitening, err = d.loadWhitening(f); err != nil {
+			return nil, err
+		}
+	}
 	if f.Has(keyMeasure) {
 		if f, err = f.Inner(keyMeasure); err == nil {
 			d.config.Measure, err = loadMeasure(f, d.rows.Cols)
@@ -106,8 +115,21 @@ func FromFile(f *modelfile.File, loadMeasure func(f *modelfile.File, width int) 
 	if err != nil {
 		return nil, err
 	}
-	d.witnesses = newWitnesses(d.rows)
+	d.callWitnesses()
 	return d, nil
+}
+
+func (d *Detector) loadWhitening(f *modelfile.File) (*whitening, error) {
+	factor, err := f.Float64s(keyFactor)
+	if err != nil {
+		return nil, err
+	}
+	if size := d.rows.Cols; size <= mostWhitened && len(factor) == size*size && !d.config.Plain && !f.Has(keyMeasure) {
+		if w := newWhitening(factor, size); w.isSound() {
+			return w, nil
+		}
+	}
+	return nil, fmt.Errorf("%w: its whitening is invalid", ErrDamaged)
 }
 
 // checkParts checks that what was read from a file makes a detector.

@@ -52,7 +52,7 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Detector, error) {
 		return nil, err
 	}
 	slices.Sort(d.normal)
-	d.witnesses = newWitnesses(d.rows)
+	d.callWitnesses()
 	d.config.Learn, d.config.Origin, d.config.Scaling, d.config.Progress = nil, nil, nil, nil
 	return d, nil
 }
@@ -95,7 +95,15 @@ func (t *training) scale(ctx context.Context, s Scaling) error {
 }
 
 // restOnNeighbors gives d its index, and each row's score among the others.
-func (t *training) restOnNeighbors(ctx context.Context, d *Detector) error {
+func (t *training) restOnNeighbors(ctx context.Context, d *Detector) (err error) {
+	if d.config.Window > 1 && !d.config.Plain && d.rows.Cols <= mostWhitened {
+		if d.whitening, err = fitWhitening(ctx, d.rows, d.config.Workers); d.whitening != nil {
+			err = d.whitenRows(ctx, d.rows, d.rows)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	all, err := t.newPool(ctx, t.rows, t.ends)
 	if err != nil {
 		return err

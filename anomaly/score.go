@@ -26,7 +26,8 @@ type Result struct {
 
 // A workspace is the memory that judging a row takes.
 type workspace struct {
-	z         []float32
+	z, y      []float32 // scaled; and whitened too
+	exact     []float64
 	neighbors []knn.Neighbor
 	patch     patch
 	inquiry   inquiry
@@ -58,11 +59,18 @@ func (d *Detector) judge(dst *Result, x []float32, origin []float64) (err error)
 	w.z = scratch.Resize(w.z, len(x))
 	d.scaling.apply(w.z, x, origin)
 
+	y := w.z
+	if d.whitening != nil {
+		w.y = scratch.Resize(w.y, len(x))
+		y = w.y
+		d.whitening.apply(y, w.z, &w.exact)
+	}
+
 	var score float64
 	if d.config.Measure != nil {
 		score, err = d.config.Measure.Strangeness(w.z)
-	} else if w.neighbors, err = d.index.Search(w.neighbors, w.z, d.config.K); err == nil {
-		score = d.distance(&w.patch, w.z, w.neighbors)
+	} else if w.neighbors, err = d.index.Search(w.neighbors, y, d.config.K); err == nil {
+		score = d.distance(&w.patch, y, w.neighbors)
 	}
 	if err == nil {
 		d.conclude(dst, score, w, window{x, origin, w.z})
@@ -85,7 +93,11 @@ func (d *Detector) distance(p *patch, z []float32, neighbors []knn.Neighbor) flo
 // conclude sets dst to the verdict on a window of the given score.
 func (d *Detector) conclude(dst *Result, score float64, w *workspace, x window) {
 	*dst = Result{score, !(score <= d.Threshold()), d.normal.percentile(score), d.wanted(dst)}
-	if len(dst.Blamed) > 0 {
+	switch {
+	case len(dst.Blamed) == 0:
+	case d.whitening != nil:
+		d.blameWhitened(dst.Blamed, &w.inquiry, &w.patch, x)
+	default:
 		d.blame(dst.Blamed, &w.inquiry, x)
 	}
 }
@@ -122,12 +134,19 @@ func (d *Detector) judgeSeries(ctx context.Context, dst []Result, series []float
 	for i := range dst {
 		d.scaling.apply(z.Row(i), at(i).x, origin)
 	}
+	y := z
+	if d.whitening != nil {
+		y = mat.New(z.Rows, z.Cols)
+		if err := d.whitenRows(ctx, y, z); err != nil {
+			return err
+		}
+	}
 	scores := make([]float64, len(dst))
 	var neighbors [][]knn.Neighbor
 	if d.config.Measure != nil {
 		err = d.config.Measure.StrangenessBatch(ctx, scores, z)
 	} else {
-		neighbors, err = d.index.SearchBatch(ctx, nil, z, d.config.K)
+		neighbors, err = d.index.SearchBatch(ctx, nil, y, d.config.K)
 	}
 	if err != nil {
 		return err
@@ -136,7 +155,7 @@ func (d *Detector) judgeSeries(ctx context.Context, dst []Result, series []float
 		w := d.workspaces.Get()
 		defer d.workspaces.Put(w)
 		if neighbors != nil {
-			scores[i] = d.distance(&w.patch, z.Row(i), neighbors[i])
+			scores[i] = d.distance(&w.patch, y.Row(i), neighbors[i])
 		}
 		d.conclude(&dst[i], scores[i], w, at(i))
 	})
