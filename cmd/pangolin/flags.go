@@ -61,6 +61,29 @@ func (n *countOrNone) Set(text string) error {
 	return nil
 }
 
+// A countOrWord is a count, or a word that stands for a special value.
+type countOrWord struct {
+	n     *int
+	word  string
+	value int
+}
+
+func (c countOrWord) String() string {
+	if *c.n == c.value {
+		return c.word
+	}
+	return strconv.Itoa(*c.n)
+}
+
+func (c countOrWord) Set(text string) error {
+	if strings.EqualFold(text, c.word) {
+		*c.n = c.value
+	} else if (*count)(c.n).Set(text) != nil {
+		return errors.New("want a whole number from 1, or " + c.word)
+	}
+	return nil
+}
+
 // counts is a flag that lists counts, with commas between them.
 type counts []int
 

@@ -72,6 +72,8 @@ func filtersOf(m *pangolin.Model) mat.Matrix {
 
 func precisionOf(m *pangolin.Model) ae.Precision {
 	switch {
+	case m.Base() != nil:
+		return precisionOf(m.Base())
 	case isEncoder(m):
 		return m.AutoEncoder().Config().Precision
 	case isEnergy(m):

@@ -41,7 +41,7 @@ func (s *densitySettings) define(flags *flag.FlagSet) {
 		sigma = "the `deviation` whose square is added to every variance"
 		flags.Var((*count)(&s.Components), "components", "the `number` of Gaussians, for each class")
 		flags.Func("k", "the same `number` as -components", (*count)(&s.Components).Set)
-		flags.Var((*rank)(&s.Dim), "dim", "the `number` of each Gaussian's directions, or full")
+		flags.Var(rank(&s.Dim), "dim", "the `number` of each Gaussian's directions, or full")
 		flags.Var((*count)(&s.Epochs), "epochs", "exactly this many `passes` (unset: until it settles)")
 	}
 	if s.Estimator == parzen.Manifold || s.Estimator == parzen.NonLocal {
@@ -53,24 +53,7 @@ func (s *densitySettings) define(flags *flag.FlagSet) {
 	s.weights.define(flags)
 }
 
-// A rank is a count, or "full".
-type rank int
-
-func (n *rank) String() string {
-	if *n == parzen.Full {
-		return "full"
-	}
-	return (*count)(n).String()
-}
-
-func (n *rank) Set(text string) error {
-	if strings.EqualFold(text, "full") {
-		*n = parzen.Full
-	} else if (*count)(n).Set(text) != nil {
-		return errors.New("want a whole number from 1, or full")
-	}
-	return nil
-}
+func rank(dim *int) flag.Value { return countOrWord{dim, "full", parzen.Full} }
 
 // priors is a flag that weighs each class, or all alike.
 type priors struct {
@@ -152,7 +135,7 @@ func (s *densitySettings) changes(m *pangolin.Model) (text string) {
 		{"sigma", (*positive)(&s.Sigma), (*positive)(&used.Sigma)},
 		{"k", (*count)(&s.K), (*count)(&used.K)},
 		{"components", (*count)(&s.Components), (*count)(&used.Components)},
-		{"dim", (*rank)(&s.Dim), (*rank)(&used.Dim)},
+		{"dim", rank(&s.Dim), rank(&used.Dim)},
 	} {
 		switch asked, used := setting.asked.String(), setting.used.String(); {
 		case asked == used:

@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/pangolin-ml/pangolin"
@@ -30,29 +28,10 @@ func (s *knnSettings) define(flags *flag.FlagSet) {
 	flags.Var((*count)(&s.Dim), "dim", "the number of `tangents` at a row")
 	flags.TextVar(&s.Sides, "sides", s.Sides, "`whose` tangents count: both, query or rows")
 	flags.Var((*amount)(&s.Penalty), "slide-penalty", "the `weight` of the squared length of a slide along the tangents")
-	flags.Var((*shortlist)(&s.Shortlist), "shortlist", "the `number` of nearest rows to rank by tangent distance, or all to be exact")
+	flags.Var(countOrWord{&s.Shortlist, "all", tangentdist.All}, "shortlist", "the `number` of nearest rows to rank by tangent distance, or all to be exact")
 	flags.Var((*amount)(&s.source.image.Blur), "blur", "smooth images by this many `pixels` before comparing them")
 	s.source.define(flags)
 	flags.Var((*amount)(&s.Step), "tangent-step", "the `length` of the step that passes a model's tangents through its decoder, or 0 to keep them")
-}
-
-// A shortlist is a count, or "all".
-type shortlist int
-
-func (n *shortlist) String() string {
-	if *n == tangentdist.All {
-		return "all"
-	}
-	return (*count)(n).String()
-}
-
-func (n *shortlist) Set(text string) error {
-	if strings.EqualFold(text, "all") {
-		*n = tangentdist.All
-	} else if (*count)(n).Set(text) != nil {
-		return errors.New("want a whole number from 1, or all")
-	}
-	return nil
 }
 
 func (s *knnSettings) prepare(ctx context.Context, _ string, run runFlags, reading *dataset.Options) (err error) {
