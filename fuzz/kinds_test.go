@@ -95,6 +95,9 @@ var kinds = []kind{
 	trained("energy", table, func(d *dataset.Data, workers int) pangolin.Method {
 		return pangolin.Energy{Method: energy.Manifold, Hidden: []int{d.X.Cols, 3}, Dim: 1, Batch: 128, Epochs: 1, Workers: workers}
 	}),
+	trained("mtc", labelled, func(_ *dataset.Data, workers int) pangolin.Method {
+		return pangolin.MTC{Config: mtc.Config{Hidden: []int{5}, Pretraining: 1, Dim: 1, Epochs: 1, Precision: ae.BFloat16, Workers: workers}}
+	}),
 	detectorKind("detector", pangolin.Detector{}),
 	detectorKind("detector with a window", pangolin.Detector{Window: 2}),
 	detectorKind("detector on an auto-encoder", pangolin.Detector{On: pangolin.AutoEncoder{Hidden: []int{3}, Epochs: 1}}),

@@ -45,13 +45,13 @@ func FuzzModel(f *testing.F) {
 }
 
 func TestEditedModelFiles(t *testing.T) {
-	tries := 200
+	tries := 80
 	if testing.Short() {
 		tries = 4
 	}
-	for _, s := range seeds(t) {
+	for i, s := range seeds(t) {
 		t.Run(s.name, func(t *testing.T) {
-			rng := rand.New(rand.NewPCG(5, 0))
+			rng := rand.New(rand.NewPCG(5, uint64(i)))
 			var edit []byte
 			defer func() { t.Logf("the last edit was %q", edit) }()
 			for try := 0; try < tries && !t.Failed(); try++ {

@@ -51,6 +51,7 @@ func TestModelsFromAMD64AnswerAlikeOnARM(t *testing.T) {
 		{"nlparzen -dim 2 -k 8 -epochs 5", "density"},
 		{"gmm -components 4", "density classify"},
 		{"energy -epochs 10", "reconstruct"},
+		{"mtc -hidden 32 -pretraining 2 -epochs 5", "classify"},
 	} {
 		t.Run(c.train, func(t *testing.T) {
 			host.command(t, dir, "train "+c.train+" train.csv -label side -o model")
