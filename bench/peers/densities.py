@@ -23,11 +23,13 @@ FINALISTS = 2
 
 
 def round_terms(q, centres, constants):
-    return torch.logsumexp(torch.addmm(constants, q, centres.T), 1)
+    return torch.logsumexp(pytorch.affine(constants, q, centres), 1)
 
 
 def flat_terms(q, centres, constants, directions, offsets):
-    along = torch.addmm(offsets, q, directions.T).square_().view(len(q), -1, len(centres)).sum(1)
+    along = pytorch.affine(offsets, q, directions).square_().view(len(q), -1, len(centres)).sum(1)
+    if len(q) == 1:
+        return torch.logsumexp(along.add_(pytorch.affine(constants, q, centres)), 1)
     return torch.logsumexp(along.add_(constants).addmm_(q, centres.T), 1)
 
 

@@ -12,6 +12,11 @@ def compiled(function):
     return torch.compile(function, fullgraph=True, dynamic=False, options={"cpp_wrapper": True})
 
 
+def affine(bias, x, weight):
+    """Returns x·weightᵀ + bias. For one row addmm would first copy all the weights."""
+    return torch.addmv(bias, weight, x[0])[None] if len(x) == 1 else torch.addmm(bias, x, weight.T)
+
+
 def worth_entering(name):
     return HOPEFUL is None or not name.startswith("compiled") or name.split(",")[0] in HOPEFUL
 

@@ -82,7 +82,11 @@ def prepare(rows, queries, batch, source, planes, penalty, shortlist, k):
     gathered = torch.empty(RANK_QUERIES * shortlist, *stored.shape[1:])
 
     def nearest(x, ordered):
-        return torch.addmm(half_norms, x, points.T, alpha=-1, out=scores).topk(shortlist, largest=False, sorted=ordered).indices
+        if len(x) == 1:  # for which addmm would first copy all the points
+            torch.addmv(half_norms, points, x[0], alpha=-1, out=scores[0])
+        else:
+            torch.addmm(half_norms, x, points.T, alpha=-1, out=scores)
+        return scores.topk(shortlist, largest=False, sorted=ordered).indices
 
     def search(x):
         if source == "image":
