@@ -54,5 +54,5 @@ func loadEncoder(m *Model, f *modelfile.File) (estimator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return encoder{loaded}, damaged(check.Width("the encoder", loaded.InputWidth(), m.Width()))
+	return encoder{loaded}, damaged(check.Width("the encoder", loaded.Width(), m.Width()))
 }

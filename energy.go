@@ -104,5 +104,5 @@ func loadPotential(m *Model, f *modelfile.File) (estimator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return potential{loaded}, damaged(check.Width("the energy", loaded.InputWidth(), m.Width()))
+	return potential{loaded}, damaged(check.Width("the energy", loaded.Width(), m.Width()))
 }

@@ -20,7 +20,7 @@ type gaussians struct {
 // A gaussianSum is a *parzen.Model or a *parzen.Classifier.
 type gaussianSum interface {
 	Config() parzen.Config
-	Cols() int
+	Width() int
 	File() *modelfile.File
 	LogDensity(z []float32) (float64, error)
 	LogDensityBatch(ctx context.Context, dst []float64, z mat.Matrix) error
@@ -55,7 +55,7 @@ func loadGaussians(m *Model, f *modelfile.File) (_ estimator, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return g, damaged(check.Width("the density", g.sum.Cols(), len(g.columns.varying)))
+	return g, damaged(check.Width("the density", g.sum.Width(), len(g.columns.varying)))
 }
 
 func (g gaussians) logDensity(z []float32) (float64, error) {

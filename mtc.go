@@ -128,5 +128,5 @@ func loadTuned(m *Model, f *modelfile.File) (estimator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tuned{loaded}, damaged(check.Width("the classifier", loaded.InputWidth(), m.Width()))
+	return tuned{loaded}, damaged(check.Width("the classifier", loaded.Width(), m.Width()))
 }

@@ -12,7 +12,7 @@ import (
 // A searcher finds the training rows nearest to scaled rows.
 type searcher interface {
 	Len() int
-	Cols() int
+	Width() int
 	Search(dst []knn.Neighbor, z []float32, k int) ([]knn.Neighbor, error)
 	SearchBatch(ctx context.Context, dst [][]knn.Neighbor, z mat.Matrix, k int) ([][]knn.Neighbor, error)
 	SearchSelf(ctx context.Context, dst [][]knn.Neighbor, rows []int, k int) ([][]knn.Neighbor, error)

@@ -43,8 +43,8 @@ func Import(file []byte, c ImportConfig) (*Model, error) {
 	if !s.Shape.IsZero() {
 		s.Shape.Channels = cmp.Or(s.Shape.Channels, 1)
 	}
-	scaler, err := givenScaler(mean, std, network.InputWidth())
-	if err := cmp.Or(err, s.check(network.InputWidth())); err != nil {
+	scaler, err := givenScaler(mean, std, network.Width())
+	if err := cmp.Or(err, s.check(network.Width())); err != nil {
 		return nil, err
 	}
 	m := newModel(s, scaler)

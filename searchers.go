@@ -99,8 +99,8 @@ func loadTangentVoter(m *Model, f *modelfile.File) (_ estimator, err error) {
 }
 
 func (m *Model) checkSearcher(s searcher) error {
-	if s.Len() != m.TrainingRows() || s.Len() == 0 || s.Cols() != m.Width() {
-		return fmt.Errorf("%w: it holds %d×%d values, and describes %d×%d", ErrDamaged, s.Len(), s.Cols(), m.TrainingRows(), m.Width())
+	if s.Len() != m.TrainingRows() || s.Len() == 0 || s.Width() != m.Width() {
+		return fmt.Errorf("%w: it holds %d×%d values, and describes %d×%d", ErrDamaged, s.Len(), s.Width(), m.TrainingRows(), m.Width())
 	}
 	return nil
 }

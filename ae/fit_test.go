@@ -212,8 +212,8 @@ func TestEveryKindStacks(t *testing.T) {
 	for _, kind := range kinds {
 		for _, x := range []mat.Matrix{table(8, 5), images(8, 64)} {
 			m := fit(t, x, ae.Config{Kind: kind, Hidden: []int{6, 4, 3}, Dim: 2, Stacking: ae.GreedyThenJoint, Epochs: 1})
-			if len(m.History()) != 4 || m.InputWidth() != x.Cols || m.CodeWidth() != 3 {
-				t.Errorf("%v: %d stages make a model from %d to %d", kind, len(m.History()), m.InputWidth(), m.CodeWidth())
+			if len(m.History()) != 4 || m.Width() != x.Cols || m.CodeWidth() != 3 {
+				t.Errorf("%v: %d stages make a model from %d to %d", kind, len(m.History()), m.Width(), m.CodeWidth())
 			}
 		}
 	}

@@ -42,8 +42,8 @@ func (m *Model) Config() Config {
 // History returns a record of each epoch. A Trainer's snapshots have none.
 func (m *Model) History() []Epoch { return slices.Clone(m.history) }
 
-// InputWidth returns the number of columns of the data.
-func (m *Model) InputWidth() int { return m.net[0].Inputs() }
+// Width returns the number of columns of the data.
+func (m *Model) Width() int { return m.net[0].Inputs() }
 
 // CodeWidth returns the number of columns of a code.
 func (m *Model) CodeWidth() int { return m.encoder().Outputs() }

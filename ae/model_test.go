@@ -20,9 +20,9 @@ type query struct {
 
 func queries(m *ae.Model) []query {
 	return []query{
-		{"encode", m.InputWidth(), m.CodeWidth(), m.Encode, m.EncodeBatch},
-		{"decode", m.CodeWidth(), m.InputWidth(), m.Decode, m.DecodeBatch},
-		{"reconstruct", m.InputWidth(), m.InputWidth(), m.Reconstruct, m.ReconstructBatch},
+		{"encode", m.Width(), m.CodeWidth(), m.Encode, m.EncodeBatch},
+		{"decode", m.CodeWidth(), m.Width(), m.Decode, m.DecodeBatch},
+		{"reconstruct", m.Width(), m.Width(), m.Reconstruct, m.ReconstructBatch},
 	}
 }
 

@@ -47,7 +47,7 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 	if m.config.Kind == Imported {
 		return errNoLandmarks()
 	}
-	if err := check.Shape("the destination", dst, dst.Rows, m.InputWidth()); err != nil {
+	if err := check.Shape("the destination", dst, dst.Rows, m.Width()); err != nil {
 		return err
 	}
 	if !(c.Step >= 0 && c.Step < math.MaxFloat32) || c.Moves < 0 {
@@ -57,7 +57,7 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 	c.Step = cmp.Or(c.Step, 1/math.Sqrt(float64(c.Moves)))
 	walks := dst.Rows
 	if starts.Rows != 0 {
-		if err := check.Shape("the starts", starts, starts.Rows, m.InputWidth()); err != nil {
+		if err := check.Shape("the starts", starts, starts.Rows, m.Width()); err != nil {
 			return err
 		}
 		if err := check.Finite(starts); err != nil {
@@ -102,7 +102,7 @@ type walker struct {
 
 func (m *Model) newWalker(walks int, c SampleConfig) *walker {
 	w := &walker{
-		model: m, config: c, x: mat.New(walks, m.InputWidth()), noise: mat.New(walks, m.CodeWidth()),
+		model: m, config: c, x: mat.New(walks, m.Width()), noise: mat.New(walks, m.CodeWidth()),
 		keys: make([]uint32, walks), radii: make([]float32, walks), sigmas: make([]float32, walks),
 	}
 	w.trace = nn.NewTrace(m.encoder(), w.x)

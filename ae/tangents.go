@@ -96,7 +96,7 @@ func (m *Model) TangentsAboveBatch(ctx context.Context, dst, values, x mat.Matri
 // values. It is exact. One layer costs no more than encoding, and a deeper encoder
 // as much as encoding a row for each unit of the code or the input, whichever are fewer.
 func (m *Model) JacobianNorms(ctx context.Context, dst []float32, x mat.Matrix) error {
-	if err := cmp.Or(check.Shape("the input", x, x.Rows, m.InputWidth()), check.Shape("the destination", mat.Of(len(dst), 1, dst), x.Rows, 1)); err != nil {
+	if err := cmp.Or(check.Shape("the input", x, x.Rows, m.Width()), check.Shape("the destination", mat.Of(len(dst), 1, dst), x.Rows, 1)); err != nil {
 		return err
 	}
 	if err := check.Finite(x); err != nil {
@@ -112,7 +112,7 @@ func (m *Model) JacobianNorms(ctx context.Context, dst []float32, x mat.Matrix) 
 }
 
 func (m *Model) checkTangents(dst, values, x mat.Matrix) error {
-	width, k := m.InputWidth(), values.Cols
+	width, k := m.Width(), values.Cols
 	if k > width {
 		return fmt.Errorf("%w: rows of %d columns cannot have %d tangents", ErrShape, width, k)
 	}

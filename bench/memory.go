@@ -95,7 +95,7 @@ func (c corpus) memory(limit float64) line {
 		}
 		held := liveHeap() - before
 		runtime.KeepAlive(rows)
-		ratio := held / float64(4*index.Len()*index.Cols())
+		ratio := held / float64(4*index.Len()*index.Width())
 		return row{
 			ours:   figure(held/1e6) + " MB",
 			ratio:  figure(ratio) + "×",

@@ -23,7 +23,7 @@ func (m *Model) newFence() *fence {
 	// In more dimensions, the rows of a cluster keep closer to their root mean square distance.
 	reach, sigma := 1+2/math.Sqrt(float64(m.Dim())), m.config.Sigma/m.spread
 	// A walk is as noisy as the rows were in training: by σ in every column, and 3σ at most along the manifold.
-	noise := sigma * sigma * float64(m.InputWidth()) * 2
+	noise := sigma * sigma * float64(m.Width()) * 2
 	for _, radius := range m.landmarks.Radii {
 		along := reach*float64(radius)/m.spread + 3*sigma
 		f.squares = append(f.squares, along*along+noise)

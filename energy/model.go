@@ -42,8 +42,8 @@ func (m *Model) Config() Config {
 // History returns a record of each epoch.
 func (m *Model) History() []Epoch { return slices.Clone(m.history) }
 
-// InputWidth returns the number of columns of the data.
-func (m *Model) InputWidth() int { return len(m.mean) }
+// Width returns the number of columns of the data.
+func (m *Model) Width() int { return len(m.mean) }
 
 // Dim returns the manifold's dimension, as given or estimated.
 func (m *Model) Dim() int { return m.config.Dim }

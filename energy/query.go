@@ -16,7 +16,7 @@ import (
 // Energy returns E(x), which is −log p(x) plus a constant that is unknown and differs
 // from model to model. Lower is more likely.
 func (m *Model) Energy(x []float32) (float64, error) {
-	if err := check.Width("the input", len(x), m.InputWidth()); err != nil {
+	if err := check.Width("the input", len(x), m.Width()); err != nil {
 		return 0, err
 	}
 	var energy [1]float64
@@ -37,7 +37,7 @@ func (m *Model) Denoise(dst, x []float32) error {
 
 // EnergyBatch is Energy for each row of x.
 func (m *Model) EnergyBatch(ctx context.Context, dst []float64, x mat.Matrix) error {
-	if err := check.Shape("the input", x, x.Rows, m.InputWidth()); err != nil {
+	if err := check.Shape("the input", x, x.Rows, m.Width()); err != nil {
 		return err
 	}
 	if len(dst) != x.Rows {
@@ -114,14 +114,14 @@ func (m *Model) denoised() mapping {
 }
 
 func (m *Model) mapRow(how mapping, dst, x []float32) error {
-	if err := cmp.Or(check.Width("the input", len(x), m.InputWidth()), check.Width("the destination", len(dst), m.InputWidth())); err != nil {
+	if err := cmp.Or(check.Width("the input", len(x), m.Width()), check.Width("the destination", len(dst), m.Width())); err != nil {
 		return err
 	}
 	return m.mapPart(how, mat.RowVector(dst), mat.RowVector(x), 0)
 }
 
 func (m *Model) mapBatch(ctx context.Context, how mapping, dst, x mat.Matrix) error {
-	if err := cmp.Or(check.Shape("the input", x, x.Rows, m.InputWidth()), check.Shape("the destination", dst, x.Rows, m.InputWidth())); err != nil {
+	if err := cmp.Or(check.Shape("the input", x, x.Rows, m.Width()), check.Shape("the destination", dst, x.Rows, m.Width())); err != nil {
 		return err
 	}
 	return m.eachPart(ctx, x.Rows, func(lo, hi int) error { return m.mapPart(how, dst.Slice(lo, hi), x.Slice(lo, hi), lo) })

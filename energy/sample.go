@@ -50,7 +50,7 @@ const (
 // A walk that leaves the region of the training rows goes back to where it first was in it.
 // The result does not depend on the number of workers.
 func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConfig) error {
-	if err := check.Shape("the destination", dst, dst.Rows, m.InputWidth()); err != nil {
+	if err := check.Shape("the destination", dst, dst.Rows, m.Width()); err != nil {
 		return err
 	}
 	if c.Moves < 0 {
@@ -59,7 +59,7 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 	c.Moves = cmp.Or(c.Moves, defaultMoves)
 	walks := dst.Rows
 	if starts.Rows != 0 {
-		if err := check.Shape("the starts", starts, starts.Rows, m.InputWidth()); err != nil {
+		if err := check.Shape("the starts", starts, starts.Rows, m.Width()); err != nil {
 			return err
 		}
 		// A walk cannot begin where the energy overflows.
@@ -118,17 +118,17 @@ func (s *state) set(to state) {
 }
 
 func (m *Model) newWalker(f *fence, walks int, rng *rand.Rand) *walker {
-	buffer := func() mat.Matrix { return mat.New(walks, m.InputWidth()) }
+	buffer := func() mat.Matrix { return mat.New(walks, m.Width()) }
 	// The best step for a Gaussian shrinks as the cube root of the width.
-	step := 1 / (m.curvature * m.spread * m.spread * math.Cbrt(float64(m.InputWidth())))
+	step := 1 / (m.curvature * m.spread * m.spread * math.Cbrt(float64(m.Width())))
 	return &walker{
 		model: m, fence: f, rng: rng, now: make([]state, walks), home: slices.Repeat([]state{{ball: outside}}, walks), steps: slices.Repeat([]float64{step}, walks),
-		proposal: nn.NewPotential(m.net, buffer()), proposedGradient: buffer(), noise: buffer(), back: mat.New(1, m.InputWidth()), keys: make([]uint32, walks),
+		proposal: nn.NewPotential(m.net, buffer()), proposedGradient: buffer(), noise: buffer(), back: mat.New(1, m.Width()), keys: make([]uint32, walks),
 	}
 }
 
 func (w *walker) pickLandmarks() mat.Matrix {
-	landmarks, x := &w.model.landmarks, mat.New(len(w.now), w.model.InputWidth())
+	landmarks, x := &w.model.landmarks, mat.New(len(w.now), w.model.Width())
 	for i := range x.Rows {
 		copy(x.Row(i), landmarks.Means.Row(landmarks.Pick(w.rng)))
 	}

@@ -10,7 +10,7 @@ import (
 
 func sample(t *testing.T, m *Model, rows int, starts mat.Matrix, c SampleConfig) mat.Matrix {
 	t.Helper()
-	x := mat.New(rows, m.InputWidth())
+	x := mat.New(rows, m.Width())
 	must(t, m.Sample(t.Context(), x, starts, c))
 	return x
 }

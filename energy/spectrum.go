@@ -80,7 +80,7 @@ func (m *Model) solveBatch(ctx context.Context, r reading, dst, values, x mat.Ma
 }
 
 func (m *Model) checkSpectrum(dst, values, x mat.Matrix) error {
-	width, k := m.InputWidth(), values.Cols
+	width, k := m.Width(), values.Cols
 	if k > min(width, maxUnits) {
 		return fmt.Errorf("%w: rows of %d columns give at most %d directions, not %d", ErrShape, width, min(width, maxUnits), k)
 	}

@@ -39,7 +39,7 @@ func FuzzImport(f *testing.F) {
 }
 
 func checkImported(t *testing.T, m *ae.Model) {
-	x, code := make([]float32, m.InputWidth()), make([]float32, m.CodeWidth())
+	x, code := make([]float32, m.Width()), make([]float32, m.CodeWidth())
 	for _, err := range []error{m.Encode(code, x), m.Decode(x, code), m.Reconstruct(x, x)} {
 		if err != nil && !isAny(err, pangolin.ErrValue, pangolin.ErrKind) {
 			t.Fatal(err)

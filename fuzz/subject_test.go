@@ -57,7 +57,7 @@ const (
 func itself(class int) int { return class }
 
 var autoEncoders = modelType[*ae.Model]{ae.Load, func(m *ae.Model) []query {
-	width := m.InputWidth()
+	width := m.Width()
 	return []query{
 		vectorQuery("Encode", width, m.CodeWidth(), m.Encode, m.EncodeBatch),
 		vectorQuery("Decode", m.CodeWidth(), width, m.Decode, m.DecodeBatch),
@@ -71,7 +71,7 @@ var autoEncoders = modelType[*ae.Model]{ae.Load, func(m *ae.Model) []query {
 }}
 
 var energies = modelType[*energy.Model]{energy.Load, func(m *energy.Model) []query {
-	width := m.InputWidth()
+	width := m.Width()
 	return []query{
 		scalarQuery("Energy", width, m.Energy, m.EnergyBatch),
 		vectorQuery("Gradient", width, width, m.Gradient, m.GradientBatch),
@@ -86,15 +86,15 @@ var energies = modelType[*energy.Model]{energy.Load, func(m *energy.Model) []que
 var indexes = modelType[*knn.Index]{knn.Load, func(m *knn.Index) []query {
 	const ids = math.MaxInt // removed rows leave gaps
 	return []query{
-		searchQuery("Search", m.Cols(), ids, neighbors, m.Search, m.SearchBatch),
-		searchQuery("Within", m.Cols(), ids, radius, m.Within, m.WithinBatch),
+		searchQuery("Search", m.Width(), ids, neighbors, m.Search, m.SearchBatch),
+		searchQuery("Within", m.Width(), ids, radius, m.Within, m.WithinBatch),
 	}
 }}
 
 var voters = modelType[*knn.Classifier]{knn.LoadClassifier, func(m *knn.Classifier) []query {
 	return []query{
-		searchQuery("Search", m.Cols(), m.Len(), neighbors, m.Search, m.SearchBatch),
-		classQuery(m.Cols(), m.Classes(), itself, m.Classify, m.ClassifyBatch),
+		searchQuery("Search", m.Width(), m.Len(), neighbors, m.Search, m.SearchBatch),
+		classQuery(m.Width(), m.Classes(), itself, m.Classify, m.ClassifyBatch),
 	}
 }}
 
@@ -102,11 +102,11 @@ var tangentModels = modelType[*tangentdist.Model]{
 	func(file []byte) (*tangentdist.Model, error) { return tangentdist.LoadWith(file, ae.Load) },
 	func(m *tangentdist.Model) []query {
 		queries := []query{
-			searchQuery("Search", m.Cols(), m.Len(), neighbors, m.Search, m.SearchBatch),
-			basisQuery("Tangents", m.Cols(), m.Dim(), m.Tangents, m.TangentsBatch),
+			searchQuery("Search", m.Width(), m.Len(), neighbors, m.Search, m.SearchBatch),
+			basisQuery("Tangents", m.Width(), m.Dim(), m.Tangents, m.TangentsBatch),
 		}
 		if m.Classes() > 0 {
-			queries = append(queries, classQuery(m.Cols(), m.Classes(), itself, m.Classify, m.ClassifyBatch))
+			queries = append(queries, classQuery(m.Width(), m.Classes(), itself, m.Classify, m.ClassifyBatch))
 		}
 		return queries
 	},
@@ -114,23 +114,23 @@ var tangentModels = modelType[*tangentdist.Model]{
 
 var densities = modelType[*parzen.Model]{parzen.Load, func(m *parzen.Model) []query {
 	return []query{
-		scalarQuery("LogDensity", m.Cols(), m.LogDensity, m.LogDensityBatch),
-		sampleQuery(m.Cols(), func(ctx context.Context, dst mat.Matrix) error { return m.Sample(ctx, dst, 1) }),
+		scalarQuery("LogDensity", m.Width(), m.LogDensity, m.LogDensityBatch),
+		sampleQuery(m.Width(), func(ctx context.Context, dst mat.Matrix) error { return m.Sample(ctx, dst, 1) }),
 	}
 }}
 
 var bayesClassifiers = modelType[*parzen.Classifier]{parzen.LoadClassifier, func(m *parzen.Classifier) []query {
 	return []query{
-		scalarQuery("LogDensity", m.Cols(), m.LogDensity, m.LogDensityBatch),
-		classQuery(m.Cols(), m.Classes(), itself, m.Classify, m.ClassifyBatch),
-		sampleQuery(m.Cols(), func(ctx context.Context, dst mat.Matrix) error { return m.Sample(ctx, dst, make([]int, dst.Rows), 1) }),
+		scalarQuery("LogDensity", m.Width(), m.LogDensity, m.LogDensityBatch),
+		classQuery(m.Width(), m.Classes(), itself, m.Classify, m.ClassifyBatch),
+		sampleQuery(m.Width(), func(ctx context.Context, dst mat.Matrix) error { return m.Sample(ctx, dst, make([]int, dst.Rows), 1) }),
 	}
 }}
 
 var tangentClassifiers = modelType[*mtc.Model]{mtc.Load, func(m *mtc.Model) []query {
 	return []query{
-		vectorQuery("Encode", m.InputWidth(), m.CodeWidth(), m.Encode, m.EncodeBatch),
-		classQuery(m.InputWidth(), m.Classes(), itself, m.Classify, m.ClassifyBatch),
+		vectorQuery("Encode", m.Width(), m.CodeWidth(), m.Encode, m.EncodeBatch),
+		classQuery(m.Width(), m.Classes(), itself, m.Classify, m.ClassifyBatch),
 	}
 }}
 

@@ -80,8 +80,8 @@ func (c *Classifier) Classes() int { return c.classes }
 // Len returns the number of training rows.
 func (c *Classifier) Len() int { return len(c.labels) }
 
-// Cols returns the number of columns.
-func (c *Classifier) Cols() int { return c.index.cols }
+// Width returns the number of columns.
+func (c *Classifier) Width() int { return c.index.cols }
 
 // Metric returns the measure of distance.
 func (c *Classifier) Metric() Metric { return c.index.Metric() }

@@ -89,8 +89,8 @@ func (x *Index) WithWorkers(workers int) *Index {
 // Len returns the number of rows.
 func (x *Index) Len() int { return countLive(x.current.Load().parts) }
 
-// Cols returns the number of columns.
-func (x *Index) Cols() int { return x.cols }
+// Width returns the number of columns.
+func (x *Index) Width() int { return x.cols }
 
 // Metric returns the measure of distance.
 func (x *Index) Metric() Metric { return x.config.Metric }

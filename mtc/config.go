@@ -106,8 +106,8 @@ func (c *Config) check(cols int) error {
 		return check.BadConfig("Source, Dim and Neighbors need a TangentStep or a TangentPenalty")
 	case c.Encoder != nil && (len(c.Hidden) > 0 || c.Pretraining > 0):
 		return check.BadConfig("Hidden and Pretraining do not apply to a given Encoder")
-	case c.Encoder != nil && c.Encoder.InputWidth() != cols:
-		return check.Width("the data", cols, c.Encoder.InputWidth())
+	case c.Encoder != nil && c.Encoder.Width() != cols:
+		return check.Width("the data", cols, c.Encoder.Width())
 	}
 	if c.Encoder != nil && c.Reconstruction > 0 {
 		if _, decoder := c.Encoder.Layers(); len(decoder) == 0 {

@@ -90,8 +90,8 @@ func normalise(priors []float64, classes int, hasRows func(class int) bool) ([]f
 // Config returns the settings, as [Model.Config] does.
 func (c *Classifier) Config() Config { return c.config }
 
-// Cols returns the number of columns.
-func (c *Classifier) Cols() int { return c.cols }
+// Width returns the number of columns.
+func (c *Classifier) Width() int { return c.cols }
 
 // Classes returns one more than the greatest label.
 func (c *Classifier) Classes() int { return len(c.priors) }

@@ -177,12 +177,12 @@ func ClassifierFromFile(f *modelfile.File, workers int) (*Classifier, error) {
 		if densities[class], err = FromFile(inner, workers); err != nil {
 			return nil, err
 		}
-		if first = cmp.Or(first, densities[class]); densities[class].Cols() != first.Cols() {
+		if first = cmp.Or(first, densities[class]); densities[class].Width() != first.Width() {
 			return nil, fmt.Errorf("%w: its classes differ in width", ErrDamaged)
 		}
 	}
 	if _, err := normalise(priors, len(priors), func(class int) bool { return densities[class] != nil }); err != nil {
 		return nil, fmt.Errorf("%w: %v", ErrDamaged, err)
 	}
-	return newClassifier(first.config, first.Cols(), densities, priors), nil
+	return newClassifier(first.config, first.Width(), densities, priors), nil
 }

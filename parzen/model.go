@@ -32,8 +32,8 @@ func newModel(ctx context.Context, c Config, g gaussians, rows mat.Matrix) (*Mod
 // Config returns the settings, with the automatic ones filled in, but without Weights and Progress.
 func (m *Model) Config() Config { return m.config }
 
-// Cols returns the number of columns.
-func (m *Model) Cols() int { return m.terms.cols() }
+// Width returns the number of columns.
+func (m *Model) Width() int { return m.terms.cols() }
 
 // Len returns the number of Gaussians: one for each training row, unless the model is a Mixture.
 func (m *Model) Len() int { return m.terms.len() }
@@ -54,7 +54,7 @@ func (m *Model) WithWorkers(workers int) *Model {
 
 // LogDensity returns the logarithm of the density at x. After its first call it allocates nothing.
 func (m *Model) LogDensity(x []float32) (float64, error) {
-	if err := checkQueries(mat.RowVector(x), m.Cols(), 1); err != nil {
+	if err := checkQueries(mat.RowVector(x), m.Width(), 1); err != nil {
 		return 0, err
 	}
 	return m.summer.one(x), nil
@@ -62,7 +62,7 @@ func (m *Model) LogDensity(x []float32) (float64, error) {
 
 // LogDensityBatch sets dst to the log-density at each row of x.
 func (m *Model) LogDensityBatch(ctx context.Context, dst []float64, x mat.Matrix) error {
-	if err := checkQueries(x, m.Cols(), len(dst)); err != nil {
+	if err := checkQueries(x, m.Width(), len(dst)); err != nil {
 		return err
 	}
 	return m.summer.batch(ctx, dst, x, nil, m.config.Workers)

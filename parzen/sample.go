@@ -27,7 +27,7 @@ func sample(ctx context.Context, dst mat.Matrix, picks []int, seed uint64, model
 		if m == nil {
 			continue
 		}
-		if err := check.Shape("the destination", dst, dst.Rows, m.Cols()); err != nil {
+		if err := check.Shape("the destination", dst, dst.Rows, m.Width()); err != nil {
 			return err
 		}
 		lots[i] = newLottery(m.terms.weights)

@@ -99,8 +99,8 @@ func (m *Model) WithWorkers(workers int) *Model {
 // Len returns the number of rows.
 func (m *Model) Len() int { return m.rows.Rows }
 
-// Cols returns the number of columns.
-func (m *Model) Cols() int { return m.rows.Cols }
+// Width returns the number of columns.
+func (m *Model) Width() int { return m.rows.Cols }
 
 // Dim returns the number of tangents at a point.
 func (m *Model) Dim() int { return m.config.Dim }

@@ -75,7 +75,7 @@ func (l *localPCA) fit(b *localBuffers, directions mat.Matrix, spreads, x []floa
 
 func (l *localPCA) check(directions, spreads, x mat.Matrix) error {
 	if err := cmp.Or(
-		check.Shape("the input", x, x.Rows, l.index.Cols()),
+		check.Shape("the input", x, x.Rows, l.index.Width()),
 		check.Shape("the values", spreads, x.Rows, spreads.Cols),
 		check.Shape("the destination", directions, x.Rows*spreads.Cols, x.Cols),
 	); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
+	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -24,15 +25,18 @@ type Neighbor struct {
 // those that tie in order of their numbers. K is from 1 to the number of rows.
 func Nearest(ctx context.Context, x, queries mat.Matrix, k, workers int) ([][]Neighbor, error) {
 	lists := make([][]Neighbor, queries.Rows)
-	return lists, par.Each(ctx, workers, ints.CeilDiv(len(lists), asm.BlockRows), func(task, _ int) error {
+	tasks := ints.CeilDiv(len(lists), asm.BlockRows)
+	blocks := make([][]asm.Column, min(tasks, par.Workers(workers)))
+	return lists, par.Each(ctx, len(blocks), tasks, func(task, worker int) error {
+		blocks[worker] = scratch.Resize(blocks[worker], x.Cols)
 		lo, hi := task*asm.BlockRows, min((task+1)*asm.BlockRows, len(lists))
-		return fill(ctx, lists[lo:hi], x, queries.Slice(lo, hi), k)
+		return fill(ctx, lists[lo:hi], blocks[worker], x, queries.Slice(lo, hi), k)
 	})
 }
 
 // fill takes a block of queries over the rows. It measures in float64 only what float32 cannot rule out.
-func fill(ctx context.Context, lists [][]Neighbor, x, queries mat.Matrix, k int) error {
-	block, limits := make([]asm.Column, x.Cols), slices.Repeat([]float64{math.Inf(1)}, len(lists))
+func fill(ctx context.Context, lists [][]Neighbor, block []asm.Column, x, queries mat.Matrix, k int) error {
+	limits := slices.Repeat([]float64{math.Inf(1)}, len(lists))
 	mat.Transpose(mat.Matrix(asm.Columns(block)).View(0, 0, x.Cols, queries.Rows), queries)
 	keep := 1 - 0x1p-23*float64(x.Cols+4)
 	var squares asm.Column

@@ -22,5 +22,5 @@ func main() {
 	if m, err = ae.Load(file); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(m.InputWidth(), "columns")
+	fmt.Println(m.Width(), "columns")
 }
