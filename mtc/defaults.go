@@ -27,7 +27,10 @@ func (c Config) complete(ctx context.Context, d *data) (Config, error) {
 	// Adam moves every weight by about the rate, so wide layers need a lower one.
 	c.Rate = cmp.Or(c.Rate, min(0.005, 0.08/math.Sqrt(float64(max(d.Cols, slices.Max(c.Hidden))))))
 	c.Agreement, c.TangentPenalty, c.Reconstruction = cmp.Or(c.Agreement, 1), cmp.Or(c.TangentPenalty, Off), cmp.Or(c.Reconstruction, Off)
-	// A prior on the weights counts for less as the rows grow in number.
+	// A prior on the weights counts for less as the rows grow in number. It would wear down the large weights of a given sigmoid encoder.
+	if c.Encoder != nil {
+		c.WeightDecay = cmp.Or(c.WeightDecay, Off)
+	}
 	c.WeightDecay = cmp.Or(c.WeightDecay, 1/float64(d.Rows))
 	if err := c.checkSize(d); err != nil || c.TangentStep != 0 && c.AdversarialStep != 0 {
 		return c, err

@@ -43,13 +43,16 @@ func (c chain) measure(ctx context.Context, r *run, d split) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	used := model.Config()
+	errors, err := d.test.errorsOf(ctx, model)
+	return d.test.scored(errors, describeClassifier(model.Config())), err
+}
+
+func describeClassifier(used mtc.Config) string {
 	note := fmt.Sprintf("%v, %d passes, %v", used.Hidden, used.Epochs, used.Precision)
 	if used.TangentStep > 0 {
 		note += fmt.Sprintf(", %d tangents, steps %.2g and %.2g", used.Dim, used.TangentStep, used.AdversarialStep)
 	}
-	errors, err := d.test.errorsOf(ctx, model)
-	return d.test.scored(errors, note), err
+	return note
 }
 
 func stack(name string, c ae.Config) *encoder {
@@ -64,7 +67,7 @@ func mnistClassifiers() table {
 	plain.TangentStep, plain.AdversarialStep, plain.Epochs = mtc.Off, mtc.Off, 30
 	fresh, propagated := plain, plain
 	fresh.Pretraining = mtc.Off
-	propagated.TangentPenalty, propagated.Dim = 1, 15
+	propagated.TangentPenalty, propagated.Dim = 3, 15
 	sigmoids := func(kind ae.Kind) *encoder {
 		return stack(fmt.Sprint(kind, "-1000-1000"), ae.Config{Kind: kind, Hidden: []int{1000, 1000}, Epochs: 10})
 	}

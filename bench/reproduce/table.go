@@ -13,7 +13,7 @@ func tables() []table {
 	return []table{
 		uspsDensities(), spiralDensities(),
 		uspsTangents(), mnistTangents(), learnedTangents(),
-		mnistClassifiers(), fewLabels(),
+		mnistClassifiers(), fewLabels(), smallClassifiers(),
 		samples(),
 	}
 }
