@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -18,6 +19,7 @@ type mtcSettings struct {
 	pangolin.MTC
 	source             sourceFlags
 	encoder, unlabeled string
+	model              string          // that -o names
 	reading            dataset.Options // of DATA
 }
 
@@ -56,8 +58,8 @@ func (n *passes) Set(text string) error {
 
 func (s *mtcSettings) prepare(ctx context.Context, _ string, run runFlags, reading *dataset.Options) (err error) {
 	s.Seed, s.Workers, s.Precision = run.seed, run.workers, run.precision
-	if s.Checkpoint = cmp.Or(s.Checkpoint, run.model+".checkpoint"); s.Checkpoint == run.model {
-		return usagef("-checkpoint and -o name the same file")
+	if err := s.placeCheckpoint(run.model); err != nil {
+		return err
 	}
 	if s.unlabeled == "-" {
 		return usagef("-unlabeled must name a file")
@@ -76,6 +78,19 @@ func (s *mtcSettings) prepare(ctx context.Context, _ string, run runFlags, readi
 		*reading = s.Base.ReadOptions(given)
 	}
 	s.reading = *reading
+	return nil
+}
+
+// placeCheckpoint puts it beside the model by default. A pipe or a device has no such place.
+func (s *mtcSettings) placeCheckpoint(model string) error {
+	s.model = model
+	if info, err := os.Stat(model); s.Checkpoint == "" && err == nil && !info.Mode().IsRegular() {
+		return nil
+	}
+	s.Checkpoint = cmp.Or(s.Checkpoint, model+".checkpoint")
+	if err := checkWritable(s.Checkpoint); err != nil {
+		return fmt.Errorf("-checkpoint: %w", err)
+	}
 	return nil
 }
 
@@ -116,6 +131,9 @@ func (s *mtcSettings) optionsLike(data *dataset.Data) dataset.Options {
 }
 
 func (s *mtcSettings) finish() error {
+	if checkOverwrite(s.Checkpoint, s.model) != nil {
+		return nil // it is another name for the model, which has taken its place
+	}
 	if err := os.Remove(s.Checkpoint); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

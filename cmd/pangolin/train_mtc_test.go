@@ -86,3 +86,16 @@ func TestPrecisionIsUsedOrExplained(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckpointNeverCostsTheModel(t *testing.T) {
+	writeStripes(t)
+	succeed(t, trainStripes+" -checkpoint ./m")
+	succeed(t, "classify m many.csv")
+	if r := execute(t.Context(), nil, trainStripes+" -checkpoint nowhere/c"); r.status == exitOK || !strings.Contains(r.stderr, "-checkpoint") {
+		t.Errorf("a checkpoint that cannot be written would end a long run: %+v", r)
+	}
+	var s mtcSettings
+	if err := s.placeCheckpoint(os.DevNull); err != nil || s.Checkpoint != "" {
+		t.Errorf("a device has the checkpoint %q (%v)", s.Checkpoint, err)
+	}
+}
