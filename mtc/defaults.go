@@ -13,6 +13,9 @@ import (
 // The steps' lengths, as shares of the distance between classes.
 const tangentShare, adversarialShare = 0.42, 0.235
 
+// Fewer rows than leastDecayRows get that many's weight decay. Their own could outweigh the labels, and leave every weight at 0.
+const leastDecayRows = 32
+
 // complete fills in every setting left at zero, but for those of the tangents' source.
 func (c Config) complete(ctx context.Context, d *data) (Config, error) {
 	c.Precision, c.Batch = c.Precision.Available(), min(d.Rows, cmp.Or(c.Batch, max(32, min(256, d.Rows/64))))
@@ -31,7 +34,7 @@ func (c Config) complete(ctx context.Context, d *data) (Config, error) {
 	if c.Encoder != nil {
 		c.WeightDecay = cmp.Or(c.WeightDecay, Off)
 	}
-	c.WeightDecay = cmp.Or(c.WeightDecay, 1/float64(d.Rows))
+	c.WeightDecay = cmp.Or(c.WeightDecay, 1/float64(max(d.Rows, leastDecayRows)))
 	if err := c.checkSize(d); err != nil || c.TangentStep != 0 && c.AdversarialStep != 0 {
 		return c, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/internal/training"
@@ -33,13 +34,20 @@ func Fit(ctx context.Context, x mat.Matrix, labels []int, c Config) (*Model, err
 	if f.checkpoint, err = openCheckpoint(&f.config, d); err != nil {
 		return nil, err
 	}
-	trials := count(needsTrials(&c, d)) * len(trialShares)
+	trials := count(f.needsTrials(&c)) * len(trialShares)
 	f.stages = count(f.config.Pretraining > 0) + count(f.config.usesTangents()) + trials + 1
+	// The source comes first, so that no encoder is trained for tangents that will be refused.
+	source, err := f.findSource(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if f.encoder, err = f.findEncoder(ctx); err != nil {
 		return nil, err
 	}
-	if f.tangents, err = f.findTangents(ctx); err != nil {
-		return nil, err
+	if source != nil {
+		if f.tangents, err = findTangents(ctx, source, x, f.config.Dim, f.nextStage()); err != nil {
+			return nil, err
+		}
 	}
 	if trials > 0 {
 		if err := f.runTrials(ctx, &c); err != nil {
@@ -102,24 +110,25 @@ const (
 	usualTangentBytes = 1 << 30
 )
 
-func (f *fitting) findTangents(ctx context.Context) (*bundle, error) {
+// findSource completes the tangents' settings, and returns nil if they are not used.
+func (f *fitting) findSource(ctx context.Context) (*tangentdist.Model, error) {
 	c, x := &f.config, f.data.x
 	if !c.usesTangents() {
 		return nil, nil
 	}
-	report, values := f.nextStage(), float64(x.Rows)*float64(x.Cols)
 	source, err := tangentdist.Fit(ctx, x, nil, tangentdist.Config{
 		Source: c.Source, Dim: c.Dim, Neighbors: c.Neighbors, Sides: tangentdist.Query, Borrow: true, Workers: c.Workers,
 	})
 	if err != nil {
 		return nil, err
 	}
+	values := float64(x.Rows) * float64(x.Cols)
 	affordable := perWord * max(1, int(usualTangentBytes/values)/perWord)
 	c.Dim, c.Neighbors = cmp.Or(c.Dim, min(source.Dim(), mostDim, affordable)), source.Config().Neighbors
-	if size := values * float64(c.Dim+perWord-1); size > maxTangentBytes {
+	if size := values * float64(perWord*ints.CeilDiv(c.Dim, perWord)); size > maxTangentBytes {
 		return nil, check.BadConfig("%d tangents for each row take %.1f GB; lower Dim, or use none", c.Dim, size/1e9)
 	}
-	return findTangents(ctx, source, x, c.Dim, func(done int) { report(Progress{Rows: int64(done), TotalRows: int64(x.Rows)}) })
+	return source, nil
 }
 
 func (f *fitting) fineTune(ctx context.Context, c *Config, d *data, k *checkpoint) (_ *Model, err error) {

@@ -122,3 +122,31 @@ func TestBadInputIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestOneRowForEachClassIsLearned(t *testing.T) {
+	skipIfShort(t)
+	for rows := 2; rows <= 3; rows++ {
+		x, labels := noise(rows, 5, rows, 0)
+		if count := errorsOf(t, must(Fit(t.Context(), x, labels, Config{}))(t), x, labels); count > 0 {
+			t.Errorf("%d of %d rows are wrong", count, rows)
+		}
+	}
+}
+
+func TestBadTangentsAreRefusedBeforeAnyTraining(t *testing.T) {
+	x, labels := noise(8, 3, 2, 0)
+	c := Config{Dim: 4, Pretraining: 1, Progress: func(Progress) { t.Error("training has begun") }}
+	if _, err := Fit(t.Context(), x, labels, c); !errors.Is(err, ErrConfig) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestClassesWithoutAMarginHaveNoStepsToTry(t *testing.T) {
+	x, labels := noise(80, 2, 2, 0)
+	x.Zero()
+	var last Progress
+	c := must(Fit(t.Context(), x, labels, Config{Pretraining: Off, Epochs: 1, Progress: func(p Progress) { last = p }}))(t).Config()
+	if c.moves() || last.Stages != 1 {
+		t.Errorf("the steps are %v and %v, after %d stages", c.TangentStep, c.AdversarialStep, last.Stages)
+	}
+}

@@ -65,3 +65,11 @@ func errorsOf(t *testing.T, m *Model, x mat.Matrix, labels []int) (count int) {
 func sameFile(t *testing.T, a, b *Model) bool {
 	return bytes.Equal(must(a.MarshalBinary())(t), must(b.MarshalBinary())(t))
 }
+
+func tangentsOf(t *testing.T, f *fitting) *bundle {
+	source := must(f.findSource(t.Context()))(t)
+	if source == nil {
+		return nil
+	}
+	return must(findTangents(t.Context(), source, f.data.x, f.config.Dim, f.nextStage()))(t)
+}

@@ -86,7 +86,7 @@ func evaluated(t *testing.T, c Config, activation ae.Activation, centre float32)
 	rng := rand.New(rand.NewPCG(1, 1))
 	net, decoder := c.Encoder.Layers()
 	net = append(slices.Clip(net), nn.Layer{Weights: nn.RandomWeights(rng, 4, 3, 2), Bias: make([]float32, 3)})
-	tuner := newTuner(&f.config, f.data, net, decoder, must(f.findTangents(t.Context()))(t), 0)
+	tuner := newTuner(&f.config, f.data, net, decoder, tangentsOf(t, f), 0)
 	return tuner, decoder, tuner.Evaluate([]int{0, 1, 2, 3, 4, 5, 6, 7, 8}, 0)
 }
 
@@ -192,7 +192,7 @@ func TestTangentStepsHaveTheirLengthAndStayInThePlane(t *testing.T) {
 	f := &fitting{data: must(newData(t.Context(), x, labels))(t)}
 	f.config = must(c.complete(t.Context(), f.data))(t)
 	net, _ := must(f.findEncoder(t.Context()))(t).Layers()
-	tuner := newTuner(&f.config, f.data, net, nil, must(f.findTangents(t.Context()))(t), 0)
+	tuner := newTuner(&f.config, f.data, net, nil, tangentsOf(t, f), 0)
 	defer tuner.graph.Release()
 	tuner.Evaluate(training.New(rand.New(rand.NewPCG(0, 0)), x.Rows, false, nil).Training, 0)
 	for j, want := range []float64{0.12, 0.12, 0, 0} {

@@ -32,7 +32,7 @@ func newBundle(rows, cols, dim int) *bundle {
 }
 
 // findTangents asks for the tangents at each row, and reports how many rows are done.
-func findTangents(ctx context.Context, source *tangentdist.Model, x mat.Matrix, dim int, report func(done int)) (*bundle, error) {
+func findTangents(ctx context.Context, source *tangentdist.Model, x mat.Matrix, dim int, report func(Progress)) (*bundle, error) {
 	b, step := newBundle(x.Rows, x.Cols, dim), min(x.Rows, 1+chunkValues/(dim*x.Cols))
 	tangents, values, word := mat.New(step*dim, x.Cols), mat.New(step, dim), make([]uint32, x.Cols)
 	for lo := 0; lo < x.Rows; lo += step {
@@ -45,7 +45,7 @@ func findTangents(ctx context.Context, source *tangentdist.Model, x mat.Matrix, 
 				return nil, err
 			}
 		}
-		report(lo + n)
+		report(Progress{Rows: int64(lo + n), TotalRows: int64(x.Rows)})
 	}
 	return b, nil
 }

@@ -21,8 +21,11 @@ const (
 )
 
 // needsTrials reports whether the steps' lengths are open to trial, given the settings as asked.
-func needsTrials(asked *Config, d *data) bool {
-	return (asked.TangentStep == 0 || asked.AdversarialStep == 0) && !d.Intensities() && len(d.labelled)/5 >= leastHeldOut
+func (f *fitting) needsTrials(asked *Config) bool {
+	none := f.config
+	none.shorten(asked, 0)
+	open := none.TangentStep != f.config.TangentStep || none.AdversarialStep != f.config.AdversarialStep
+	return open && !f.data.Intensities() && len(f.data.labelled)/5 >= leastHeldOut
 }
 
 // shorten scales the steps that were not asked for.
