@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
@@ -27,8 +25,8 @@ type Detection struct {
 	// AUROC is the chance that an anomaly scores above a normal row, with a tie as a half.
 	AUROC *float64 `json:"auroc,omitempty"`
 
-	series            *anomaly.Stream
-	normal, anomalous []float64 // the scores of labelled rows, in rising order
+	series  *anomaly.Stream
+	ranking ranking // of the labelled rows
 }
 
 // detection measures the earlier rows and those of data together.
@@ -62,16 +60,14 @@ func (m *Model) detection(ctx context.Context, earlier Evaluation, data *dataset
 			normal = append(normal, r.Score)
 		}
 	}
-	d.normal, d.anomalous = merge(d.normal, normal), merge(d.anomalous, anomalous)
+	d.ranking = d.ranking.with(normal, anomalous)
 
-	flagged := func(scores []float64) float64 {
-		return float64(len(scores) - sort.Search(len(scores), func(i int) bool { return scores[i] > d.Threshold }))
-	}
-	right, wrong := flagged(d.anomalous), flagged(d.normal)
+	r := d.ranking
+	right, wrong := r.anomalous.above(d.Threshold), r.normal.above(d.Threshold)
 	d.FlagRate = share(float64(d.Flagged), float64(earlier.Rows+len(results)-d.Unscored))
-	d.FalseAlarmRate, d.Recall = share(wrong, float64(len(d.normal))), share(right, float64(len(d.anomalous)))
+	d.FalseAlarmRate, d.Recall = share(wrong, r.normal.size()), share(right, r.anomalous.size())
 	d.Precision = share(right, right+wrong)
-	d.AUROC = share(wins(d.anomalous, d.normal), float64(len(d.anomalous))*float64(len(d.normal)))
+	d.AUROC = share(r.wins, r.anomalous.size()*r.normal.size())
 	return &d, nil
 }
 
@@ -79,11 +75,13 @@ func (m *Model) detection(ctx context.Context, earlier Evaluation, data *dataset
 // normalLabel is "", all others do. Otherwise they must be 0 or 1, false or true, no or
 // yes, or normal or anomaly.
 func Anomalies(labels []string, normalLabel string) (anomalous []bool, err error) {
+	// A file's 0.0 is read as "0", so a number matches in any spelling.
+	normalNumber, errNormal := strconv.ParseFloat(normalLabel, 64)
 	for _, label := range labels {
 		number, err := strconv.ParseFloat(label, 64)
 		switch word := strings.ToLower(label); {
 		case normalLabel != "":
-			anomalous = append(anomalous, label != normalLabel)
+			anomalous = append(anomalous, label != normalLabel && !(err == nil && errNormal == nil && number == normalNumber))
 		case err == nil && number == 0, word == "false", word == "no", word == "normal":
 			anomalous = append(anomalous, false)
 		case err == nil && number == 1, word == "true", word == "yes", word == "anomaly":
@@ -101,30 +99,4 @@ func share(part, whole float64) *float64 {
 	}
 	part /= whole
 	return &part
-}
-
-// merge returns the sorted values and some more, in order. It leaves the sorted ones as they are.
-func merge(sorted, more []float64) []float64 {
-	slices.Sort(more)
-	all := make([]float64, 0, len(sorted)+len(more))
-	for _, v := range more {
-		i, _ := slices.BinarySearch(sorted, v)
-		all, sorted = append(append(all, sorted[:i]...), v), sorted[i:]
-	}
-	return append(all, sorted...)
-}
-
-// wins counts the pairs in which a's value is the greater, and half of the ties. Both are sorted.
-func wins(a, b []float64) (count float64) {
-	below, notAbove := 0, 0
-	for _, v := range a {
-		for below < len(b) && b[below] < v {
-			below++
-		}
-		for notAbove < len(b) && b[notAbove] <= v {
-			notAbove++
-		}
-		count += (float64(below) + float64(notAbove)) / 2
-	}
-	return count
 }
