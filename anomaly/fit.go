@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/pick"
@@ -109,11 +110,17 @@ func (t *training) restOnNeighbors(ctx context.Context, d *Detector) (err error)
 		return err
 	}
 	d.index, d.normal = all.Index, make(normalScores, d.rows.Rows)
-	return t.leaveOut(ctx, all, d.config.K, func(i int, neighbors []knn.Neighbor) {
+	var twinned atomic.Int64
+	err = t.leaveOut(ctx, all, d.config.K, func(i int, neighbors []knn.Neighbor) {
 		w := d.workspaces.Get()
 		defer d.workspaces.Put(w)
 		d.normal[i] = d.distance(&w.patch, d.rows.Row(i), neighbors)
+		if n := neighbors[0]; d.config.Window == 0 && (n.Distance == 0 || n.ID == i-1 || n.ID == i+1) {
+			twinned.Add(1)
+		}
 	})
+	d.twinned = float64(twinned.Load()) / float64(d.rows.Rows)
+	return err
 }
 
 // restOnMeasure gives d its measure, and the scores of rows that the measure has not seen.

@@ -39,6 +39,8 @@ func defineEval(flags *flag.FlagSet) action {
 			noteUnknownLabels(c, m, e.Classification)
 		case m.Classes() != nil:
 			c.notef("no labels were found, so no errors are counted; if they are elsewhere, give -label or -labels")
+		case e.NormalLabel != "" && e.Recall != nil && e.FalseAlarmRate == nil:
+			c.notef("no row has the label %q that -normal gives, so all count as anomalies", e.NormalLabel)
 		case e.Detection != nil && e.AUROC == nil:
 			c.notef("the AUROC needs both normal rows and anomalies, labelled by -label or -labels")
 		case e == pangolin.Evaluation{Rows: e.Rows}:

@@ -161,7 +161,7 @@ MODEL is a detector. The columns are:
   anomaly      1 if the score is above the threshold, and otherwise 0
   percentile   the share of normal rows that score lower, from 0 to 100
 and then those of -carry, and for each blamed column, the worst first:
-  blame1       its name
+  blame1       its name, or else its number from 0 among those that the model kept
   value1       what it holds
   expected1    what normal rows hold there, when they are like this one elsewhere
   share1       how much of the row's strangeness goes with it, from 0 to 1

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -177,5 +178,42 @@ func TestScoreAnswersEachLineBeforeTheNext(t *testing.T) {
 	}
 	if feed.Close(); <-status != exitOK {
 		t.Error("the command failed")
+	}
+}
+
+func TestDetectorNotesRowsThatMislead(t *testing.T) {
+	t.Chdir(t.TempDir())
+	random := rand.New(rand.NewPCG(1, 2))
+	var a, b float64
+	for name, c := range map[string]struct {
+		next       func(i int)
+		flags, say string
+	}{
+		"independent": {next: func(int) { a, b = random.NormFloat64(), random.NormFloat64() }},
+		"held":        {next: func(i int) { a, b = math.Sin(float64(i/3*(i/3))), math.Cos(float64(i/3*7)) }, say: "-window 1"},
+		"slow":        {next: func(i int) { a, b = math.Sin(float64(i)/20), math.Cos(float64(i)/33) }, say: "-window 1"},
+		"series":      {next: func(i int) { a, b = math.Sin(float64(i)/20), math.Cos(float64(i)/33) }, flags: " -window 1"},
+		"time":        {next: func(i int) { a, b = random.NormFloat64(), 1.8e9+float64(i) }, say: `column "b" only rises`},
+		"labels":      {next: func(i int) { a, b = random.NormFloat64(), float64(i/199) }, flags: " -label b", say: "labels play no part"},
+	} {
+		text := "a,b\n"
+		for i := range 200 {
+			c.next(i)
+			text += fmt.Sprintf("%f,%f\n", a, b)
+		}
+		r := execute(t.Context(), strings.NewReader(text), "train detector - -keep-all -o m"+c.flags)
+		if r.status != 0 || !strings.Contains(r.stderr, c.say) || strings.Contains(r.stderr, "pangolin:") != (c.say != "") {
+			t.Errorf("%s: want a note with %q, and got %+v", name, c.say, r)
+		}
+	}
+}
+
+func TestNormalLabel(t *testing.T) {
+	setUpPump(t)
+	if got, want := succeed(t, "eval m new.csv -normal 0.0"), succeed(t, "eval m new.csv"); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if r := execute(t.Context(), nil, "eval m new.csv -normal ok"); !strings.Contains(r.stderr, `no row has the label "ok"`) {
+		t.Errorf("got %+v", r)
 	}
 }

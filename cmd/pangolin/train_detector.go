@@ -14,6 +14,7 @@ import (
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/anomaly"
 	"github.com/pangolin-ml/pangolin/io/dataset"
+	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // The values of -on that the detector's own neighbours answer to.
@@ -121,7 +122,45 @@ func (s *detectorSettings) train(ctx context.Context, c *console, data *dataset.
 		c.notef("it set aside %s far from all others; -keep-all keeps them", plural(n, "row"))
 	}
 	noteCoarseRate(c, m)
+	noteDoubts(c, m, data)
 	return m, nil
+}
+
+// noteDoubts points out training rows that new normal rows are unlikely to resemble, or that are not normal.
+func noteDoubts(c *console, m *pangolin.Model, data *dataset.Data) {
+	if anomalous, _ := pangolin.Anomalies(data.Labels, ""); slices.Contains(anomalous, true) {
+		c.notef("labels play no part in training, so the rows labelled as anomalies were not left out")
+	}
+	if data.X.Rows < 50 { // so few can show what follows by chance
+		return
+	}
+	if share := m.Detector().Twinned(); share > 0.25 {
+		c.notef("%.0f%% of the rows are nearest to a copy or to the row beside them, which can cause many false alarms; "+
+			"give -window 1 if they are in order of time, or remove copies that are an accident", 100*share)
+	}
+	for j := range data.X.Cols {
+		if climbs(data.X, j) {
+			name := fmt.Sprint(j, " of those kept")
+			if data.Columns != nil {
+				name = fmt.Sprintf("%.60q", data.Columns[j])
+			}
+			c.notef("column %s only rises, so later rows will be flagged; if it is a time or an id, leave it out with -drop", name)
+			return
+		}
+	}
+}
+
+// climbs reports whether column j never falls, and rises in most rows.
+func climbs(x mat.Matrix, j int) bool {
+	rises := 0
+	for i := 1; i < x.Rows; i++ {
+		if x.At(i, j) < x.At(i-1, j) {
+			return false
+		} else if x.At(i, j) > x.At(i-1, j) {
+			rises++
+		}
+	}
+	return 2*rises > x.Rows
 }
 
 // noteCoarseRate points out a false-alarm rate that the training rows were too few to measure.
