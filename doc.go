@@ -21,7 +21,7 @@
 //   - A [KNN] finds neighbours and, if trained with labels, classifies.
 //   - A [Density] gives log-densities, samples and, with labels, classifies.
 //   - An [Energy] gives energies, reconstructs, samples and finds tangents.
-//   - An [MTC] classifies.
+//   - An [MTC] classifies and encodes.
 //
 // Each query has two forms, with the destination first.
 //

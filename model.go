@@ -105,8 +105,8 @@ func (m *Model) WithWorkers(n int) *Model {
 
 // ReadOptions returns opts completed so as to read just the model's columns
 // from a file, in its order. The columns that training left out, the labels
-// among them, may be there or not. A row then reads as the same bits whichever
-// rows come with it.
+// among them, may be there or not. A row without gaps then reads as the same
+// bits whichever rows come with it.
 func (m *Model) ReadOptions(opts dataset.Options) dataset.Options {
 	opts.Keep = m.Columns()
 	opts.Width = m.Width()
