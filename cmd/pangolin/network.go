@@ -20,11 +20,16 @@ func trainNetwork(ctx context.Context, c *console, data *dataset.Data, config pa
 		bar     *meter
 		last    ae.Progress
 		earlier int64 // rows in the stages before the last
+		resumed int64 // rows of this stage that an earlier run took, and that say nothing of the speed
 	)
 	config.Method = reporting(func(p ae.Progress) {
 		if bar == nil || p.Stage != last.Stage {
-			bar, earlier = c.newMeter(), earlier+last.Rows
+			bar, earlier, resumed = c.newMeter(), earlier+last.Rows, 0
+			if p.Epoch > 1 {
+				resumed = p.TotalRows / int64(p.Epochs) * int64(p.Epoch-1)
+			}
 		}
+		p.Rows, p.TotalRows = p.Rows-resumed, p.TotalRows-resumed
 		last = p
 		if bar.isDue() {
 			bar.update(trainingProgress(p, mayEndEarly))

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
@@ -97,5 +98,24 @@ func TestACheckpointNeverCostsTheModel(t *testing.T) {
 	var s mtcSettings
 	if err := s.placeCheckpoint(os.DevNull); err != nil || s.Checkpoint != "" {
 		t.Errorf("a device has the checkpoint %q (%v)", s.Checkpoint, err)
+	}
+}
+
+func TestAResumedRunCountsOnlyItsOwnRows(t *testing.T) {
+	writeStripes(t)
+	data, err := dataset.Open("many.csv", dataset.Options{})
+	must(t, err)
+	var (
+		stderr strings.Builder
+		now    time.Time
+	)
+	c := &console{stderr: &stderr, now: func() time.Time { return now }}
+	_, err = trainNetwork(t.Context(), c, data, pangolin.Config{}, false, func(report func(ae.Progress)) pangolin.Method {
+		report(ae.Progress{Stage: 1, Epoch: 10, Epochs: 10, Rows: 400, TotalRows: 400})
+		now = now.Add(time.Second)
+		return pangolin.AutoEncoder{Hidden: []int{2}, Epochs: 1}
+	})
+	if err != nil || !strings.Contains(stderr.String(), " 40 rows/s") {
+		t.Errorf("the last of ten epochs gives %q (%v)", &stderr, err)
 	}
 }
