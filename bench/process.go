@@ -15,10 +15,6 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-func execute(program string, arguments ...string) error {
-	return finish(exec.Command(program, arguments...))
-}
-
 func finish(cmd *exec.Cmd) error {
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%v: %w\n%s", cmd, err, output)
