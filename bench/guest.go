@@ -43,7 +43,10 @@ func guestLines() (all []line) {
 			return err
 		}},
 		{"train-mtc", func(ctx context.Context, x mat.Matrix, progress func()) error {
-			_, err := mtc.Fit(ctx, x, brightest(x), mtc.Config{Pretraining: 1, Epochs: 1, Precision: ae.BFloat16, Progress: func(mtc.Progress) { progress() }})
+			labels, err := digitsOf(x.Rows)
+			if err == nil {
+				_, err = mtc.Fit(ctx, x, labels, mtc.Config{Pretraining: 1, Epochs: 1, Precision: ae.BFloat16, Progress: func(mtc.Progress) { progress() }})
+			}
 			return err
 		}},
 		{"knn", func(ctx context.Context, x mat.Matrix, progress func()) error {

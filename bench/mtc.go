@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
+	"path/filepath"
 
 	"github.com/pangolin-ml/pangolin/ae"
+	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 	"github.com/pangolin-ml/pangolin/mtc"
 	"github.com/pangolin-ml/pangolin/tangentdist"
@@ -15,9 +18,9 @@ func classifierLines() []line {
 	return []line{
 		fineTuning(784, 1200, 256, ae.BFloat16),
 		fineTuning(784, 1200, 256, ae.Float32),
-		fineTuning(253, 421, 113, ae.BFloat16),
+		fineTuning(509, 421, 113, ae.BFloat16),
 		classifying(784, 1200, 1),
-		classifying(253, 421, 4096),
+		classifying(509, 421, 4096),
 	}
 }
 
@@ -26,18 +29,27 @@ func classifierConfig(width, batch int) mtc.Config {
 	return mtc.Config{Hidden: []int{width, width / 2}, Pretraining: 1, Dim: 12, TangentStep: 2.3, AdversarialStep: 1.3, Rate: learningRate, Batch: batch}
 }
 
-// brightest labels each row by the tenth of its columns that has the greatest sum.
-func brightest(x mat.Matrix) []int {
-	labels := make([]int, x.Rows)
-	for i := range labels {
-		var sums [10]float32
-		for j, v := range x.Row(i) {
-			if sums[j%10] += v; sums[j%10] > sums[labels[i]] {
-				labels[i] = j % 10
-			}
-		}
+// digitsOf returns the labels of MNIST's first rows. Made-up ones would leave units dead, which our products skip.
+func digitsOf(rows int) ([]int, error) {
+	path, err := mnistPath()
+	if err != nil {
+		return nil, err
 	}
-	return labels
+	names, err := dataset.OpenLabels(filepath.Join(filepath.Dir(path), "train-labels-idx1-ubyte.gz"))
+	if err != nil {
+		return nil, err
+	}
+	labels := make([]int, rows)
+	for i := range labels {
+		labels[i] = int(names[i%len(names)][0] - '0')
+	}
+	return labels, nil
+}
+
+func labelledMNIST(rows, cols int) (mat.Matrix, []int, error) {
+	x, rowsErr := mnistRows(rows, cols)
+	labels, labelsErr := digitsOf(rows)
+	return x, labels, cmp.Or(rowsErr, labelsErr)
 }
 
 // fineTuning times a step of the default recipe. Against bf16, the peer may use any precision.
@@ -47,13 +59,13 @@ func fineTuning(inputs, width, batch int, precision ae.Precision) line {
 		if precision.Available() != precision {
 			return row{}, notRun("this processor has no bf16 products")
 		}
-		x, err := mnist.rows(32*batch, inputs)
+		x, labels, err := labelledMNIST(32*batch, inputs)
 		if err != nil {
 			return row{}, err
 		}
 		ctx, cancel := context.WithCancel(context.Background())
 		defer cancel()
-		labels, c := brightest(x), classifierConfig(width, batch)
+		c := classifierConfig(width, batch)
 		c.Precision, c.Epochs = precision, 20
 
 		// The loss that Fit reports for one batch, after some steps on it, checks the peer's recipe.
@@ -100,12 +112,12 @@ func fineTuning(inputs, width, batch int, precision ae.Precision) line {
 
 func classifying(inputs, width, batch int) line {
 	return line{name: fmt.Sprintf("classify/mtc/%d-%d-%d/batch%d/%s", inputs, width, width/2, batch, mnist), measure: func(r run) (row, error) {
-		x, err := mnist.rows(4096, inputs)
+		x, labels, err := labelledMNIST(4096, inputs)
 		if err != nil {
 			return row{}, err
 		}
 		ctx := context.Background()
-		model, err := mtc.Fit(ctx, x, brightest(x), mtc.Config{Hidden: []int{width, width / 2}, Pretraining: 2, Epochs: 2, TangentStep: mtc.Off, AdversarialStep: mtc.Off})
+		model, err := mtc.Fit(ctx, x, labels, mtc.Config{Hidden: []int{width, width / 2}, Pretraining: 2, Epochs: 2, TangentStep: mtc.Off, AdversarialStep: mtc.Off})
 		if err != nil {
 			return row{}, err
 		}
