@@ -18,6 +18,7 @@ func uspsDensities() table {
 		name: "usps-densities", title: "Densities of USPS digits",
 		before: `Bayes classifiers with a [density](densities.md) for each class, trained on 6,291 rows and tested on 2,007.
 The published figures are from Bengio, Larochelle and Vincent (2006). The notes give the first seed's settings.`,
+		after:   "The non-local classifier does not reach its published error. At best it is level with Manifold Parzen.",
 		columns: []column{testError, errorCount},
 		rows: []row{
 			{"parzen", "Parzen, published settings", "5.08%", 1, given(parzen.Config{Sigma: 0.8})},
