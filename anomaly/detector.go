@@ -14,7 +14,6 @@ type Detector struct {
 	scaling Scaling
 	normal  normalScores
 	aside   []int
-	twinned float64
 
 	whitening *whitening // nil unless windows are compared through one
 	rows      mat.Matrix // training windows, scaled and whitened
@@ -48,12 +47,6 @@ func (d *Detector) NormalScores() []float64 { return slices.Clone(d.normal) }
 // SetAside returns the training rows that were too strange to learn from, in rising
 // order. A window counts as its last row.
 func (d *Detector) SetAside() []int { return slices.Clone(d.aside) }
-
-// Twinned returns the share of a table's rows whose nearest was an exact copy, or the row
-// just before or after. Where it is large and new rows will have no such twin, the threshold
-// is too low: the rows need a Window, or their copies removed. It is not saved, and is 0
-// with a Window or a Measure.
-func (d *Detector) Twinned() float64 { return d.twinned }
 
 // WithFalseAlarmRate returns a detector that shares d's memory and gives the same
 // scores, with the threshold for another rate.

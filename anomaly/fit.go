@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/pick"
@@ -34,6 +33,12 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Detector, error) {
 	t, err := newTraining(x, c)
 	if err != nil {
 		return nil, err
+	}
+	if !t.series {
+		t.dropCopies()
+		if err := t.noticeSeries(ctx); err != nil {
+			return nil, err
+		}
 	}
 	aside, err := t.screen(ctx)
 	if err != nil {
@@ -66,7 +71,8 @@ type training struct {
 	ends   []int      // the last row of each in x, in rising order
 	// gap is how far apart two must end for one to stand as unseen by the other. In a
 	// series that can be more than a window, since its values change slowly.
-	gap int
+	gap    int
+	series bool
 }
 
 func newTraining(x mat.Matrix, c Config) (*training, error) {
@@ -76,13 +82,15 @@ func newTraining(x mat.Matrix, c Config) (*training, error) {
 		return nil, check.BadConfig("%d windows of %d values are more than %d values; lower MaxRows or Window", len(t.ends), span*x.Cols, maxValues)
 	}
 	if c.Window > 0 {
-		t.gap = max(c.Window, x.Rows/50)
+		t.asSeries()
 	}
 	for i := range t.ends {
 		t.ends[i] += span - 1
 	}
 	return t, nil
 }
+
+func (t *training) asSeries() { t.series, t.gap = true, max(t.config.span(), t.x.Rows/50) }
 
 // scale sets the rows from the ends.
 func (t *training) scale(ctx context.Context, s Scaling) error {
@@ -110,17 +118,11 @@ func (t *training) restOnNeighbors(ctx context.Context, d *Detector) (err error)
 		return err
 	}
 	d.index, d.normal = all.Index, make(normalScores, d.rows.Rows)
-	var twinned atomic.Int64
-	err = t.leaveOut(ctx, all, d.config.K, func(i int, neighbors []knn.Neighbor) {
+	return t.leaveOut(ctx, all, d.config.K, func(i int, neighbors []knn.Neighbor) {
 		w := d.workspaces.Get()
 		defer d.workspaces.Put(w)
 		d.normal[i] = d.distance(&w.patch, d.rows.Row(i), neighbors)
-		if n := neighbors[0]; d.config.Window == 0 && (n.Distance == 0 || n.ID == i-1 || n.ID == i+1) {
-			twinned.Add(1)
-		}
 	})
-	d.twinned = float64(twinned.Load()) / float64(d.rows.Rows)
-	return err
 }
 
 // restOnMeasure gives d its measure, and the scores of rows that the measure has not seen.
@@ -152,14 +154,14 @@ func (t *training) restOnMeasure(ctx context.Context, d *Detector) (err error) {
 func (t *training) split() (fitted, held []int) {
 	n := len(t.ends)
 	held = pick.Spread(n, max(n/4, 1))
-	if t.config.Window > 0 {
+	if t.series {
 		for i := range held {
 			held[i] = n - len(held) + i
 		}
 	}
 	for i, end := range t.ends {
 		_, isHeld := slices.BinarySearch(held, i)
-		if !isHeld && (t.config.Window == 0 || end+t.gap <= t.ends[held[0]]) {
+		if !isHeld && (!t.series || end+t.gap <= t.ends[held[0]]) {
 			fitted = append(fitted, i)
 		}
 	}

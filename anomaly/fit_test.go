@@ -122,7 +122,7 @@ func TestManyRowsAreSampled(t *testing.T) {
 }
 
 func TestHeldOutWindowsShareNoRowWithFittedOnes(t *testing.T) {
-	s := training{config: Config{Window: 10}, gap: 10, ends: ints.Range(9, 100)}
+	s := training{series: true, gap: 10, ends: ints.Range(9, 100)}
 	fitted, held := s.split()
 	if last, first := s.ends[fitted[len(fitted)-1]], s.ends[held[0]]; first-last != 10 || len(held) != 22 {
 		t.Errorf("fitting ends at row %d, and the first of %d held-out windows at %d", last, len(held), first)

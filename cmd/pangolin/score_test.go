@@ -190,9 +190,6 @@ func TestDetectorNotesRowsThatMislead(t *testing.T) {
 		flags, say string
 	}{
 		"independent": {next: func(int) { a, b = random.NormFloat64(), random.NormFloat64() }},
-		"held":        {next: func(i int) { a, b = math.Sin(float64(i/3*(i/3))), math.Cos(float64(i/3*7)) }, say: "-window 1"},
-		"slow":        {next: func(i int) { a, b = math.Sin(float64(i)/20), math.Cos(float64(i)/33) }, say: "-window 1"},
-		"series":      {next: func(i int) { a, b = math.Sin(float64(i)/20), math.Cos(float64(i)/33) }, flags: " -window 1"},
 		"time":        {next: func(i int) { a, b = random.NormFloat64(), 1.8e9+float64(i) }, say: `column "b" only rises`},
 		"labels":      {next: func(i int) { a, b = random.NormFloat64(), float64(i/199) }, flags: " -label b", say: "labels play no part"},
 	} {

@@ -122,21 +122,17 @@ func (s *detectorSettings) train(ctx context.Context, c *console, data *dataset.
 		c.notef("it set aside %s far from all others; -keep-all keeps them", plural(n, "row"))
 	}
 	noteCoarseRate(c, m)
-	noteDoubts(c, m, data)
+	noteDoubts(c, data)
 	return m, nil
 }
 
 // noteDoubts points out training rows that new normal rows are unlikely to resemble, or that are not normal.
-func noteDoubts(c *console, m *pangolin.Model, data *dataset.Data) {
+func noteDoubts(c *console, data *dataset.Data) {
 	if anomalous, _ := pangolin.Anomalies(data.Labels, ""); slices.Contains(anomalous, true) {
 		c.notef("labels play no part in training, so the rows labelled as anomalies were not left out")
 	}
 	if data.X.Rows < 50 { // so few can show what follows by chance
 		return
-	}
-	if share := m.Detector().Twinned(); share > 0.25 {
-		c.notef("%.0f%% of the rows are nearest to a copy or to the row beside them, which can cause many false alarms; "+
-			"give -window 1 if they are in order of time, or remove copies that are an accident", 100*share)
 	}
 	for j := range data.X.Cols {
 		if climbs(data.X, j) {
