@@ -90,9 +90,25 @@ func mnistClassifiers() table {
 }
 
 const (
-	mnistBefore = ``
-	mnistAfter  = ``
-	fewBefore   = ``
+	mnistBefore = `[Classifiers](classifier.md) that make no use of the pixels' layout, trained on all 60,000 rows. The default's settings
+were chosen by training on the first 50,000 and counting errors on the last 10,000. The paper's β of 3 was chosen on
+those too, with a smaller stack. The published figures are from Rifai et al. (2011), whose layers have 2,000 units.
+Our stacks have two sigmoid layers of 1,000, trained for 10 passes each, and the plain network has ReLU layers.`
+	mnistAfter = `Seeds of one method differ by up to 14 errors, so smaller gaps between rows show little.
+
+- **A contractive stack** saves about 20 errors over the plain network. A denoising one saves none that we can measure,
+  and CAE+H none over the CAE.
+- **The paper's tangent propagation** saves 16 errors. It does not reach the paper's figure at this width.
+- **The adversarial step**, with longer training, buys the most.
+- **The tangent step** saves about 13 more. That is within one seed's noise, but it saved about 9 on the validation rows too.
+- **bf16** is compared with float32 again [below](#classifiers-of-usps-and-pen-digits), on five seeds.
+
+The ladder network (Rasmus et al. 2015) reaches 0.57%.`
+	fewBefore = `Each seed keeps the labels of a random few rows of each class, and uses the rest of the 60,000 without theirs. No other
+label steers a run. To save time the network is half the default's width, with 30 passes and no weight decay, and all runs
+share one encoder, so the spread is mostly that of the labels. The recipe itself was developed with the labels of the last
+10,000 training rows as a measure. The published figures are the MTC's, of Rifai et al. (2011). The ladder network
+reaches 1.06% with 100 labels and 0.84% with 1,000.`
 )
 
 func fewLabels() table {
