@@ -92,7 +92,7 @@ func mnistClassifiers() table {
 const (
 	mnistBefore = `[Classifiers](classifier.md) that make no use of the pixels' layout, trained on all 60,000 rows. The default's settings
 were chosen by training on the first 50,000 and counting errors on the last 10,000. The paper's β of 3 was chosen on
-those too, with a smaller stack. The published figures are from Rifai et al. (2011), whose layers have 2,000 units.
+those too, with a smaller stack. The MTC of Rifai et al. (2011) has two layers of 2,000 units.
 Our stacks have two sigmoid layers of 1,000, trained for 10 passes each, and the plain network has ReLU layers.`
 	mnistAfter = `Seeds of one method differ by up to 14 errors, so smaller gaps between rows show little.
 
@@ -101,6 +101,7 @@ Our stacks have two sigmoid layers of 1,000, trained for 10 passes each, and the
 - **The paper's tangent propagation** saves 16 errors. It does not reach the paper's figure at this width.
 - **The adversarial step**, with longer training, buys the most.
 - **The tangent step** saves about 13 more. That is within one seed's noise, but it saved about 9 on the validation rows too.
+  The row without it keeps the default's adversarial step.
 - **bf16** is compared with float32 again [below](#classifiers-of-usps-and-pen-digits), on five seeds.
 
 The ladder network (Rasmus et al. 2015) reaches 0.57%.`
