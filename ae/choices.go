@@ -114,7 +114,7 @@ type Precision = nn.Precision
 
 const (
 	Float32  = nn.Float32
-	BFloat16 = nn.BFloat16 // about twice as fast, on CPUs with AVX512-BF16
+	BFloat16 = nn.BFloat16 // faster, on CPUs with AVX512-BF16
 )
 
 // An Estimator computes the Jacobian penalties that have no closed form.
