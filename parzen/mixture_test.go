@@ -2,6 +2,7 @@ package parzen
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/pangolin-ml/pangolin/mat"
@@ -80,4 +81,18 @@ func TestMixtureTakesColumnsOfUnequalUnits(t *testing.T) {
 		x.Row(i)[2] /= 100
 	}
 	wantNear(t, "the likelihood", meanLogDensity(fit(x, c), x), want, 1e-3)
+}
+
+// Its centres lie close together, but its queries do not. Products would then be trusted for none of them.
+func TestAMixtureOfOverlappingGaussiansIsSummedInLanes(t *testing.T) {
+	rng, x := rand.New(rand.NewPCG(1, 2)), mat.New(600, 17)
+	for i := range x.Data {
+		if x.Data[i] = float32(rng.NormFloat64()); i%x.Cols == 0 {
+			x.Data[i] /= 2
+		}
+	}
+	m := must(Fit(background, x, Config{Estimator: Mixture, Components: 2, Dim: Full, Sigma: 0.1, Epochs: 1}))
+	if _, ok := m.summer.(*directSum); !ok {
+		t.Errorf("it is summed by a %T, with a slack of %v", m.summer, m.terms.typicalSlack())
+	}
 }

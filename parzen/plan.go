@@ -54,13 +54,20 @@ func (s *directSum) pays(slack float64, searchable bool) bool {
 func (t *terms) typicalSlack() float64 {
 	sigma := slices.Min(t.sigmas)
 	f, x := newFrame(t.centres, sigma), make([]float32, t.cols())
-	var radii []float64
+	// A query lies as far from its centre as the spreads reach, which in a mixture is most of the way.
+	var radii, reaches []float64
 	for _, i := range pick.Spread(t.len(), 256) {
-		radii = append(radii, f.place(x, t.centres.Row(i)))
+		radius := f.place(x, t.centres.Row(i))
+		reach := radius
+		for _, spread := range t.at(i).Spreads {
+			reach = math.Hypot(reach, float64(spread)/f.unit)
+		}
+		radii, reaches = append(radii, radius), append(reaches, reach)
 	}
 	slices.Sort(radii)
+	slices.Sort(reaches)
 	bound := boundOf(t.cols(), t.dim(), 1/(2*square(sigma/f.unit)), radii[len(radii)*99/100], 0)
-	return bound.at(radii[len(radii)*3/4])
+	return bound.at(reaches[len(reaches)*3/4])
 }
 
 // shareThatCounts estimates the share of round terms that a tally keeps, for a query like the centres.
