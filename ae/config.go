@@ -127,7 +127,7 @@ func (c *Config) checkFit(p *profile) error {
 	switch {
 	case c.Loss == CrossEntropy && c.Output != Sigmoid:
 		return check.BadConfig("cross-entropy needs a sigmoid Output, not %v", c.Output)
-	case c.Loss == CrossEntropy && !p.inUnitRange():
+	case c.Loss == CrossEntropy && !p.InUnitRange:
 		return p.outlier.notAProbability()
 	case c.Noise != Gaussian && c.NoiseLevel >= 1:
 		return check.BadConfig("NoiseLevel is %v, but %v noise takes a share below 1", c.NoiseLevel, c.Noise)

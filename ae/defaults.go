@@ -24,7 +24,7 @@ func (c *Config) needsDim() bool {
 func choose[T comparable](setting *T, value T) { *setting = cmp.Or(*setting, value) }
 
 func (c *Config) chooseNetwork(p *profile) {
-	images := p.Intensities()
+	images := p.Intensities
 	if len(c.Hidden) == 0 {
 		c.Hidden = c.defaultHidden(p)
 	}
@@ -32,7 +32,7 @@ func (c *Config) chooseNetwork(p *profile) {
 		choose(&c.Output, Sigmoid)
 	}
 	choose(&c.Output, Linear)
-	if c.Output == Sigmoid && p.inUnitRange() {
+	if c.Output == Sigmoid && p.InUnitRange {
 		choose(&c.Loss, CrossEntropy)
 	}
 	choose(&c.Loss, SquaredError)
@@ -82,7 +82,7 @@ func (c *Config) defaultHidden(p *profile) []int {
 // chooseTerms sets the terms of the objective. Their sizes follow the data's
 // unit, so that the same balance holds at any scale.
 func (c *Config) chooseTerms(p *profile) {
-	images, unit := p.Intensities(), p.Unit()
+	images, unit := p.Intensities, p.Unit()
 	if c.Kind == Manifold {
 		c.chooseManifoldTerms(p)
 	}
@@ -110,7 +110,7 @@ func (c *Config) chooseTerms(p *profile) {
 
 func (c *Config) chooseManifoldTerms(p *profile) {
 	unit := p.Unit()
-	if p.Intensities() && c.deepManifold() {
+	if p.Intensities && c.deepManifold() {
 		// The terms must outweigh what reconstruction would gain from one more dimension.
 		gain := p.Spread * p.Spread * float64(p.Cols) / float64(max(1, c.Dim))
 		choose(&c.Rank, 0.2*gain)
@@ -119,7 +119,7 @@ func (c *Config) chooseManifoldTerms(p *profile) {
 		choose(&c.CodeNoise, 0.4)
 		return
 	}
-	if p.Intensities() {
+	if p.Intensities {
 		choose(&c.Rank, 5)
 		choose(&c.Isometry, 20)
 		return

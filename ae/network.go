@@ -80,7 +80,7 @@ func newNetwork(c *Config, p *profile, rng *rand.Rand) network {
 		for j, v := range h.Data {
 			if l.Bias[j] = -v; last {
 				l.Bias[j] += plan.activation.inverse(p.Mean[j])
-			} else if plan.activation != Linear && !p.Intensities() && plan.units > p.Cols {
+			} else if plan.activation != Linear && !p.Intensities && plan.units > p.Cols {
 				l.Bias[j] += float32(unit * rng.NormFloat64())
 			}
 		}

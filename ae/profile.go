@@ -56,5 +56,3 @@ func newProfile(ctx context.Context, src Source) (p *profile, err error) {
 	})
 	return p, err
 }
-
-func (p *profile) inUnitRange() bool { return p.outlier == nil }

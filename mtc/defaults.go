@@ -55,7 +55,7 @@ func (c *Config) encoderConfig(d *data) ae.Config {
 		Kind: ae.Denoising, Hidden: c.Hidden, Activation: ae.ReLU, Stacking: ae.Joint,
 		Batch: c.Batch, Epochs: max(1, c.Pretraining), Seed: c.Seed, Precision: c.Precision, Workers: c.Workers,
 	}
-	if d.Intensities() {
+	if d.Intensities {
 		e.NoiseLevel = 0.5
 	}
 	return e

@@ -25,7 +25,7 @@ func (f *fitting) needsTrials(asked *Config) bool {
 	none := f.config
 	none.shorten(asked, 0)
 	open := none.TangentStep != f.config.TangentStep || none.AdversarialStep != f.config.AdversarialStep
-	return open && !f.data.Intensities() && len(f.data.labelled)/5 >= leastHeldOut
+	return open && !f.data.Intensities && len(f.data.labelled)/5 >= leastHeldOut
 }
 
 // shorten scales the steps that were not asked for.

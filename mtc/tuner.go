@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/ints"
@@ -46,7 +45,7 @@ func newTuner(c *Config, d *data, net, decoder nn.Network, tangents *bundle, see
 	g.Precision = c.Precision
 	t.objective = newObjective(g, c, d, net, tangents)
 	if c.Reconstruction > 0 {
-		shares := decoder[len(decoder)-1].Activation == asm.Sigmoid && slices.Min(d.Low) >= 0 && slices.Max(d.High) <= 1
+		shares := decoder[len(decoder)-1].Activation == asm.Sigmoid && d.InUnitRange
 		t.reconstruction = newReconstruction(g, t.after.Below(len(net)-1), decoder, shares)
 	}
 	return t

@@ -17,17 +17,14 @@ type Profile struct {
 	Mean, Low, High []float32
 	// Spread is the root of the columns' mean variance, or 1 if all rows are alike.
 	Spread float64
-}
-
-// Intensities reports whether rows look like images, or like sigmoid codes: wide, and spread over [0, 1].
-func (p *Profile) Intensities() bool {
-	low, high := slices.Min(p.Low), slices.Max(p.High)
-	return p.Cols >= 64 && low >= 0 && high <= 1 && high-low > 0.5
+	// InUnitRange says that every value is in [0, 1]. Intensities says that rows also
+	// look like images, or like sigmoid codes: wide, and spread over that range.
+	InUnitRange, Intensities bool
 }
 
 // Unit returns the size of a typical change in one column, as defaults reckon it.
 func (p *Profile) Unit() float64 {
-	if p.Intensities() {
+	if p.Intensities {
 		return 1
 	}
 	return p.Spread
@@ -86,5 +83,8 @@ func NewProfile(ctx context.Context, src Source, visit func(x mat.Matrix, firstR
 		variance -= shift * shift
 	}
 	p.Spread = cmp.Or(math.Sqrt(max(variance, 0)/float64(cols)), 1)
+	low, high := slices.Min(p.Low), slices.Max(p.High)
+	p.InUnitRange = low >= 0 && high <= 1
+	p.Intensities = p.InUnitRange && cols >= 64 && high-low > 0.5
 	return p, nil
 }
