@@ -4,16 +4,16 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/mat"
 	"github.com/pangolin-ml/pangolin/tangentdist"
 )
 
 // A bundle holds every row's unit tangents, rounded to bytes. That moves each by
-// about 1% of its length, and makes MNIST's take 0.75 GB in place of 3.
+// about 1% of its length, and takes a quarter of the memory.
 type bundle struct {
 	dim int // a multiple of perWord
 	// A row of words has four tangents, as asm.AddBytes takes them, and scales has what a byte is worth in each.
@@ -50,11 +50,8 @@ func findTangents(ctx context.Context, source *tangentdist.Model, x mat.Matrix, 
 	return b, nil
 }
 
-// A strength under this share of the greatest is rounding error.
-const leastStrength = 1e-5
-
 func (b *bundle) set(row int, tangents mat.Matrix, strengths []float32, word []uint32) error {
-	least := leastStrength * slices.Max(strengths)
+	least := atlas.Negligible(strengths)
 	for group := range b.dim / perWord {
 		clear(word)
 		for j := group * perWord; j < min((group+1)*perWord, tangents.Rows); j++ {

@@ -3,7 +3,6 @@ package tangentdist
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/check"
@@ -26,9 +25,6 @@ type batchSource interface {
 	TangentsBatch(ctx context.Context, dst, values, x mat.Matrix) error
 }
 
-// A strength under this share of the greatest is rounding error.
-const leastStrength = 1e-5
-
 // plane sets dst to an orthonormal basis of the tangent plane at x, filled out with zero rows.
 func (m *Model) plane(dst mat.Matrix, x []float32, w *worker) error {
 	w.values = scratch.Resize(w.values, dst.Rows)
@@ -43,7 +39,7 @@ func (r *ruler) makeBasis(tangents mat.Matrix, values []float32) error {
 	if _, i, found := check.NonFinite(mat.RowVector(values)); found {
 		return fmt.Errorf("%w: the source gives tangent %d the strength %v", ErrValue, i, values[i])
 	}
-	least := leastStrength * slices.Max(values)
+	least := atlas.Negligible(values)
 	for i, value := range values {
 		if value <= least {
 			clear(tangents.Row(i))

@@ -11,7 +11,6 @@ import (
 // gradient, and the optimiser's running means in the weights' own layout.
 type weightState struct {
 	*Weights
-	rounds       bool // to bfloat16
 	products     []product
 	decays       []decay
 	mean, square mat.Packed
@@ -45,7 +44,7 @@ func (g *Graph) stateOf(w *Weights) *weightState {
 		rows, cols := w.packed.Dims()
 		i = len(g.weights)
 		w.forgetCopies()
-		g.weights = append(g.weights, &weightState{Weights: w, rounds: g.Precision.rounds(w), mean: mat.NewPacked(rows, cols), square: mat.NewPacked(rows, cols)})
+		g.weights = append(g.weights, &weightState{Weights: w, mean: mat.NewPacked(rows, cols), square: mat.NewPacked(rows, cols)})
 		g.update.addTasks(g.weights[i])
 	}
 	return g.weights[i]
@@ -57,7 +56,7 @@ func (g *Graph) addProduct(l *Layer, in, out mat.Matrix) {
 		in, out = out, in
 	}
 	s, perRow := g.stateOf(l.Weights), in.Rows/g.Capacity()
-	p := product{x: in, y: out, perRow: perRow, blocks: newLeftBlocks(in, s.rounds)}
+	p := product{x: in, y: out, perRow: perRow, blocks: newLeftBlocks(in, g.Precision.rounds(l.Weights))}
 	g.blocks += len(p.blocks)
 	s.products, g.left = append(s.products, p), slices.Grow(g.left, g.blocks)
 	g.cost += perRow * in.Cols * out.Cols

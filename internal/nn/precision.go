@@ -36,7 +36,7 @@ const leastRoundedSide = 32
 // rounds reports whether products with w are in bfloat16.
 func (p Precision) rounds(w *Weights) bool {
 	rows, cols := w.packed.Dims()
-	return p.Available() == BFloat16 && min(rows, cols) >= leastRoundedSide
+	return p == BFloat16 && asm.HasBF16() && min(rows, cols) >= leastRoundedSide
 }
 
 // A multiplier takes the rows of a trace or a sweep through weights, in its precision.

@@ -145,7 +145,7 @@ func (scratch *updateScratch) packRight(s *weightState, batch Rows, first, cols 
 	for _, p := range s.products {
 		y := p.y.View(0, first, batch.Hi*p.perRow, cols)
 		to := right.View(used, 0, p.blocks[0].x.Rows, cols)
-		if used += to.Rows; s.rounds {
+		if used += to.Rows; p.blocks[0].rounded() {
 			asm.PairRows(asm.Pairs(to), y.Block())
 		} else {
 			mat.Copy(to, y)
