@@ -116,6 +116,11 @@ type Options struct {
 	// makes a row's bits the same whichever rows are read along with it.
 	Origin []float64
 
+	// Means, unless nil, has each column's mean from elsewhere, such as a model's
+	// training rows. FillMean then uses it, and so does FillPrevious above the
+	// column's first value, so that no row is filled from those below it.
+	Means []float64
+
 	CSV       csv.Dialect
 	MaxValues int // 0 means DefaultMaxValues
 	Workers   int // caps the threads that read an array or a folder; 0 means GOMAXPROCS

@@ -99,6 +99,9 @@ func TestRead(t *testing.T) {
 		{"shape", "1,2\n", options{Shape: dataset.Shape{Height: 1, Width: 2}}, "[] 1 [1 2] 1x2"},
 		{"fill mean", "a,b\n1,\n2,4\nNA,8\n", options{Fill: dataset.FillMean}, "[a b] 3 [1 6 2 4 1.5 8]"},
 		{"fill previous", "a,b\n1,\n2,4\nNA,8\n", options{Fill: dataset.FillPrevious}, "[a b] 3 [1 4 2 4 2 8]"},
+		{"fill given means", "a,b\n1,\n2,\nNA,\n", options{Fill: dataset.FillMean, Means: []float64{7, 9}}, "[a b] 3 [1 9 2 9 7 9]"},
+		{"fill previous from given means", "a,b\n1,\n2,4\nNA,8\n", options{Fill: dataset.FillPrevious, Means: []float64{7, 9}}, "[a b] 3 [1 9 2 4 2 8]"},
+		{"given means and an origin", "t,a\n,1\n", options{Fill: dataset.FillMean, Means: []float64{18e8 + 3, 0}, Origin: []float64{18e8, 0}}, "[t a] 1 [3 1] from [1800000000 0]"},
 		{"fill zero", "a,b\n1,\n", options{Fill: dataset.FillZero}, "[a b] 1 [1 0]"},
 		{"gap that ends the first row", "1,2,\n3,4,\n5,6,7\n", options{Fill: dataset.FillZero}, "[] 3 [1 2 0 3 4 0 5 6 7]"},
 		{"separator that ends every row", "1,2,\n3,,\n", options{Fill: dataset.FillZero}, "[] 2 [1 2 3 0]"},
@@ -181,6 +184,7 @@ func TestReadRefuses(t *testing.T) {
 		{"one-hot labels", archive("X", square, "y", square), options{Label: "y"}, dataset.ErrShape, "one value a row"},
 		{"too much text", "1,2\n3,4\n", options{MaxValues: 3}, dataset.ErrLimit, "batches"},
 		{"too large an array", square, options{MaxValues: 3}, dataset.ErrLimit, "batches"},
+		{"too few means", "1,2\n", options{Means: []float64{1}}, dataset.ErrOption, "Means"},
 		{"bad option", "1\n", options{Origin: []float64{math.NaN()}}, dataset.ErrOption, "Origin"},
 	}
 	for _, tt := range tests {

@@ -13,8 +13,8 @@ type Fill uint8
 // The values of Fill.
 const (
 	FillNone     Fill = iota // a missing value is an error
-	FillMean                 // the column's mean; in batches, its mean so far
-	FillPrevious             // the value above; at the top, the column's first
+	FillMean                 // the column's mean; in batches, its mean so far; or Options.Means
+	FillPrevious             // the value above; at the top, the column's first, or Options.Means
 	FillZero
 )
 
@@ -41,6 +41,7 @@ func (f *Fill) UnmarshalText(text []byte) error {
 // A filler replaces the NaNs in one batch after another.
 type filler struct {
 	method  Fill
+	means   []float64 // unless nil, they stand in for the columns' history
 	columns []columnHistory
 	filled  int
 }
@@ -55,7 +56,15 @@ func (f *filler) fill(d *Data) (column int, ok bool) {
 	if f.method == FillNone {
 		return 0, true
 	}
-	f.observe(d)
+	if f.columns == nil {
+		f.columns = make([]columnHistory, d.X.Cols)
+		for j, mean := range f.means {
+			f.columns[j] = columnHistory{count: 1, sum: mean, previous: mean}
+		}
+	}
+	if f.means == nil {
+		f.observe(d)
+	}
 	for i := range d.X.Rows {
 		for j := range f.columns {
 			c := &f.columns[j]
@@ -81,9 +90,6 @@ func (f *filler) fill(d *Data) (column int, ok bool) {
 }
 
 func (f *filler) observe(d *Data) {
-	if f.columns == nil {
-		f.columns = make([]columnHistory, d.X.Cols)
-	}
 	for i := range d.X.Rows {
 		for j := range f.columns {
 			if c, v := &f.columns[j], d.At(i, j); !math.IsNaN(v) {

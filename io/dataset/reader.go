@@ -77,7 +77,7 @@ func newReader(in *input, t *table, opts Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{in: in, table: t, selected: s, opts: opts, filler: filler{method: opts.Fill}, values: make([]float64, len(s.columns))}
+	r := &Reader{in: in, table: t, selected: s, opts: opts, filler: filler{method: opts.Fill, means: opts.Means}, values: make([]float64, len(s.columns))}
 	if r.Width() == t.width && s.carried == nil {
 		r.blocks, _ = t.source.(blockSource)
 	}
@@ -112,8 +112,13 @@ func (r *Reader) checkWidth() error {
 		return fmt.Errorf("%w: the data has %d columns, and %d are needed", ErrShape, width, want)
 	case !shape.IsZero() && size != width:
 		return fmt.Errorf("%w: %d columns do not make an image of %v", ErrShape, width, shape)
-	case r.opts.Origin != nil && (len(r.opts.Origin) != width || slices.ContainsFunc(r.opts.Origin, overflows)):
-		return fmt.Errorf("%w: Origin must hold %d finite values", ErrOption, width)
+	}
+	return cmp.Or(checkPerColumn("Origin", r.opts.Origin, width), checkPerColumn("Means", r.opts.Means, width))
+}
+
+func checkPerColumn(option string, values []float64, width int) error {
+	if values != nil && (len(values) != width || slices.ContainsFunc(values, overflows)) {
+		return fmt.Errorf("%w: %s must hold %d finite values", ErrOption, option, width)
 	}
 	return nil
 }
