@@ -1,17 +1,14 @@
 package pangolin
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/natural"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -39,7 +36,7 @@ func (m *Model) numberClasses(data *dataset.Data) ([]int, error) {
 		}
 		numbers[label] = 0
 	}
-	m.schema.Classes = slices.SortedFunc(maps.Keys(numbers), compareLabels)
+	m.schema.Classes = slices.SortedFunc(maps.Keys(numbers), natural.Compare)
 	for class, label := range m.schema.Classes {
 		numbers[label] = class
 	}
@@ -48,16 +45,6 @@ func (m *Model) numberClasses(data *dataset.Data) ([]int, error) {
 		classes[i] = numbers[label]
 	}
 	return classes, nil
-}
-
-func compareLabels(a, b string) int {
-	size := func(label string) float64 {
-		if v, err := strconv.ParseFloat(label, 64); err == nil {
-			return v
-		}
-		return math.Inf(1)
-	}
-	return cmp.Or(cmp.Compare(size(a), size(b)), strings.Compare(a, b))
 }
 
 func (m *Model) classifier() (classifier, error) {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/natural"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -184,7 +185,7 @@ func (m *Model) classification(ctx context.Context, earlier Evaluation, data *da
 		}
 	}
 	var c Classification
-	for _, label := range slices.SortedFunc(maps.Keys(counts), compareLabels) {
+	for _, label := range slices.SortedFunc(maps.Keys(counts), natural.Compare) {
 		c.Classes = append(c.Classes, *counts[label])
 		c.Errors += counts[label].Errors
 	}

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 
+	"github.com/pangolin-ml/pangolin/internal/natural"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -44,10 +43,10 @@ func Scatter(x, y []float64, labels []string) ([]Series, error) {
 		count[l]++
 	}
 	names := slices.SortedFunc(maps.Keys(count), func(a, b string) int {
-		return cmp.Or(count[b]-count[a], compareLabels(a, b))
+		return cmp.Or(count[b]-count[a], natural.Compare(a, b))
 	})
 	names = names[:min(len(names), len(palette))]
-	slices.SortFunc(names, compareLabels)
+	slices.SortFunc(names, natural.Compare)
 
 	var series []Series
 	for _, name := range names {
@@ -64,16 +63,4 @@ func Scatter(x, y []float64, labels []string) ([]Series, error) {
 		s.X, s.Y = append(s.X, x[i]), append(s.Y, y[i])
 	}
 	return series, nil
-}
-
-// compareLabels puts numbers first, by value, so that 2 comes before 10.
-func compareLabels(a, b string) int {
-	value := func(s string) float64 {
-		v, err := strconv.ParseFloat(s, 64)
-		if err != nil {
-			return math.Inf(1)
-		}
-		return v
-	}
-	return cmp.Or(cmp.Compare(value(a), value(b)), cmp.Compare(a, b))
 }
