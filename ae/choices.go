@@ -37,7 +37,7 @@ const (
 	Softplus
 )
 
-var activationNames = enum.Names[Activation]{Setting: "activation", Values: []string{"auto", "linear", "sigmoid", "tanh", "relu", "softplus"}}
+var activationNames = enum.Names[Activation]{Setting: "activation", Values: append([]string{"auto"}, enum.Activations.Values...)}
 
 func (a Activation) String() string                   { return activationNames.String(a) }
 func (a Activation) MarshalText() ([]byte, error)     { return activationNames.Marshal(a) }

@@ -3,7 +3,6 @@ package ae
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
@@ -12,7 +11,7 @@ import (
 )
 
 // Off sets a number to none, where 0 would leave the choice to the package.
-const Off = -1
+const Off = check.Off
 
 // A Config holds the settings of training. Every zero field is chosen from the
 // data and the kind, and [Model.Config] tells what was chosen.
@@ -68,52 +67,22 @@ type Config struct {
 	Progress func(Progress) `json:"-"`
 }
 
-// Limits, beyond which a setting is refused before any memory is taken.
-const (
-	maxLayers = 32
-	// maxValues bounds the weights, and also the values that one batch keeps.
-	maxValues = 1 << 28
-)
-
 // checkRanges checks each setting by itself, before or after the defaults are in.
 func (c *Config) checkRanges() error {
 	if c.Kind == Imported {
 		return check.BadConfig("the Kind %v cannot be trained", c.Kind)
 	}
-	for _, s := range []struct {
-		name         string
-		value, limit float64
-	}{
-		{"NoiseLevel", c.NoiseLevel, math.MaxFloat32}, {"CodeNoise", c.CodeNoise, math.MaxFloat32},
-		{"Contraction", c.Contraction, math.MaxFloat32}, {"Smoothness", c.Smoothness, math.MaxFloat32},
-		{"SmoothnessNoise", c.SmoothnessNoise, math.MaxFloat32}, {"Rank", c.Rank, math.MaxFloat32},
-		{"Isometry", c.Isometry, math.MaxFloat32}, {"WeightDecay", c.WeightDecay, math.MaxFloat32},
-		{"Orientation", c.Orientation, math.MaxFloat32}, {"Momentum", c.Momentum, 1},
-	} {
-		if s.value != Off && !(s.value >= 0 && s.value < s.limit) {
-			return check.BadConfig("%s is %v, and must be at least 0 and below %.3g", s.name, s.value, s.limit)
-		}
-	}
-	if !(c.Rate >= 0 && c.Rate < math.MaxFloat32) {
-		return check.BadConfig("Rate is %v, and must be positive and finite", c.Rate)
-	}
-	for _, s := range []struct {
-		name  string
-		value int
-	}{{"Dim", c.Dim}, {"Batch", c.Batch}, {"Epochs", c.Epochs}, {"Workers", c.Workers}} {
-		if s.value < 0 {
-			return check.BadConfig("%s is %d, and cannot be negative", s.name, s.value)
-		}
-	}
-	if len(c.Hidden) > maxLayers {
-		return check.BadConfig("Hidden has %d layers, and the limit is %d", len(c.Hidden), maxLayers)
-	}
-	for _, width := range c.Hidden {
-		if width < 1 {
-			return check.BadConfig("Hidden has a layer of %d units", width)
-		}
+	if c.Momentum >= 1 {
+		return check.BadConfig("Momentum is %v, and must be below 1", c.Momentum)
 	}
 	return cmp.Or(
+		check.AmountOrOff("NoiseLevel", c.NoiseLevel), check.AmountOrOff("CodeNoise", c.CodeNoise),
+		check.AmountOrOff("Contraction", c.Contraction), check.AmountOrOff("Smoothness", c.Smoothness),
+		check.AmountOrOff("SmoothnessNoise", c.SmoothnessNoise), check.AmountOrOff("Rank", c.Rank),
+		check.AmountOrOff("Isometry", c.Isometry), check.AmountOrOff("Orientation", c.Orientation),
+		check.AmountOrOff("WeightDecay", c.WeightDecay), check.AmountOrOff("Momentum", c.Momentum), check.Amount("Rate", c.Rate),
+		check.Count("Dim", c.Dim), check.Count("Batch", c.Batch), check.Count("Epochs", c.Epochs), check.Count("Workers", c.Workers),
+		check.Hidden(c.Hidden, check.MaxValues),
 		kindNames.Check(c.Kind), activationNames.Check(c.Activation), activationNames.Check(c.Code),
 		activationNames.Check(c.Output), weightsNames.Check(c.Weights), stackingNames.Check(c.Stacking),
 		lossNames.Check(c.Loss), noiseNames.Check(c.Noise), estimatorNames.Check(c.Estimator),
@@ -151,19 +120,13 @@ func (c *Config) checkSpread(p *profile) error {
 }
 
 func (c *Config) checkSize(cols int) error {
-	weights, units, inputs := 0.0, float64(cols), cols
-	for _, width := range c.Hidden {
-		weights, units, inputs = weights+float64(inputs)*float64(width), units+float64(width), width
-	}
-	if weights > maxValues {
-		return check.BadConfig("Hidden makes %.0f weights, and the limit is %d", weights, maxValues)
-	}
-	if units*float64(c.Batch) > maxValues {
-		return check.BadConfig("a Batch of %d rows has over %d values across the layers", c.Batch, maxValues)
+	units, basis := check.Units(cols, c.Hidden), min(cols, c.Hidden[len(c.Hidden)-1])
+	if err := cmp.Or(check.Weights(cols, c.Hidden), check.Batch(c.Batch, units)); err != nil {
+		return err
 	}
 	// Each vector of a basis passes through about sixteen buffers.
-	if c.Estimator == Exact && 16*units*float64(c.Batch)*float64(min(cols, inputs)) > maxValues {
-		return check.BadConfig("the exact Estimator needs over %d values for layers this wide; use a smaller Batch, or probes", maxValues)
+	if c.Estimator == Exact && check.Batch(c.Batch, 16*units*float64(basis)) != nil {
+		return check.BadConfig("the exact Estimator needs over %d values for layers this wide; use a smaller Batch, or probes", check.MaxValues)
 	}
 	return nil
 }

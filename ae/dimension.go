@@ -1,6 +1,7 @@
 package ae
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -24,10 +25,7 @@ func EstimateDim(ctx context.Context, x mat.Matrix, workers int) (int, error) {
 	if x.Rows == 0 || x.Cols == 0 {
 		return 0, fmt.Errorf("%w: the data is %d×%d, and has no dimension", ErrShape, x.Rows, x.Cols)
 	}
-	if workers < 0 {
-		return 0, check.BadConfig("Workers is %d, and cannot be negative", workers)
-	}
-	if err := check.Finite(x); err != nil {
+	if err := cmp.Or(check.Count("Workers", workers), check.Finite(x)); err != nil {
 		return 0, err
 	}
 	return atlas.Dimension(ctx, x, workers)

@@ -31,8 +31,8 @@ func (m *Model) Stack() Stack {
 }
 
 func checkDepth(layers int) error {
-	if layers < 1 || layers > 2*maxLayers {
-		return fmt.Errorf("%w: there are %d Linear layers, and must be from 1 to %d", ErrShape, layers, 2*maxLayers)
+	if layers < 1 || layers > 2*check.MaxLayers {
+		return fmt.Errorf("%w: there are %d Linear layers, and must be from 1 to %d", ErrShape, layers, 2*check.MaxLayers)
 	}
 	return nil
 }

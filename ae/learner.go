@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 )
 
@@ -78,7 +79,7 @@ func (l *learner) deviation(rows int) (mean float64) {
 }
 
 func (l *learner) diverged(symptom string) error {
-	return fmt.Errorf("%w: %s after %d steps; try a rate below %.3g", ErrDiverged, symptom, l.steps, l.config.Rate)
+	return check.Diverged(symptom, l.steps, l.config.Rate)
 }
 
 // checkOutcome refuses parameters that are not finite, or clearly worse than the

@@ -50,8 +50,8 @@ func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConf
 	if err := check.Shape("the destination", dst, dst.Rows, m.Width()); err != nil {
 		return err
 	}
-	if !(c.Step >= 0 && c.Step < math.MaxFloat32) || c.Moves < 0 {
-		return check.BadConfig("Step and Moves must be finite and not negative")
+	if err := cmp.Or(check.Amount("Step", c.Step), check.Count("Moves", c.Moves)); err != nil {
+		return err
 	}
 	c.Moves = cmp.Or(c.Moves, 4)
 	c.Step = cmp.Or(c.Step, 1/math.Sqrt(float64(c.Moves)))

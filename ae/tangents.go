@@ -8,10 +8,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/pangolin-ml/pangolin/ae/internal/jacobian"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -58,7 +58,7 @@ func (m *Model) TangentsBatch(ctx context.Context, dst, values, x mat.Matrix) er
 	job := &jacobian.Job{Vectors: dst, Values: values, X: x}
 	workers := min(par.Workers(m.config.Workers), x.Rows)
 	return par.Each(ctx, workers, workers, func(_, _ int) error {
-		s := m.borrowSolver(values.Cols, (x.Rows+workers-1)/workers)
+		s := m.borrowSolver(values.Cols, ints.CeilDiv(x.Rows, workers))
 		defer m.solvers.Put(s)
 		return s.solver.Run(ctx, job)
 	})
@@ -68,7 +68,7 @@ func (m *Model) TangentsBatch(ctx context.Context, dst, values, x mat.Matrix) er
 // threshold, and returns their number. The other rows and values become 0.
 // For a manifold auto-encoder, whose values lie near 1 or 0, a threshold of 0.5 suits.
 func (m *Model) TangentsAbove(dst mat.Matrix, values, x []float32, threshold float32) (int, error) {
-	if err := checkThreshold(threshold); err != nil {
+	if err := check.Amount("the threshold", float64(threshold)); err != nil {
 		return 0, err
 	}
 	if err := m.Tangents(dst, values, x); err != nil {
@@ -80,7 +80,7 @@ func (m *Model) TangentsAbove(dst mat.Matrix, values, x []float32, threshold flo
 // TangentsAboveBatch is TangentsAbove for each row of x, laid out as by TangentsBatch.
 // A row's count is that of its values that are not 0.
 func (m *Model) TangentsAboveBatch(ctx context.Context, dst, values, x mat.Matrix, threshold float32) error {
-	if err := checkThreshold(threshold); err != nil {
+	if err := check.Amount("the threshold", float64(threshold)); err != nil {
 		return err
 	}
 	if err := m.TangentsBatch(ctx, dst, values, x); err != nil || values.Cols == 0 {
@@ -124,13 +124,6 @@ func (m *Model) checkTangents(dst, values, x mat.Matrix) error {
 		return err
 	}
 	return check.Finite(x)
-}
-
-func checkThreshold(threshold float32) error {
-	if !(threshold >= 0 && threshold <= math.MaxFloat32) {
-		return check.BadConfig("the threshold is %v, and must be finite and at least 0", threshold)
-	}
-	return nil
 }
 
 func keepAbove(vectors mat.Matrix, values []float32, threshold float32) (count int) {

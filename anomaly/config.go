@@ -96,8 +96,6 @@ func (c Config) check(width int) error {
 		return check.BadConfig("MaxRows is %d, and must be at least 2", c.MaxRows)
 	case c.Window < 0 || c.Window > max(MaxWindowValues/width, 1):
 		return check.BadConfig("Window is %d, and must be from 0 to %d for these columns", c.Window, max(MaxWindowValues/width, 1))
-	case c.Workers < 0:
-		return check.BadConfig("Workers is %d, and must not be negative", c.Workers)
 	case c.Plain && (c.Learn != nil || c.Measure != nil), c.Learn != nil && c.Measure != nil:
 		return check.BadConfig("Plain, Learn and Measure exclude each other")
 	case c.Columns != nil && len(c.Columns) != width:
@@ -105,7 +103,7 @@ func (c Config) check(width int) error {
 	case c.Scaling != nil && !c.Scaling.suits(width):
 		return check.BadConfig("Scaling needs a finite centre and unit for each of %d columns, and no unit below 0", width)
 	}
-	return cmp.Or(checkRate(c.FalseAlarmRate), checkOrigin(c.Origin, width))
+	return cmp.Or(check.Count("Workers", c.Workers), checkRate(c.FalseAlarmRate), checkOrigin(c.Origin, width))
 }
 
 func checkRate(rate float64) error {

@@ -2,7 +2,6 @@ package energy
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/enum"
@@ -39,7 +38,7 @@ const (
 )
 
 // Off sets a term's weight to none, where 0 would leave the choice to the package.
-const Off = -1
+const Off = check.Off
 
 // A Config holds the settings of training. Every zero field is chosen from the
 // data and the method, and [Model.Config] tells what was chosen.
@@ -77,43 +76,20 @@ type Config struct {
 
 // Limits, beyond which a setting is refused before any memory is taken.
 const (
-	maxLayers = 32
 	// maxUnits bounds a layer's width and the number of eigenvalues, and so the matrix whose spectrum is taken.
 	maxUnits = 4096
-	// maxValues bounds the weights, and also the values that one batch keeps.
-	maxValues = 1 << 28
 	// Sigma lies within this factor of the data's spread. Further off, float32 loses the one in the other.
 	sigmaRange = 1e4
 )
 
 // checkRanges checks each setting by itself, before or after the defaults are in.
 func (c *Config) checkRanges() error {
-	for _, s := range []struct {
-		name   string
-		value  float64
-		mayOff bool
-	}{{"Sigma", c.Sigma, false}, {"Rate", c.Rate, false}, {"Rank", c.Rank, true}, {"Projection", c.Projection, true}} {
-		if !(s.value >= 0 && s.value <= math.MaxFloat32 || s.mayOff && s.value == Off) {
-			return check.BadConfig("%s is %v, and must be finite and not negative", s.name, s.value)
-		}
-	}
-	for _, s := range []struct {
-		name  string
-		value int
-	}{{"Dim", c.Dim}, {"Batch", c.Batch}, {"Epochs", c.Epochs}, {"Workers", c.Workers}} {
-		if s.value < 0 {
-			return check.BadConfig("%s is %d, and cannot be negative", s.name, s.value)
-		}
-	}
-	if len(c.Hidden) > maxLayers {
-		return check.BadConfig("Hidden has %d layers, and the limit is %d", len(c.Hidden), maxLayers)
-	}
-	for _, width := range c.Hidden {
-		if width < 1 || width > maxUnits {
-			return check.BadConfig("Hidden has a layer of %d units, and each needs from 1 to %d", width, maxUnits)
-		}
-	}
-	return cmp.Or(methodNames.Check(c.Method), nn.PrecisionNames.Check(c.Precision))
+	return cmp.Or(
+		check.Amount("Sigma", c.Sigma), check.Amount("Rate", c.Rate),
+		check.AmountOrOff("Rank", c.Rank), check.AmountOrOff("Projection", c.Projection),
+		check.Count("Dim", c.Dim), check.Count("Batch", c.Batch), check.Count("Epochs", c.Epochs), check.Count("Workers", c.Workers),
+		check.Hidden(c.Hidden, maxUnits), methodNames.Check(c.Method), nn.PrecisionNames.Check(c.Precision),
+	)
 }
 
 // checkFit checks that complete settings suit data of the given width and spread.
@@ -126,15 +102,5 @@ func (c *Config) checkFit(cols int, spread float64) error {
 	}
 	// A step traces the network at up to four points a row, with eight buffers for each unit.
 	const buffers = 4 * 8
-	weights, units, inputs := 0.0, float64(cols), cols
-	for _, width := range c.Hidden {
-		weights, units, inputs = weights+float64(inputs)*float64(width), units+float64(width), width
-	}
-	if weights > maxValues {
-		return check.BadConfig("Hidden makes %.0f weights, and the limit is %d", weights, maxValues)
-	}
-	if buffers*units*float64(c.Batch) > maxValues {
-		return check.BadConfig("a Batch of %d rows has over %d values across the layers", c.Batch, maxValues)
-	}
-	return nil
+	return cmp.Or(check.Weights(cols, c.Hidden), check.Batch(c.Batch, buffers*check.Units(cols, c.Hidden)))
 }

@@ -148,5 +148,5 @@ func (l *learner) loss(rows []int, draw uint64, projectionShare float64) float64
 func (l *learner) Keep() { l.kept = l.net.Clone() }
 
 func (l *learner) diverged(symptom string) error {
-	return fmt.Errorf("%w: %s after %d steps; try a rate below %.3g", ErrDiverged, symptom, l.steps, l.rate)
+	return check.Diverged(symptom, l.steps, l.rate)
 }

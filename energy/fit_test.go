@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -135,7 +136,7 @@ func TestFitRefusesBadSettingsAndData(t *testing.T) {
 		{Config{Dim: 2, Hidden: []int{1}}, "Dim"},
 		{Config{Hidden: []int{4, 0}}, "Hidden"},
 		{Config{Hidden: []int{1 << 30}}, "Hidden"},
-		{Config{Hidden: slices.Repeat([]int{maxUnits}, maxLayers)}, "weights"},
+		{Config{Hidden: slices.Repeat([]int{maxUnits}, check.MaxLayers)}, "weights"},
 		{Config{Batch: -1}, "Batch"},
 		{Config{Epochs: -1}, "Epochs"},
 		{Config{Workers: -1}, "Workers"},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/check"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -37,11 +38,8 @@ func (m *Model) Denoise(dst, x []float32) error {
 
 // EnergyBatch is Energy for each row of x.
 func (m *Model) EnergyBatch(ctx context.Context, dst []float64, x mat.Matrix) error {
-	if err := check.Shape("the input", x, x.Rows, m.Width()); err != nil {
+	if err := cmp.Or(check.Shape("the input", x, x.Rows, m.Width()), check.Room(len(dst), x.Rows)); err != nil {
 		return err
-	}
-	if len(dst) != x.Rows {
-		return fmt.Errorf("%w: the destination has %d values, and needs %d", ErrShape, len(dst), x.Rows)
 	}
 	return m.eachPart(ctx, x.Rows, func(lo, hi int) error { return m.energies(dst[lo:hi], x.Slice(lo, hi), lo) })
 }
@@ -147,7 +145,7 @@ func (m *Model) mapPart(how mapping, dst, x mat.Matrix, firstRow int) error {
 // eachPart shares some rows among the model's threads, at most partRows at a time.
 func (m *Model) eachPart(ctx context.Context, rows int, do func(lo, hi int) error) error {
 	workers := int(min(int64(par.Workers(m.config.Workers)), 1+int64(rows)*int64(m.net.Cost())/costPerWorker))
-	return par.Each(ctx, workers, (rows+partRows-1)/partRows, func(part, _ int) error {
+	return par.Each(ctx, workers, ints.CeilDiv(rows, partRows), func(part, _ int) error {
 		return do(part*partRows, min(rows, (part+1)*partRows))
 	})
 }

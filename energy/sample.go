@@ -50,11 +50,8 @@ const (
 // A walk that leaves the region of the training rows goes back to where it first was in it.
 // The result does not depend on the number of workers.
 func (m *Model) Sample(ctx context.Context, dst, starts mat.Matrix, c SampleConfig) error {
-	if err := check.Shape("the destination", dst, dst.Rows, m.Width()); err != nil {
+	if err := cmp.Or(check.Shape("the destination", dst, dst.Rows, m.Width()), check.Count("Moves", c.Moves)); err != nil {
 		return err
-	}
-	if c.Moves < 0 {
-		return check.BadConfig("Moves is %d, and cannot be negative", c.Moves)
 	}
 	c.Moves = cmp.Or(c.Moves, defaultMoves)
 	walks := dst.Rows

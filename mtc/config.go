@@ -1,6 +1,7 @@
 package mtc
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 
 const (
 	// Off sets a number to none, where 0 would leave the choice to the package.
-	Off = -1
+	Off = check.Off
 	// Unlabeled is the label of a row that has none.
 	Unlabeled = -1
 )
@@ -74,34 +75,25 @@ type Progress = ae.Progress
 // An Epoch records one pass of fine-tuning. Its HeldOut loss is that of a fixed sample of training rows.
 type Epoch = ae.Epoch
 
-// Limits, beyond which a setting is refused before any memory is taken.
-const (
-	// maxValues bounds the softmax layer's weights, and also the values that one batch keeps.
-	maxValues       = 1 << 28
-	maxTangentBytes = min(1<<34, math.MaxInt/2)
-)
+// Tangents that would take more than maxTangentBytes are refused.
+const maxTangentBytes = min(1<<34, math.MaxInt/2)
 
 func (c *Config) usesTangents() bool { return c.TangentStep != Off || c.TangentPenalty > 0 }
 
 // check takes the settings as given. Those of the encoder and the tangents are checked by their packages.
 func (c *Config) check(cols int) error {
-	for _, s := range []struct {
-		name  string
-		value float64
-	}{
-		{"TangentStep", c.TangentStep}, {"AdversarialStep", c.AdversarialStep}, {"Agreement", c.Agreement},
-		{"TangentPenalty", c.TangentPenalty}, {"Reconstruction", c.Reconstruction}, {"WeightDecay", c.WeightDecay},
-		{"Pretraining", float64(c.Pretraining)},
-	} {
-		if s.value != Off && !(s.value >= 0 && s.value < math.MaxFloat32) {
-			return check.BadConfig("%s is %v, and must be positive and finite, or Off", s.name, s.value)
-		}
+	if err := cmp.Or(
+		check.AmountOrOff("TangentStep", c.TangentStep), check.AmountOrOff("AdversarialStep", c.AdversarialStep),
+		check.AmountOrOff("Agreement", c.Agreement), check.AmountOrOff("TangentPenalty", c.TangentPenalty),
+		check.AmountOrOff("Reconstruction", c.Reconstruction), check.AmountOrOff("WeightDecay", c.WeightDecay),
+		check.AmountOrOff("Pretraining", float64(c.Pretraining)), check.Amount("Rate", c.Rate),
+		check.Amount("CheckpointEvery", c.CheckpointEvery.Seconds()),
+		check.Count("Batch", c.Batch), check.Count("Epochs", c.Epochs), check.Count("Workers", c.Workers),
+		check.Count("Dim", c.Dim), check.Count("Neighbors", c.Neighbors), nn.PrecisionNames.Check(c.Precision),
+	); err != nil {
+		return err
 	}
 	switch {
-	case !(c.Rate >= 0 && c.Rate < math.MaxFloat32):
-		return check.BadConfig("Rate is %v, and must be positive and finite", c.Rate)
-	case min(c.Batch, c.Epochs, c.Workers, c.Dim, c.Neighbors) < 0 || c.CheckpointEvery < 0:
-		return check.BadConfig("Batch, Epochs, Workers, Dim, Neighbors and CheckpointEvery cannot be negative")
 	case !c.usesTangents() && (c.Source != nil || c.Dim != 0 || c.Neighbors != 0):
 		return check.BadConfig("Source, Dim and Neighbors need a TangentStep or a TangentPenalty")
 	case c.Encoder != nil && (len(c.Hidden) > 0 || c.Pretraining > 0):
@@ -114,20 +106,13 @@ func (c *Config) check(cols int) error {
 			return check.BadConfig("Reconstruction needs an Encoder with a decoder")
 		}
 	}
-	return nn.PrecisionNames.Check(c.Precision)
+	return nil
 }
 
 // checkSize takes complete settings.
 func (c *Config) checkSize(d *data) error {
-	units := float64(d.Cols + d.classes)
-	for _, width := range c.Hidden {
-		units += float64(width)
+	if code := c.Hidden[len(c.Hidden)-1]; float64(code)*float64(d.classes) > check.MaxValues {
+		return check.BadConfig("%d classes on %d units make over %d weights", d.classes, code, check.MaxValues)
 	}
-	if code := c.Hidden[len(c.Hidden)-1]; float64(code)*float64(d.classes) > maxValues {
-		return check.BadConfig("%d classes on %d units make over %d weights", d.classes, code, maxValues)
-	}
-	if units*float64(c.Batch) > maxValues {
-		return check.BadConfig("a Batch of %d rows has over %d values across the layers", c.Batch, maxValues)
-	}
-	return nil
+	return check.Batch(c.Batch, check.Units(d.Cols+d.classes, c.Hidden))
 }

@@ -3,9 +3,9 @@ package mtc
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/enum"
 	"github.com/pangolin-ml/pangolin/internal/modelfile"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -13,8 +13,6 @@ import (
 
 // Kind names the model in its file.
 const Kind = "mtc"
-
-var activationNames = []string{asm.Linear: "linear", asm.Sigmoid: "sigmoid", asm.Tanh: "tanh", asm.ReLU: "relu", asm.Softplus: "softplus"}
 
 // tensorName follows PyTorch's names for a sequence of Linear layers, of which the last gives the logits.
 func tensorName(layer int, part string) string { return fmt.Sprintf("layers.%d.%s", layer, part) }
@@ -27,7 +25,7 @@ func (m *Model) File() *modelfile.File {
 	f := modelfile.New(Kind)
 	var activations []string
 	for i, l := range m.net {
-		activations = append(activations, activationNames[l.Activation])
+		activations = append(activations, enum.Activations.String(l.Activation))
 		f.SetMatrix(tensorName(i, "weight"), l.Matrix())
 		f.SetVector(tensorName(i, "bias"), l.Bias)
 	}
@@ -69,11 +67,11 @@ func FromFile(f *modelfile.File, workers int) (*Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		activation := slices.Index(activationNames, name)
-		if activation < 0 || min(w.Rows, w.Cols) < 1 || i > 0 && (w.Cols != net.Outputs() || w.Cols != c.Hidden[i-1]) {
+		var activation asm.Activation
+		if enum.Activations.Unmarshal(&activation, []byte(name)) != nil || min(w.Rows, w.Cols) < 1 || i > 0 && (w.Cols != net.Outputs() || w.Cols != c.Hidden[i-1]) {
 			return nil, fmt.Errorf("%w: layer %d has an unknown activation, or the wrong shape", ErrDamaged, i)
 		}
-		net = append(net, nn.Layer{Weights: nn.NewWeights(mat.PackT(w)), Bias: bias, Activation: asm.Activation(activation)})
+		net = append(net, nn.Layer{Weights: nn.NewWeights(mat.PackT(w)), Bias: bias, Activation: activation})
 	}
 	if !net.Finite() {
 		return nil, fmt.Errorf("%w: some weights are not finite", ErrDamaged)

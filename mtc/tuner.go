@@ -1,11 +1,11 @@
 package mtc
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/nn"
 	"github.com/pangolin-ml/pangolin/internal/training"
@@ -99,5 +99,5 @@ func (t *tuner) Keep() {
 }
 
 func (t *tuner) diverged(symptom string) error {
-	return fmt.Errorf("%w: %s after %d steps; try a rate below %.3g", ErrDiverged, symptom, t.graph.Steps(), t.config.Rate)
+	return check.Diverged(symptom, t.graph.Steps(), t.config.Rate)
 }

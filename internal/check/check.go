@@ -24,6 +24,11 @@ func BadConfig(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrConfig, fmt.Sprintf(format, args...))
 }
 
+// Diverged reports the symptom of training that ran away at the given rate.
+func Diverged(symptom string, steps int, rate float64) error {
+	return fmt.Errorf("%w: %s after %d steps; try a rate below %.3g", ErrDiverged, symptom, steps, rate)
+}
+
 // Width checks that the named operand has as many columns as the model needs.
 func Width(name string, got, want int) error {
 	if got != want {

@@ -10,7 +10,7 @@ import (
 // Room checks that a destination has one place for each row.
 func Room(places, rows int) error {
 	if places != rows {
-		return fmt.Errorf("%w: there is room for %d results, and there are %d rows", ErrShape, places, rows)
+		return fmt.Errorf("%w: the destination has room for %d results, and there are %d rows", ErrShape, places, rows)
 	}
 	return nil
 }
