@@ -18,6 +18,9 @@ type AutoEncoder ae.Config
 func (AutoEncoder) scaling(data *dataset.Data) Scaling { return usualScaling(data) }
 
 func (a AutoEncoder) fit(ctx context.Context, m *Model, data *dataset.Data, _ bool) error {
+	if err := m.fitScaler(ctx, data, nil); err != nil {
+		return err
+	}
 	rows, err := m.input(data)
 	if err != nil {
 		return err

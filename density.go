@@ -2,6 +2,7 @@ package pangolin
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -25,8 +26,6 @@ type Density struct {
 
 func (Density) scaling(data *dataset.Data) Scaling { return usualScaling(data) }
 
-func (d Density) rowWeights() []float64 { return d.Weights }
-
 func (d Density) fit(ctx context.Context, m *Model, data *dataset.Data, consume bool) error {
 	labels, err := m.numberClasses(data)
 	if err != nil {
@@ -34,6 +33,12 @@ func (d Density) fit(ctx context.Context, m *Model, data *dataset.Data, consume 
 	}
 	priors, err := orderPriors(d.Priors, m.schema.Classes)
 	if err != nil {
+		return err
+	}
+	if d.Weights != nil && len(d.Weights) != data.X.Rows {
+		return fmt.Errorf("%w: there are %d weights for %d rows", ErrShape, len(d.Weights), data.X.Rows)
+	}
+	if err := m.fitScaler(ctx, data, d.Weights); err != nil {
 		return err
 	}
 	m.keepOrigin()

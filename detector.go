@@ -45,6 +45,9 @@ func (d Detector) fit(ctx context.Context, m *Model, data *dataset.Data, _ bool)
 		FalseAlarmRate: d.FalseAlarmRate, Window: d.Window, K: d.K, Plain: d.Plain, KeepAll: d.KeepAll, MaxRows: d.MaxRows,
 		Columns: data.Columns, Origin: data.Origin, Workers: d.Workers, Progress: d.Progress,
 	}
+	if err := m.fitScaler(ctx, data, nil); err != nil {
+		return err
+	}
 	m.keepOrigin()
 	learns := d.On != nil || d.Train != nil
 	switch {

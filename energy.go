@@ -17,6 +17,9 @@ type Energy energy.Config
 func (Energy) scaling(data *dataset.Data) Scaling { return usualScaling(data) }
 
 func (e Energy) fit(ctx context.Context, m *Model, data *dataset.Data, _ bool) error {
+	if err := m.fitScaler(ctx, data, nil); err != nil {
+		return err
+	}
 	m.keepOrigin()
 	rows, err := m.input(data)
 	if err != nil {

@@ -13,12 +13,9 @@ import (
 type Method interface {
 	// scaling returns what ScaleAuto stands for on the data.
 	scaling(data *dataset.Data) Scaling
-	// fit gives m, which has its schema and scaler, its estimator and any classes.
+	// fit gives m, which has its schema, its scaler, its estimator and any classes.
 	fit(ctx context.Context, m *Model, data *dataset.Data, consume bool) error
 }
-
-// A weighted Method may count some rows more than others.
-type weighted interface{ rowWeights() []float64 }
 
 // An estimator does a model's mathematics, on scaled rows. What more it can do
 // is found out by [able].

@@ -75,6 +75,9 @@ func (c KNN) fit(ctx context.Context, m *Model, data *dataset.Data, consume bool
 		return err
 	}
 	m.schema.Files = slices.Clone(data.Files)
+	if err := m.fitScaler(ctx, data, nil); err != nil {
+		return err
+	}
 	if c.Metric == knn.Euclidean {
 		m.keepOrigin()
 	}

@@ -26,7 +26,7 @@ func newMeasure(m *Model) (anomaly.Measure, error) {
 
 // borrowMeasure returns base as a measure of user's rows, once they have base's scaling.
 func borrowMeasure(base, user *Model) (anomaly.Measure, error) {
-	if err := user.checkSameColumns(base, "the model that the detector rests on"); err != nil {
+	if err := base.checkSameColumns(user.Width(), user.schema.Columns, "the model that the detector rests on"); err != nil {
 		return nil, err
 	}
 	units := make([]float32, base.Width())

@@ -41,17 +41,26 @@ func (c MTC) fit(ctx context.Context, m *Model, data *dataset.Data, consume bool
 		return err
 	}
 	if c.Unlabeled != nil {
-		if data, err = m.join(data, c.Unlabeled); err != nil {
+		if data, err = join(data, c.Unlabeled); err != nil {
 			return fmt.Errorf("the unlabelled rows: %w", err)
-		}
-		if m.scaler, err = fitScaler(ctx, data, nil, m.Scaling()); err != nil {
-			return err
 		}
 		labels, consume = append(labels, slices.Repeat([]int{mtc.Unlabeled}, c.Unlabeled.X.Rows)...), true
 		m.schema.Rows = data.X.Rows
 	}
-	if err := c.configure(m); err != nil {
+	if c.Base != nil {
+		err = c.adoptBase(m, data)
+	} else {
+		err = m.fitScaler(ctx, data, nil)
+	}
+	if err != nil {
 		return err
+	}
+	if c.Tangents != nil {
+		source := tangentdist.Config{Neighbors: c.Neighbors, Workers: c.Workers}
+		if err := c.Tangents.configure(&source, m); err != nil {
+			return err
+		}
+		c.Source, c.Neighbors = source.Source, source.Neighbors
 	}
 	rows, err := m.scaledRows(ctx, data, consume)
 	if err != nil {
@@ -62,36 +71,25 @@ func (c MTC) fit(ctx context.Context, m *Model, data *dataset.Data, consume bool
 	return err
 }
 
-// configure carries Base and Tangents into Config, and gives m the scaling of any Base.
-func (c *MTC) configure(m *Model) error {
-	if c.Base != nil {
-		if c.Encoder = c.Base.AutoEncoder(); c.Encoder == nil {
-			return check.BadConfig("the encoder to start from must be an auto-encoder, and this is of the kind %s", c.Base.Kind())
-		}
-		if m.Scaling() != c.Base.Scaling() {
-			return check.BadConfig("the encoder was trained with the scaling %v, which cannot become %v", c.Base.Scaling(), m.Scaling())
-		}
-		if err := m.checkSameColumns(c.Base, "the encoder"); err != nil {
-			return err
-		}
-		m.scaler = c.Base.scaler
+// adoptBase makes Base the encoder, and gives m its scaler.
+func (c *MTC) adoptBase(m *Model, data *dataset.Data) error {
+	if c.Encoder = c.Base.AutoEncoder(); c.Encoder == nil {
+		return check.BadConfig("the encoder to start from must be an auto-encoder, and this is of the kind %s", c.Base.Kind())
 	}
-	if c.Tangents == nil {
-		return nil
+	if m.Scaling() != c.Base.Scaling() {
+		return check.BadConfig("the encoder was trained with the scaling %v, which cannot become %v", c.Base.Scaling(), m.Scaling())
 	}
-	source := tangentdist.Config{Neighbors: c.Neighbors, Workers: c.Workers}
-	err := c.Tangents.configure(&source, m)
-	c.Source, c.Neighbors = source.Source, source.Neighbors
-	return err
+	m.scaler = c.Base.scaler
+	return c.Base.checkSameColumns(data.X.Cols, data.Columns, "the encoder")
 }
 
 // join returns a copy of the training rows with more below them, in the same order of columns and from the same origin.
-func (m *Model) join(data, more *dataset.Data) (*dataset.Data, error) {
-	in, err := m.input(more)
+func join(data, more *dataset.Data) (*dataset.Data, error) {
+	in, err := findColumns(more, data.X.Cols, data.Columns)
 	if err != nil {
 		return nil, err
 	}
-	all := &dataset.Data{X: mat.New(data.X.Rows+more.X.Rows, m.Width()), Columns: data.Columns, Origin: data.Origin, Shape: data.Shape}
+	all := &dataset.Data{X: mat.New(data.X.Rows+more.X.Rows, data.X.Cols), Columns: data.Columns, Origin: data.Origin, Shape: data.Shape}
 	added := all.X.Slice(data.X.Rows, all.X.Rows)
 	mat.Copy(all.X.Slice(0, data.X.Rows), data.X)
 	mat.Copy(added, in.ordered(added, 0))

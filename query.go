@@ -16,7 +16,7 @@ func (m *Model) withRow(x []float32, query func(z []float32) error) error {
 	z := m.rows.Get()
 	defer m.rows.Put(z)
 	z.Resize(1, len(x))
-	in := input{x: mat.RowVector(x), names: m.schema.Columns, scaler: m.scaler, centre: m.scaler.bare}
+	in := input{columnView: columnView{x: mat.RowVector(x), names: m.schema.Columns}, scaler: m.scaler, centre: m.scaler.bare}
 	in.read(*z, 0)
 	return in.explain(query(z.Data), *z, 0)
 }

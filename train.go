@@ -55,24 +55,17 @@ func Train(ctx context.Context, data *dataset.Data, c Config) (*Model, error) {
 	if i, j, found := check.NonFinite(data.X); found {
 		return nil, badValue(i, describeColumn(data.Columns, j), data.X.At(i, j))
 	}
-
-	var weights []float64
-	if w, ok := c.Method.(weighted); ok {
-		weights = w.rowWeights()
-	}
-	if weights != nil && len(weights) != data.X.Rows {
-		return nil, fmt.Errorf("%w: there are %d weights for %d rows", ErrShape, len(weights), data.X.Rows)
-	}
-
-	scaler, err := fitScaler(ctx, data, weights, s.Scaling)
-	if err != nil {
-		return nil, err
-	}
-	m := newModel(s, scaler)
+	m := newModel(s, nil)
 	if err := c.Method.fit(ctx, m, data, c.Consume); err != nil {
 		return nil, err
 	}
 	return m, nil
+}
+
+// fitScaler gives m the scaler of data. Nil weights count each row once.
+func (m *Model) fitScaler(ctx context.Context, data *dataset.Data, weights []float64) (err error) {
+	m.scaler, err = fitScaler(ctx, data, weights, m.Scaling())
+	return err
 }
 
 // keepOrigin is for a method that gives the same results from any origin. It
