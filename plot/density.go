@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/internal/ints"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -97,16 +99,11 @@ func extremes(rows mat.Matrix, f Features, landscapes []Landscape) (Figure, erro
 		if err != nil {
 			return nil, err
 		}
-		order := make([]int, rows.Rows)
-		for i := range order {
-			order[i] = i
-		}
+		order := ints.Range(0, rows.Rows)
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(heights[b], heights[a]) })
-		likeliest, strangest := mat.New(n, rows.Cols), mat.New(n, rows.Cols)
-		for k := range n {
-			copy(likeliest.Row(k), rows.Row(order[k]))
-			copy(strangest.Row(k), rows.Row(order[len(order)-1-k]))
-		}
+		likeliest := pick.Rows(rows, order[:n])
+		slices.Reverse(order)
+		strangest := pick.Rows(rows, order[:n])
 		g.Layers = append(g.Layers, f.layer(likeliest, rows), f.layer(strangest, rows))
 	}
 	return g, nil
@@ -215,7 +212,7 @@ func (s span) cell(i, n int) float32 {
 func (v densityView) marks(j int) (marks []float64) {
 	const most = 500
 	all := v.features.column(v.rows, j)
-	for i := 0; v.mark && i < len(all); i += (len(all) + most - 1) / most {
+	for i := 0; v.mark && i < len(all); i += ints.CeilDiv(len(all), most) {
 		marks = append(marks, all[i])
 	}
 	return marks

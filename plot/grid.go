@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/draw"
 
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -58,7 +59,7 @@ func (g Grid) layout() (drawing, error) {
 		return drawing{}, err
 	}
 	columns = min(columns, n)
-	rows := (n + columns - 1) / columns
+	rows := ints.CeilDiv(n, columns)
 	zoom := g.Zoom
 	if zoom == 0 {
 		side := max(columns*g.Shape.Width, rows*depth*g.Shape.Height)

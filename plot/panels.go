@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+
+	"github.com/pangolin-ml/pangolin/internal/ints"
 )
 
 // Panels shows charts side by side, in cells of one size. That is the size of
@@ -46,5 +48,5 @@ func arrange(n, wanted int) (columns, rows int, err error) {
 		return 0, 0, fmt.Errorf("%w: %d pictures in %d columns", ErrFigure, n, wanted)
 	}
 	columns = min(cmp.Or(wanted, int(math.Ceil(math.Sqrt(float64(n))))), n)
-	return columns, (n + columns - 1) / columns, nil
+	return columns, ints.CeilDiv(n, columns), nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -43,10 +44,7 @@ func tablePlane(m mat.Matrix, f Features) (plane, error) {
 
 // codePlane returns a plane that keeps the distances between m's rows as well as it can.
 func codePlane(m mat.Matrix) (plane, error) {
-	unit := make([]float64, m.Cols)
-	for j := range unit {
-		unit[j] = 1
-	}
+	unit := slices.Repeat([]float64{1}, m.Cols)
 	return newPlane(m, columnMeans(m), unit, Features{Names: []string{"unit 0", "unit 1"}})
 }
 

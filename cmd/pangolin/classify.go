@@ -9,11 +9,16 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
+const classifyDetails = `
+MODEL is mtc, knn or a density, trained with labels. The columns are label,probability.
+
+  pangolin classify knn.model new.csv -o labels.csv`
+
 func defineClassify(flags *flag.FlagSet) action {
 	var f queryFlags
 	f.define(flags)
 	showAll := flags.Bool("probabilities", false, "add a column p_CLASS with the probability of each class")
-	showFiles := flags.Bool("files", false, "add a column with each row's file, for a folder of images")
+	showFiles := defineFiles(flags)
 	path := defineRecordOutput(flags)
 
 	return func(ctx context.Context, c *console, args []string) error {
@@ -21,10 +26,10 @@ func defineClassify(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		classes := m.Classes()
-		if classes == nil {
-			return errKind(args[0], m, "a knn model or a density that was trained with labels")
+		if err := needsClasses.check(args[0], m); err != nil {
+			return err
 		}
+		classes := m.Classes()
 		out := output{path: *path, columns: []string{"label", "probability"}}
 		if *showAll {
 			for _, class := range classes {

@@ -33,6 +33,9 @@ type demo struct {
 	test, noisy *dataset.Data
 }
 
+const demoDetails = `
+It needs no files. It saves its two models too, for trying the other commands.`
+
 func defineDemo(flags *flag.FlagSet) action {
 	d := demo{epochs: 25}
 	d.runFlags.define(flags)

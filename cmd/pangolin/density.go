@@ -16,10 +16,20 @@ func likelihoodOf(m *pangolin.Model) (name string, query func(context.Context, [
 	return "log_density", m.LogDensityBatch
 }
 
+const densityDetails = `
+MODEL is parzen, mparzen, nlparzen or gmm. The column is log_density: the natural
+logarithm of the density in the input's units, whatever the scaling. That of a
+classifier is of all its classes together.
+
+If MODEL is an energy, the column is energy: minus the log-density, plus a constant
+that is unknown. Lower is more likely, and two models' values cannot be compared.
+
+  pangolin density density.model new.csv`
+
 func defineDensity(flags *flag.FlagSet) action {
 	var f queryFlags
 	f.define(flags)
-	showFiles := flags.Bool("files", false, "add a column with each row's file, for a folder of images")
+	showFiles := defineFiles(flags)
 	path := defineRecordOutput(flags)
 
 	return func(ctx context.Context, c *console, args []string) error {

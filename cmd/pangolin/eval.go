@@ -11,6 +11,17 @@ import (
 	"github.com/pangolin-ml/pangolin/io/dataset"
 )
 
+const evalDetails = `
+An auto-encoder gives its mean squared error, in the input's units and scaled.
+A density gives its mean log-density, and an energy its mean energy and the
+squared error of its denoising. A classifier gives its errors, and for each class
+its rows, its errors and how often it was predicted. A detector gives the rows that
+it flags and, with labels, its AUROC, false-alarm rate, recall and precision.
+The labels come from the column that held them in training, from a folder's
+subfolders, or from -label or -labels.
+
+  pangolin eval knn.model test.csv`
+
 func defineEval(flags *flag.FlagSet) action {
 	var (
 		f    queryFlags

@@ -107,7 +107,7 @@ func (list *counts) Set(text string) error {
 	return nil
 }
 
-// An amount is a flag for a setting of package ae, in which 0 would mean
+// An amount is a flag for a setting in which 0 would mean
 // "choose for me". Given as a flag, 0 means none.
 type amount float64
 
@@ -131,6 +131,24 @@ func (p *positive) Set(text string) error {
 	if err := (*amount)(p).Set(text); err != nil || *p <= 0 {
 		return errors.New("want a finite number above 0")
 	}
+	return nil
+}
+
+// A rate is a flag for a share above 0 and below 1. It is 0 while unset.
+type rate float64
+
+func (r *rate) String() string { return strconv.FormatFloat(float64(*r), 'g', -1, 64) }
+
+func (r *rate) Set(text string) error {
+	number, isPercent := strings.CutSuffix(text, "%")
+	v, err := strconv.ParseFloat(number, 64)
+	if isPercent {
+		v /= 100
+	}
+	if err != nil || !(0 < v && v < 1) {
+		return errors.New("want a share above 0 and below 1, as 0.01 or 1%")
+	}
+	*r = rate(v)
 	return nil
 }
 
@@ -167,11 +185,12 @@ func charVar(flags *flag.FlagSet, p *byte, name, usage string) {
 
 // runFlags are the flags of every command that computes.
 type runFlags struct {
-	seed uint64
+	seed    uint64
+	workers int
+
 	// Only train sets these two.
 	precision ae.Precision
 	model     string // the file that it writes
-	workers   int
 }
 
 func (f *runFlags) define(flags *flag.FlagSet) {

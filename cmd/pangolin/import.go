@@ -41,10 +41,7 @@ func defineImport(flags *flag.FlagSet) action {
 	path := flags.String("o", "", "the `file` to write the model to")
 
 	return func(ctx context.Context, c *console, args []string) error {
-		if *path == "" || *path == "-" {
-			return usagef("-o must name a file for the model")
-		}
-		if err := checkOverwrite(*path, args...); err != nil {
+		if err := checkModelPath(*path, args...); err != nil {
 			return err
 		}
 		file, err := await(ctx, func() ([]byte, error) { return os.ReadFile(args[0]) })

@@ -15,6 +15,10 @@ import (
 	"github.com/pangolin-ml/pangolin/asm"
 )
 
+const infoDetails = `
+A model's settings are listed under the names of their flags. Without MODEL it
+gives the version and the kernels that this CPU runs.`
+
 func defineInfo(*flag.FlagSet) action {
 	return func(ctx context.Context, c *console, args []string) error {
 		if len(args) == 0 {
@@ -103,12 +107,3 @@ func settingsOf(m *pangolin.Model) (list []fact) {
 
 // A fact is a line of a model's description.
 type fact struct{ name, value string }
-
-// abridge lists the first of many names.
-func abridge(names []string) string {
-	const most = 40
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}

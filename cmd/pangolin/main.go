@@ -32,7 +32,7 @@ type command struct {
 	name    string
 	args    string // one word for each argument, in brackets if it is optional
 	summary string
-	details string
+	details string // what help says below the summary
 	// define adds the command's flags, and returns what to do once they are parsed.
 	define func(*flag.FlagSet) action
 }

@@ -18,6 +18,7 @@ var (
 	needsNetwork  = need{"an auto-encoder or an energy", func(m *pangolin.Model) bool { return isEncoder(m) || isEnergy(m) }}
 	needsDensity  = need{"a density or an energy", func(m *pangolin.Model) bool { return isDensity(m) || isEnergy(m) }}
 	needsSampler  = need{"an auto-encoder, a density or an energy", func(m *pangolin.Model) bool { return isEncoder(m) || needsDensity.met(m) }}
+	needsClasses  = need{"mtc, or knn or a density that was trained with labels", func(m *pangolin.Model) bool { return m.Classes() != nil }}
 	needsDetector = need{"a detector", isDetector}
 	needsTangents = need{"an auto-encoder, an energy, or knn with -tangents", func(m *pangolin.Model) bool { return isEncoder(m) || m.Dim() > 0 }}
 )
@@ -25,8 +26,7 @@ var (
 func isEncoder(m *pangolin.Model) bool  { return m.AutoEncoder() != nil }
 func isDetector(m *pangolin.Model) bool { return m.Detector() != nil }
 func isEnergy(m *pangolin.Model) bool   { return m.EnergyModel() != nil }
-
-func isMTC(m *pangolin.Model) bool { return m.MTC() != nil }
+func isMTC(m *pangolin.Model) bool      { return m.MTC() != nil }
 
 func isDensity(m *pangolin.Model) bool {
 	_, ok := m.Density()

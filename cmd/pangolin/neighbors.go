@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/pangolin-ml/pangolin"
+	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/knn"
 )
@@ -27,6 +28,15 @@ type search struct {
 	lists [][]knn.Neighbor
 	done  int // queries so far
 }
+
+const neighborsDetails = `
+MODEL is knn. The columns are query,rank,row,distance: the number of a row of DATA,
+the neighbour's place from the nearest, and its number among the training rows,
+all from 0. Distances are between rows as the model scales them. Without DATA,
+the queries are the training rows, and none is its own neighbour.
+
+  pangolin neighbors knn.model queries.csv -k 5
+  pangolin neighbors knn.model -radius 0      # finds repeated rows`
 
 func defineNeighbors(flags *flag.FlagSet) action {
 	var f queryFlags
@@ -94,10 +104,7 @@ func (s *search) queries(ctx context.Context, w recordWriter, batch *dataset.Dat
 
 func (s *search) trainingRows(ctx context.Context, w recordWriter, bar *meter) (err error) {
 	defer bar.clear()
-	all := make([]int, s.model.TrainingRows())
-	for i := range all {
-		all[i] = i
-	}
+	all := ints.Range(0, s.model.TrainingRows())
 	for rows := range slices.Chunk(all, s.batchRows()) {
 		if s.k > 0 {
 			s.lists, err = s.model.NeighborsSelf(ctx, s.lists, rows, int(s.k))
@@ -136,12 +143,4 @@ func (s *search) write(ctx context.Context, w recordWriter, files []string) erro
 		}
 	}
 	return w.Flush()
-}
-
-// rowFiles returns the file that each row of a batch from path came from.
-func rowFiles(batch *dataset.Data, path string) []string {
-	if batch.Files != nil {
-		return batch.Files
-	}
-	return slices.Repeat([]string{path}, batch.X.Rows)
 }

@@ -1,13 +1,8 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/pangolin-ml/pangolin/internal/atomicfile"
 	"github.com/pangolin-ml/pangolin/io/csv"
@@ -32,8 +27,6 @@ type sink interface {
 }
 
 func (o output) isStdout() bool { return o.path == "" || o.path == "-" }
-
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // write stores the batches that produce passes on. A file appears only when
 // it is complete.
@@ -205,30 +198,4 @@ func (s *pngSink) close() error {
 		return err
 	}
 	return plot.WritePNG(s.w, figure)
-}
-
-// checkOverwrite refuses to let an output replace one of the inputs.
-func checkOverwrite(output string, inputs ...string) error {
-	out, err := os.Stat(output)
-	if err != nil || !out.Mode().IsRegular() {
-		return nil
-	}
-	for _, path := range inputs {
-		if in, err := os.Stat(path); err == nil && os.SameFile(in, out) {
-			return usagef("writing %s would replace the input %s", output, path)
-		}
-	}
-	return nil
-}
-
-// checkWritable finds out now, not after a long run, if path cannot be written.
-func checkWritable(path string) error {
-	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
-		return nil // opening a pipe would end it for its reader
-	}
-	errTrial := errors.New("only a trial")
-	if err := atomicfile.Write(path, func(io.Writer) error { return errTrial }); !errors.Is(err, errTrial) {
-		return fmt.Errorf("cannot write the result: %w", err)
-	}
-	return nil
 }

@@ -10,13 +10,28 @@ import (
 	"strings"
 
 	"github.com/pangolin-ml/pangolin"
-	"github.com/pangolin-ml/pangolin/internal/atomicfile"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/plot"
 )
 
 // mostShown bounds the rows in a picture, and so the memory that it takes.
 const mostShown = 100_000
+
+const plotDetails = `
+WHAT is one of:
+  filters           the first layer's weights
+  reconstructions   rows of DATA with their reconstructions
+  embedding         the codes of DATA in two dimensions, coloured by any labels
+  tangents          the tangents at rows of DATA
+  spectrum          the Jacobian's singular values, or an energy's curvatures, at rows of DATA
+  samples           new rows; for a table, over DATA if it is given
+  density           a density or an energy, about the rows of DATA or its own samples
+  scores            a detector's scores of DATA against its threshold, coloured by any labels
+  loss              the course of training
+
+  pangolin plot tangents cae.model images.idx.gz -compare pca -o tangents.png
+  pangolin plot spectrum mae.model table.csv -compare cae.model -o spectrum.svg
+  pangolin plot density parzen.model table.csv -compare mparzen.model -o density.png`
 
 func definePlot(flags *flag.FlagSet) action {
 	var (
@@ -120,13 +135,4 @@ func figureWriter(path string) func(io.Writer, plot.Figure) error {
 		return plot.WriteSVG
 	}
 	return nil
-}
-
-// draw writes a picture of s to path.
-func (s subject) draw(ctx context.Context, makeFigure figureMaker, path string) error {
-	figure, err := makeFigure(s, ctx)
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(path, func(w io.Writer) error { return cmp.Or(figureWriter(path)(w, figure), ctx.Err()) })
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"flag"
-	"math/rand/v2"
 	"runtime"
 	"slices"
 
@@ -62,100 +61,14 @@ func rowOutput(path string, m *pangolin.Model) output {
 	return o
 }
 
-// A mapping is a query that gives one row for each row of DATA.
-type mapping struct {
-	need   need
-	output func(path string, m *pangolin.Model) output
-	apply  func(m *pangolin.Model, ctx context.Context, dst, batch *dataset.Data) error
-}
-
-func (q mapping) define(flags *flag.FlagSet) action {
-	var f queryFlags
-	f.define(flags)
-	path := defineOutput(flags)
-	return func(ctx context.Context, c *console, args []string) error {
-		m, err := f.openModel(ctx, args, *path)
-		if err != nil {
-			return err
-		}
-		if err := q.need.check(args[0], m); err != nil {
-			return err
-		}
-		out := q.output(*path, m)
-		var result dataset.Data
-		return out.write(c, func(write func(*dataset.Data) error) error {
-			return f.stream(ctx, c, m, args[1], batchRows(m.Width()+len(out.columns)), c.meterBeside(out), func(batch *dataset.Data) error {
-				if err := q.apply(m, ctx, &result, batch); err != nil {
-					return err
-				}
-				return write(&result)
-			})
-		})
+// rowFiles returns the file that each row of a batch from path came from.
+func rowFiles(batch *dataset.Data, path string) []string {
+	if batch.Files != nil {
+		return batch.Files
 	}
+	return slices.Repeat([]string{path}, batch.X.Rows)
 }
 
-func defineEncode(flags *flag.FlagSet) action {
-	return mapping{
-		need: needsEncoder,
-		output: func(path string, m *pangolin.Model) output {
-			return output{path: path, columns: numbered("h", m.CodeWidth())}
-		},
-		apply: func(m *pangolin.Model, ctx context.Context, dst, batch *dataset.Data) error {
-			dst.X.Resize(batch.X.Rows, m.CodeWidth())
-			return m.EncodeBatch(ctx, dst.X, batch)
-		},
-	}.define(flags)
-}
-
-func defineReconstruct(flags *flag.FlagSet) action {
-	return mapping{needsNetwork, rowOutput, (*pangolin.Model).ReconstructBatch}.define(flags)
-}
-
-// defineWalk defines the flags of sampling, but for the seed.
-func defineWalk(flags *flag.FlagSet, c *pangolin.SampleConfig) {
-	flags.Var((*count)(&c.Moves), "moves", "the `number` of moves to each sample (default: 4 for an auto-encoder, 200 for an energy)")
-	flags.Var((*positive)(&c.Step), "step", "the `length` of an auto-encoder's move, in radii of a cluster of training rows (default 1/√moves)")
-	flags.BoolVar(&c.KeepNoise, "keep-noise", false, "do not denoise an energy's samples")
-	flags.StringVar(&c.Class, "class", "", "draw only rows of this `label`, from a density that was trained with labels")
-}
-
-func defineSample(flags *flag.FlagSet) action {
-	var (
-		run  runFlags
-		walk pangolin.SampleConfig
-		n    = count(100)
-	)
-	run.define(flags)
-	defineWalk(flags, &walk)
-	flags.Var(&n, "n", "the number of `rows`")
-	path := defineOutput(flags)
-	return func(ctx context.Context, c *console, args []string) error {
-		if err := checkOverwrite(*path, args...); err != nil {
-			return err
-		}
-		m, err := loadModel(ctx, args[0], run)
-		if err != nil {
-			return err
-		}
-		out := rowOutput(*path, m)
-		return out.write(c, func(write func(*dataset.Data) error) error {
-			bar := c.meterBeside(out)
-			defer bar.clear()
-			var batch dataset.Data
-			// The first batch takes the seed itself, and so matches one call in Go.
-			walk.Seed = run.seed
-			seeds := rand.NewPCG(run.seed, 0)
-			for done := 0; done < int(n); walk.Seed = seeds.Uint64() {
-				if err := m.Sample(ctx, &batch, min(int(n)-done, batchRows(m.Width())), walk); err != nil {
-					return err
-				}
-				if err := write(&batch); err != nil {
-					return err
-				}
-				done += batch.X.Rows
-				bar.update(progress{rows: int64(done), total: int64(n)})
-			}
-			return nil
-		})
-	}
+func defineFiles(flags *flag.FlagSet) *bool {
+	return flags.Bool("files", false, "add a column with each row's file, for a folder of images")
 }

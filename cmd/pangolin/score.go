@@ -10,6 +10,24 @@ import (
 	"github.com/pangolin-ml/pangolin/io/dataset"
 )
 
+const scoreDetails = `
+MODEL is a detector. The columns are:
+  score        higher is stranger
+  anomaly      1 if the score is above the threshold, and otherwise 0
+  percentile   the share of normal rows that score lower, from 0 to 100
+and then those of -carry, and for each blamed column, the worst first:
+  blame1       its name, or else its number from 0 among those that the model kept
+  value1       what it holds
+  expected1    what normal rows hold there, when they are like this one elsewhere
+  share1       how much of the row's strangeness goes with it, from 0 to 1
+  lag1         with a -window, how many rows ago it was most wrong
+
+Rows before the first full window score NaN. With - as DATA, each line is answered
+as it arrives.
+
+  pangolin score detector.model new.csv -carry id,time
+  tail -n +1 -f sensors.csv | pangolin score detector.model - -false-alarms 0.1%`
+
 func defineScore(flags *flag.FlagSet) action {
 	var (
 		f     queryFlags
@@ -20,7 +38,7 @@ func defineScore(flags *flag.FlagSet) action {
 	rate.define(flags)
 	flags.Var((*names)(&f.options.Carry), "carry", "copy these `columns` of DATA to the output, as id,time")
 	flags.Var((*countOrNone)(&table.blamed), "blame", "the `number` of columns to blame; 0 is several times as fast")
-	flags.BoolVar(&table.files, "files", false, "add a column with each row's file, for a folder of images")
+	showFiles := defineFiles(flags)
 	path := defineRecordOutput(flags)
 
 	return func(ctx context.Context, c *console, args []string) error {
@@ -39,7 +57,7 @@ func defineScore(flags *flag.FlagSet) action {
 			return err
 		}
 		table.blamed, table.lags = min(table.blamed, m.Width()), m.Detector().Config().Window > 1
-		table.numbersOnly = extension(*path) == ".npy"
+		table.files, table.numbersOnly = *showFiles, extension(*path) == ".npy"
 		out := output{path: *path, columns: table.columns(f.options.Carry)}
 		return out.writeRecords(c, func(w recordWriter) error {
 			return f.stream(ctx, c, m, args[1], batchRows(m.Width()+len(out.columns)), c.meterBeside(out), func(batch *dataset.Data) error {

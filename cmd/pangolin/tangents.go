@@ -12,6 +12,13 @@ import (
 	"github.com/pangolin-ml/pangolin/io/dataset"
 )
 
+const tangentsDetails = `
+MODEL is an auto-encoder, an energy, or knn with -tangents. For n rows of D columns,
+the result is n×K×D orthonormal directions in the input's units, and -values is n×K.
+As CSV, each direction is a line that starts with its row and its number.
+
+  pangolin tangents mae.model table.csv -dim 2 -o T.npy -values S.npy`
+
 func defineTangents(flags *flag.FlagSet) action {
 	var (
 		f         queryFlags

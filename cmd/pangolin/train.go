@@ -1,14 +1,39 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"flag"
-	"fmt"
 	"slices"
 
 	"github.com/pangolin-ml/pangolin"
 )
+
+const trainDetails = `
+KIND is one of:
+  ae         a plain auto-encoder
+  dae        a denoising auto-encoder
+  cae        a contractive auto-encoder
+  caeh       a contractive one whose Jacobian is smooth too (CAE+H)
+  mae        a manifold auto-encoder, whose Jacobian keeps -dim directions
+  knn        nearest neighbours: a search and, with labels, a classifier
+  parzen     a density with a round Gaussian on each row
+  mparzen    Manifold Parzen, whose Gaussians lie flat along each row's neighbours
+  nlparzen   non-local Manifold Parzen, in which a network predicts their shapes
+  gmm        a mixture of a few Gaussians
+  energy     a network that gives a density up to an unknown factor
+  mtc        the Manifold Tangent Classifier, which also learns from -unlabeled rows
+  detector   an anomaly detector, from rows that are nearly all normal
+
+With labels, parzen, mparzen, nlparzen and gmm are Bayes classifiers too.
+
+It prints the settings that it used. "pangolin train KIND -h" lists only that kind's.
+
+  pangolin train detector normal.csv -drop id,time -o detector.model
+  pangolin train cae images.idx.gz -hidden 1000,500 -o cae.model
+  pangolin train knn table.csv -label class -o knn.model
+  pangolin train mtc few.csv -label class -unlabeled many.csv -o mtc.model
+  pangolin train mparzen table.csv -drop id -o density.model
+  pangolin train knn photos/ -shape 32x32x3 -tangents image -edges repeat -o knn.model`
 
 func defineTrain(flags *flag.FlagSet) action {
 	var (
@@ -30,10 +55,11 @@ func defineTrain(flags *flag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		if *path == "" || *path == "-" {
-			return usagef("-o must name a file for the model")
+		inputs := []string{args[1], data.labels}
+		for _, name := range []string{"tangents", "weights", "on", "encoder", "unlabeled"} {
+			inputs = append(inputs, held.text(name))
 		}
-		if err := cmp.Or(checkOverwrite(*path, args[1], data.labels, held.text("tangents"), held.text("weights"), held.text("on"), held.text("encoder"), held.text("unlabeled")), checkWritable(*path)); err != nil {
+		if err := checkModelPath(*path, inputs...); err != nil {
 			return err
 		}
 		if run.precision.Available() != run.precision {
@@ -67,11 +93,4 @@ func defineTrain(flags *flag.FlagSet) action {
 		noteOddClasses(c, m)
 		return describe(c.stdout, m)
 	}
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -61,24 +60,6 @@ func (s *detectorSettings) divert(held heldSettings, own *flag.FlagSet) (rest he
 	}
 	s.base, err = others.resolve(kind)
 	return rest, err
-}
-
-// A rate is a flag for a share above 0 and below 1. It is 0 while unset.
-type rate float64
-
-func (r *rate) String() string { return strconv.FormatFloat(float64(*r), 'g', -1, 64) }
-
-func (r *rate) Set(text string) error {
-	number, isPercent := strings.CutSuffix(text, "%")
-	v, err := strconv.ParseFloat(number, 64)
-	if isPercent {
-		v /= 100
-	}
-	if err != nil || !(0 < v && v < 1) {
-		return errors.New("want a share above 0 and below 1, as 0.01 or 1%")
-	}
-	*r = rate(v)
-	return nil
 }
 
 func (s *detectorSettings) prepare(ctx context.Context, _ string, run runFlags, reading *dataset.Options) (err error) {
