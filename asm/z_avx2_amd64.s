@@ -10,7 +10,7 @@ TEXT ·product1AVX2(SB), NOSPLIT, $0-8
 	MOVQ $0, BX
 	MOVQ (product_rows)(AX), CX
 tile1:
-	CMPQ CX, $4
+	CMPQ CX, $8
 	JLT done2
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -26,6 +26,14 @@ tile1:
 	VMOVUPS 0(DI), Y2
 	ADDQ R8, DI
 	VMOVUPS 0(DI), Y3
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y4
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y5
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y6
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y7
 	JMP moved4
 ragged3:
 	VMOVQ DX, X15
@@ -38,6 +46,14 @@ ragged3:
 	VMASKMOVPS 0(DI), Y15, Y2
 	ADDQ R8, DI
 	VMASKMOVPS 0(DI), Y15, Y3
+	ADDQ R8, DI
+	VMASKMOVPS 0(DI), Y15, Y4
+	ADDQ R8, DI
+	VMASKMOVPS 0(DI), Y15, Y5
+	ADDQ R8, DI
+	VMASKMOVPS 0(DI), Y15, Y6
+	ADDQ R8, DI
+	VMASKMOVPS 0(DI), Y15, Y7
 moved4:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
@@ -51,21 +67,31 @@ moved4:
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
-	MOVQ (product_b+operand_stride)(AX), R8
+	MOVQ $4, R8
+	IMULQ (product_a+operand_stride)(AX), R8
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step5:
-	VMOVUPS 0(DI), Y4
-	VBROADCASTSS (R9)(DX*1), Y5
-	VFMADD231PS Y5, Y4, Y0
-	VBROADCASTSS (R10)(DX*1), Y6
-	VFMADD231PS Y6, Y4, Y1
-	VBROADCASTSS (R11)(DX*1), Y7
-	VFMADD231PS Y7, Y4, Y2
-	VBROADCASTSS (R12)(DX*1), Y8
-	VFMADD231PS Y8, Y4, Y3
+	VMOVUPS 0(DI), Y8
+	VBROADCASTSS (R9)(DX*1), Y9
+	VFMADD231PS Y9, Y8, Y0
+	VBROADCASTSS (R10)(DX*1), Y10
+	VFMADD231PS Y10, Y8, Y1
+	VBROADCASTSS (R11)(DX*1), Y11
+	VFMADD231PS Y11, Y8, Y2
+	VBROADCASTSS (R12)(DX*1), Y12
+	VFMADD231PS Y12, Y8, Y3
+	VBROADCASTSS (R9)(R8*1), Y13
+	VFMADD231PS Y13, Y8, Y4
+	VBROADCASTSS (R10)(R8*1), Y14
+	VFMADD231PS Y14, Y8, Y5
+	VBROADCASTSS (R11)(R8*1), Y15
+	VFMADD231PS Y15, Y8, Y6
+	VBROADCASTSS (R12)(R8*1), Y9
+	VFMADD231PS Y9, Y8, Y7
 	ADDQ SI, DX
-	ADDQ R8, DI
+	ADDQ SI, R8
+	ADDQ (product_b+operand_stride)(AX), DI
 	DECQ R15
 	JNE step5
 	MOVQ BX, DI
@@ -82,6 +108,14 @@ step5:
 	VMOVUPS Y2, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Y3, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Y4, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Y5, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Y6, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Y7, 0(DI)
 	JMP moved7
 ragged6:
 	VMOVQ DX, X15
@@ -94,13 +128,21 @@ ragged6:
 	VMASKMOVPS Y2, Y15, 0(DI)
 	ADDQ R8, DI
 	VMASKMOVPS Y3, Y15, 0(DI)
+	ADDQ R8, DI
+	VMASKMOVPS Y4, Y15, 0(DI)
+	ADDQ R8, DI
+	VMASKMOVPS Y5, Y15, 0(DI)
+	ADDQ R8, DI
+	VMASKMOVPS Y6, Y15, 0(DI)
+	ADDQ R8, DI
+	VMASKMOVPS Y7, Y15, 0(DI)
 moved7:
-	ADDQ $4, BX
-	ADDQ $-4, CX
+	ADDQ $8, BX
+	ADDQ $-8, CX
 	JMP tile1
 done2:
 tile8:
-	CMPQ CX, $2
+	CMPQ CX, $4
 	JLT done9
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -112,6 +154,10 @@ tile8:
 	VMOVUPS 0(DI), Y0
 	ADDQ R8, DI
 	VMOVUPS 0(DI), Y1
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y2
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y3
 	JMP moved11
 ragged10:
 	VMOVQ DX, X15
@@ -120,12 +166,20 @@ ragged10:
 	VMASKMOVPS 0(DI), Y15, Y0
 	ADDQ R8, DI
 	VMASKMOVPS 0(DI), Y15, Y1
+	ADDQ R8, DI
+	VMASKMOVPS 0(DI), Y15, Y2
+	ADDQ R8, DI
+	VMASKMOVPS 0(DI), Y15, Y3
 moved11:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
 	ADDQ (product_a+operand_data)(AX), R9
 	MOVQ R9, R10
 	ADDQ (product_a+operand_stride)(AX), R10
+	MOVQ R10, R11
+	ADDQ (product_a+operand_stride)(AX), R11
+	MOVQ R11, R12
+	ADDQ (product_a+operand_stride)(AX), R12
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
@@ -133,11 +187,15 @@ moved11:
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step12:
-	VMOVUPS 0(DI), Y2
-	VBROADCASTSS (R9)(DX*1), Y3
-	VFMADD231PS Y3, Y2, Y0
-	VBROADCASTSS (R10)(DX*1), Y4
-	VFMADD231PS Y4, Y2, Y1
+	VMOVUPS 0(DI), Y4
+	VBROADCASTSS (R9)(DX*1), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VBROADCASTSS (R10)(DX*1), Y6
+	VFMADD231PS Y6, Y4, Y1
+	VBROADCASTSS (R11)(DX*1), Y7
+	VFMADD231PS Y7, Y4, Y2
+	VBROADCASTSS (R12)(DX*1), Y8
+	VFMADD231PS Y8, Y4, Y3
 	ADDQ SI, DX
 	ADDQ R8, DI
 	DECQ R15
@@ -152,6 +210,10 @@ step12:
 	VMOVUPS Y0, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Y1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Y2, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Y3, 0(DI)
 	JMP moved14
 ragged13:
 	VMOVQ DX, X15
@@ -160,13 +222,17 @@ ragged13:
 	VMASKMOVPS Y0, Y15, 0(DI)
 	ADDQ R8, DI
 	VMASKMOVPS Y1, Y15, 0(DI)
+	ADDQ R8, DI
+	VMASKMOVPS Y2, Y15, 0(DI)
+	ADDQ R8, DI
+	VMASKMOVPS Y3, Y15, 0(DI)
 moved14:
-	ADDQ $2, BX
-	ADDQ $-2, CX
+	ADDQ $4, BX
+	ADDQ $-4, CX
 	JMP tile8
 done9:
 tile15:
-	CMPQ CX, $1
+	CMPQ CX, $2
 	JLT done16
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -176,16 +242,22 @@ tile15:
 	CMPQ DX, $1
 	JGE ragged17
 	VMOVUPS 0(DI), Y0
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Y1
 	JMP moved18
 ragged17:
 	VMOVQ DX, X15
 	VPBROADCASTD X15, Y15
 	VPCMPGTD ·constants(SB), Y15, Y15
 	VMASKMOVPS 0(DI), Y15, Y0
+	ADDQ R8, DI
+	VMASKMOVPS 0(DI), Y15, Y1
 moved18:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
 	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ R9, R10
+	ADDQ (product_a+operand_stride)(AX), R10
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
@@ -193,9 +265,11 @@ moved18:
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step19:
-	VMOVUPS 0(DI), Y1
-	VBROADCASTSS (R9)(DX*1), Y2
-	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS 0(DI), Y2
+	VBROADCASTSS (R9)(DX*1), Y3
+	VFMADD231PS Y3, Y2, Y0
+	VBROADCASTSS (R10)(DX*1), Y4
+	VFMADD231PS Y4, Y2, Y1
 	ADDQ SI, DX
 	ADDQ R8, DI
 	DECQ R15
@@ -208,17 +282,75 @@ step19:
 	CMPQ DX, $1
 	JGE ragged20
 	VMOVUPS Y0, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Y1, 0(DI)
 	JMP moved21
 ragged20:
 	VMOVQ DX, X15
 	VPBROADCASTD X15, Y15
 	VPCMPGTD ·constants(SB), Y15, Y15
 	VMASKMOVPS Y0, Y15, 0(DI)
+	ADDQ R8, DI
+	VMASKMOVPS Y1, Y15, 0(DI)
 moved21:
-	ADDQ $1, BX
-	ADDQ $-1, CX
+	ADDQ $2, BX
+	ADDQ $-2, CX
 	JMP tile15
 done16:
+tile22:
+	CMPQ CX, $1
+	JLT done23
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged24
+	VMOVUPS 0(DI), Y0
+	JMP moved25
+ragged24:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMASKMOVPS 0(DI), Y15, Y0
+moved25:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ $0, DX
+	MOVQ (product_aStep)(AX), SI
+	MOVQ (product_b+operand_data)(AX), DI
+	MOVQ (product_b+operand_stride)(AX), R8
+	MOVQ (product_depth)(AX), R15
+	PCALIGN $32
+step26:
+	VMOVUPS 0(DI), Y1
+	VBROADCASTSS (R9)(DX*1), Y2
+	VFMADD231PS Y2, Y1, Y0
+	ADDQ SI, DX
+	ADDQ R8, DI
+	DECQ R15
+	JNE step26
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged27
+	VMOVUPS Y0, 0(DI)
+	JMP moved28
+ragged27:
+	VMOVQ DX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	VMASKMOVPS Y0, Y15, 0(DI)
+moved28:
+	ADDQ $1, BX
+	ADDQ $-1, CX
+	JMP tile22
+done23:
 	VZEROUPPER
 	RET
 
@@ -8468,5 +8600,96 @@ row11:
 	JNE row11
 	VMASKMOVPS Y0, Y15, 0(SI)
 end10:
+	VZEROUPPER
+	RET
+
+TEXT ·clampFixedAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $7, CX
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	VBROADCASTSS ·constants+0(SB), Y0
+	VBROADCASTSS (call_scalars+0)(AX), Y1
+	VBROADCASTSS (call_scalars+4)(AX), Y2
+row1:
+	MOVQ (call_cols)(AX), CX
+	CMPQ CX, $32
+	JLT done3
+loop2:
+	VMOVUPS 0(DI), Y3
+	VMOVUPS 32(DI), Y4
+	VMOVUPS 64(DI), Y5
+	VMOVUPS 96(DI), Y6
+	VPSRAD $8, Y3, Y3
+	VPSRAD $8, Y4, Y4
+	VPSRAD $8, Y5, Y5
+	VPSRAD $8, Y6, Y6
+	VCVTDQ2PS Y3, Y3
+	VCVTDQ2PS Y4, Y4
+	VCVTDQ2PS Y5, Y5
+	VCVTDQ2PS Y6, Y6
+	VMAXPS Y3, Y0, Y3
+	VMAXPS Y4, Y0, Y4
+	VMAXPS Y5, Y0, Y5
+	VMAXPS Y6, Y0, Y6
+	VMINPS Y3, Y1, Y3
+	VMINPS Y4, Y1, Y4
+	VMINPS Y5, Y1, Y5
+	VMINPS Y6, Y1, Y6
+	VDIVPS Y2, Y3, Y3
+	VDIVPS Y2, Y4, Y4
+	VDIVPS Y2, Y5, Y5
+	VDIVPS Y2, Y6, Y6
+	VMOVUPS Y3, 0(SI)
+	VMOVUPS Y4, 32(SI)
+	VMOVUPS Y5, 64(SI)
+	VMOVUPS Y6, 96(SI)
+	ADDQ $128, SI
+	ADDQ $128, DI
+	ADDQ $-32, CX
+	CMPQ CX, $32
+	JGE loop2
+done3:
+	CMPQ CX, $8
+	JLT done5
+loop4:
+	VMOVUPS 0(DI), Y3
+	VPSRAD $8, Y3, Y3
+	VCVTDQ2PS Y3, Y3
+	VMAXPS Y3, Y0, Y3
+	VMINPS Y3, Y1, Y3
+	VDIVPS Y2, Y3, Y3
+	VMOVUPS Y3, 0(SI)
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $-8, CX
+	CMPQ CX, $8
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMASKMOVPS 0(DI), Y15, Y3
+	VPSRAD $8, Y3, Y3
+	VCVTDQ2PS Y3, Y3
+	VMAXPS Y3, Y0, Y3
+	VMINPS Y3, Y1, Y3
+	VDIVPS Y2, Y3, Y3
+	VMASKMOVPS Y3, Y15, 0(SI)
+next6:
+	SUBQ DX, SI
+	SUBQ DX, DI
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row1
 	VZEROUPPER
 	RET

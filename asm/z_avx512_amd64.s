@@ -10,7 +10,7 @@ TEXT ·product1AVX512(SB), NOSPLIT, $0-8
 	MOVQ $0, BX
 	MOVQ (product_rows)(AX), CX
 tile1:
-	CMPQ CX, $6
+	CMPQ CX, $12
 	JLT done2
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -30,6 +30,18 @@ tile1:
 	VMOVUPS 0(DI), Z4
 	ADDQ R8, DI
 	VMOVUPS 0(DI), Z5
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z6
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z7
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z8
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z9
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z10
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z11
 	JMP moved4
 ragged3:
 	VPBROADCASTD DX, Z31
@@ -45,6 +57,18 @@ ragged3:
 	VMOVUPS.Z 0(DI), K1, Z4
 	ADDQ R8, DI
 	VMOVUPS.Z 0(DI), K1, Z5
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z6
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z7
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z8
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z9
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z10
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z11
 moved4:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
@@ -62,25 +86,39 @@ moved4:
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
-	MOVQ (product_b+operand_stride)(AX), R8
+	MOVQ $6, R8
+	IMULQ (product_a+operand_stride)(AX), R8
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step5:
-	VMOVUPS 0(DI), Z6
-	VBROADCASTSS (R9)(DX*1), Z7
-	VFMADD231PS Z7, Z6, Z0
-	VBROADCASTSS (R10)(DX*1), Z8
-	VFMADD231PS Z8, Z6, Z1
-	VBROADCASTSS (R11)(DX*1), Z9
-	VFMADD231PS Z9, Z6, Z2
-	VBROADCASTSS (R12)(DX*1), Z10
-	VFMADD231PS Z10, Z6, Z3
-	VBROADCASTSS (R13)(DX*1), Z11
-	VFMADD231PS Z11, Z6, Z4
-	VBROADCASTSS (R14)(DX*1), Z12
-	VFMADD231PS Z12, Z6, Z5
+	VMOVUPS 0(DI), Z12
+	VBROADCASTSS (R9)(DX*1), Z13
+	VFMADD231PS Z13, Z12, Z0
+	VBROADCASTSS (R10)(DX*1), Z14
+	VFMADD231PS Z14, Z12, Z1
+	VBROADCASTSS (R11)(DX*1), Z15
+	VFMADD231PS Z15, Z12, Z2
+	VBROADCASTSS (R12)(DX*1), Z16
+	VFMADD231PS Z16, Z12, Z3
+	VBROADCASTSS (R13)(DX*1), Z17
+	VFMADD231PS Z17, Z12, Z4
+	VBROADCASTSS (R14)(DX*1), Z18
+	VFMADD231PS Z18, Z12, Z5
+	VBROADCASTSS (R9)(R8*1), Z19
+	VFMADD231PS Z19, Z12, Z6
+	VBROADCASTSS (R10)(R8*1), Z20
+	VFMADD231PS Z20, Z12, Z7
+	VBROADCASTSS (R11)(R8*1), Z21
+	VFMADD231PS Z21, Z12, Z8
+	VBROADCASTSS (R12)(R8*1), Z22
+	VFMADD231PS Z22, Z12, Z9
+	VBROADCASTSS (R13)(R8*1), Z23
+	VFMADD231PS Z23, Z12, Z10
+	VBROADCASTSS (R14)(R8*1), Z24
+	VFMADD231PS Z24, Z12, Z11
 	ADDQ SI, DX
-	ADDQ R8, DI
+	ADDQ SI, R8
+	ADDQ (product_b+operand_stride)(AX), DI
 	DECQ R15
 	JNE step5
 	MOVQ BX, DI
@@ -101,6 +139,18 @@ step5:
 	VMOVUPS Z4, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z5, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z6, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z7, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z8, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z9, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z10, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z11, 0(DI)
 	JMP moved7
 ragged6:
 	VPBROADCASTD DX, Z31
@@ -116,13 +166,25 @@ ragged6:
 	VMOVUPS Z4, K1, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z5, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z6, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z7, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z8, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z9, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z10, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z11, K1, 0(DI)
 moved7:
-	ADDQ $6, BX
-	ADDQ $-6, CX
+	ADDQ $12, BX
+	ADDQ $-12, CX
 	JMP tile1
 done2:
 tile8:
-	CMPQ CX, $4
+	CMPQ CX, $6
 	JLT done9
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -138,6 +200,10 @@ tile8:
 	VMOVUPS 0(DI), Z2
 	ADDQ R8, DI
 	VMOVUPS 0(DI), Z3
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z4
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z5
 	JMP moved11
 ragged10:
 	VPBROADCASTD DX, Z31
@@ -149,6 +215,10 @@ ragged10:
 	VMOVUPS.Z 0(DI), K1, Z2
 	ADDQ R8, DI
 	VMOVUPS.Z 0(DI), K1, Z3
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z4
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z5
 moved11:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
@@ -159,6 +229,10 @@ moved11:
 	ADDQ (product_a+operand_stride)(AX), R11
 	MOVQ R11, R12
 	ADDQ (product_a+operand_stride)(AX), R12
+	MOVQ R12, R13
+	ADDQ (product_a+operand_stride)(AX), R13
+	MOVQ R13, R14
+	ADDQ (product_a+operand_stride)(AX), R14
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
@@ -166,15 +240,19 @@ moved11:
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step12:
-	VMOVUPS 0(DI), Z4
-	VBROADCASTSS (R9)(DX*1), Z5
-	VFMADD231PS Z5, Z4, Z0
-	VBROADCASTSS (R10)(DX*1), Z6
-	VFMADD231PS Z6, Z4, Z1
-	VBROADCASTSS (R11)(DX*1), Z7
-	VFMADD231PS Z7, Z4, Z2
-	VBROADCASTSS (R12)(DX*1), Z8
-	VFMADD231PS Z8, Z4, Z3
+	VMOVUPS 0(DI), Z6
+	VBROADCASTSS (R9)(DX*1), Z7
+	VFMADD231PS Z7, Z6, Z0
+	VBROADCASTSS (R10)(DX*1), Z8
+	VFMADD231PS Z8, Z6, Z1
+	VBROADCASTSS (R11)(DX*1), Z9
+	VFMADD231PS Z9, Z6, Z2
+	VBROADCASTSS (R12)(DX*1), Z10
+	VFMADD231PS Z10, Z6, Z3
+	VBROADCASTSS (R13)(DX*1), Z11
+	VFMADD231PS Z11, Z6, Z4
+	VBROADCASTSS (R14)(DX*1), Z12
+	VFMADD231PS Z12, Z6, Z5
 	ADDQ SI, DX
 	ADDQ R8, DI
 	DECQ R15
@@ -193,6 +271,10 @@ step12:
 	VMOVUPS Z2, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z3, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z4, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z5, 0(DI)
 	JMP moved14
 ragged13:
 	VPBROADCASTD DX, Z31
@@ -204,13 +286,17 @@ ragged13:
 	VMOVUPS Z2, K1, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z3, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z4, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z5, K1, 0(DI)
 moved14:
-	ADDQ $4, BX
-	ADDQ $-4, CX
+	ADDQ $6, BX
+	ADDQ $-6, CX
 	JMP tile8
 done9:
 tile15:
-	CMPQ CX, $2
+	CMPQ CX, $4
 	JLT done16
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -222,6 +308,10 @@ tile15:
 	VMOVUPS 0(DI), Z0
 	ADDQ R8, DI
 	VMOVUPS 0(DI), Z1
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z2
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z3
 	JMP moved18
 ragged17:
 	VPBROADCASTD DX, Z31
@@ -229,12 +319,20 @@ ragged17:
 	VMOVUPS.Z 0(DI), K1, Z0
 	ADDQ R8, DI
 	VMOVUPS.Z 0(DI), K1, Z1
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z2
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z3
 moved18:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
 	ADDQ (product_a+operand_data)(AX), R9
 	MOVQ R9, R10
 	ADDQ (product_a+operand_stride)(AX), R10
+	MOVQ R10, R11
+	ADDQ (product_a+operand_stride)(AX), R11
+	MOVQ R11, R12
+	ADDQ (product_a+operand_stride)(AX), R12
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
@@ -242,11 +340,15 @@ moved18:
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step19:
-	VMOVUPS 0(DI), Z2
-	VBROADCASTSS (R9)(DX*1), Z3
-	VFMADD231PS Z3, Z2, Z0
-	VBROADCASTSS (R10)(DX*1), Z4
-	VFMADD231PS Z4, Z2, Z1
+	VMOVUPS 0(DI), Z4
+	VBROADCASTSS (R9)(DX*1), Z5
+	VFMADD231PS Z5, Z4, Z0
+	VBROADCASTSS (R10)(DX*1), Z6
+	VFMADD231PS Z6, Z4, Z1
+	VBROADCASTSS (R11)(DX*1), Z7
+	VFMADD231PS Z7, Z4, Z2
+	VBROADCASTSS (R12)(DX*1), Z8
+	VFMADD231PS Z8, Z4, Z3
 	ADDQ SI, DX
 	ADDQ R8, DI
 	DECQ R15
@@ -261,6 +363,10 @@ step19:
 	VMOVUPS Z0, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z2, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z3, 0(DI)
 	JMP moved21
 ragged20:
 	VPBROADCASTD DX, Z31
@@ -268,13 +374,17 @@ ragged20:
 	VMOVUPS Z0, K1, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z1, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z2, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z3, K1, 0(DI)
 moved21:
-	ADDQ $2, BX
-	ADDQ $-2, CX
+	ADDQ $4, BX
+	ADDQ $-4, CX
 	JMP tile15
 done16:
 tile22:
-	CMPQ CX, $1
+	CMPQ CX, $2
 	JLT done23
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -284,15 +394,21 @@ tile22:
 	CMPQ DX, $1
 	JGE ragged24
 	VMOVUPS 0(DI), Z0
+	ADDQ R8, DI
+	VMOVUPS 0(DI), Z1
 	JMP moved25
 ragged24:
 	VPBROADCASTD DX, Z31
 	VPCMPGTD ·constants(SB), Z31, K1
 	VMOVUPS.Z 0(DI), K1, Z0
+	ADDQ R8, DI
+	VMOVUPS.Z 0(DI), K1, Z1
 moved25:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
 	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ R9, R10
+	ADDQ (product_a+operand_stride)(AX), R10
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
@@ -300,9 +416,11 @@ moved25:
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step26:
-	VMOVUPS 0(DI), Z1
-	VBROADCASTSS (R9)(DX*1), Z2
-	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS 0(DI), Z2
+	VBROADCASTSS (R9)(DX*1), Z3
+	VFMADD231PS Z3, Z2, Z0
+	VBROADCASTSS (R10)(DX*1), Z4
+	VFMADD231PS Z4, Z2, Z1
 	ADDQ SI, DX
 	ADDQ R8, DI
 	DECQ R15
@@ -315,16 +433,72 @@ step26:
 	CMPQ DX, $1
 	JGE ragged27
 	VMOVUPS Z0, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z1, 0(DI)
 	JMP moved28
 ragged27:
 	VPBROADCASTD DX, Z31
 	VPCMPGTD ·constants(SB), Z31, K1
 	VMOVUPS Z0, K1, 0(DI)
+	ADDQ R8, DI
+	VMOVUPS Z1, K1, 0(DI)
 moved28:
-	ADDQ $1, BX
-	ADDQ $-1, CX
+	ADDQ $2, BX
+	ADDQ $-2, CX
 	JMP tile22
 done23:
+tile29:
+	CMPQ CX, $1
+	JLT done30
+	MOVQ BX, DI
+	IMULQ (product_init+operand_stride)(AX), DI
+	ADDQ (product_init+operand_data)(AX), DI
+	MOVQ (product_init+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged31
+	VMOVUPS 0(DI), Z0
+	JMP moved32
+ragged31:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS.Z 0(DI), K1, Z0
+moved32:
+	MOVQ BX, R9
+	IMULQ (product_a+operand_stride)(AX), R9
+	ADDQ (product_a+operand_data)(AX), R9
+	MOVQ $0, DX
+	MOVQ (product_aStep)(AX), SI
+	MOVQ (product_b+operand_data)(AX), DI
+	MOVQ (product_b+operand_stride)(AX), R8
+	MOVQ (product_depth)(AX), R15
+	PCALIGN $32
+step33:
+	VMOVUPS 0(DI), Z1
+	VBROADCASTSS (R9)(DX*1), Z2
+	VFMADD231PS Z2, Z1, Z0
+	ADDQ SI, DX
+	ADDQ R8, DI
+	DECQ R15
+	JNE step33
+	MOVQ BX, DI
+	IMULQ (product_c+operand_stride)(AX), DI
+	ADDQ (product_c+operand_data)(AX), DI
+	MOVQ (product_c+operand_stride)(AX), R8
+	MOVQ (product_tail)(AX), DX
+	CMPQ DX, $1
+	JGE ragged34
+	VMOVUPS Z0, 0(DI)
+	JMP moved35
+ragged34:
+	VPBROADCASTD DX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	VMOVUPS Z0, K1, 0(DI)
+moved35:
+	ADDQ $1, BX
+	ADDQ $-1, CX
+	JMP tile29
+done30:
 	VZEROUPPER
 	RET
 
@@ -9864,5 +10038,95 @@ row11:
 	JNE row11
 	VMOVUPS Z0, K1, 0(SI)
 end10:
+	VZEROUPPER
+	RET
+
+TEXT ·clampFixedAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $15, CX
+	VPBROADCASTD CX, Z31
+	VPCMPGTD ·constants(SB), Z31, K1
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	VBROADCASTSS ·constants+0(SB), Z0
+	VBROADCASTSS (call_scalars+0)(AX), Z1
+	VBROADCASTSS (call_scalars+4)(AX), Z2
+row1:
+	MOVQ (call_cols)(AX), CX
+	CMPQ CX, $64
+	JLT done3
+loop2:
+	VMOVUPS 0(DI), Z3
+	VMOVUPS 64(DI), Z4
+	VMOVUPS 128(DI), Z5
+	VMOVUPS 192(DI), Z6
+	VPSRAD $8, Z3, Z3
+	VPSRAD $8, Z4, Z4
+	VPSRAD $8, Z5, Z5
+	VPSRAD $8, Z6, Z6
+	VCVTDQ2PS Z3, Z3
+	VCVTDQ2PS Z4, Z4
+	VCVTDQ2PS Z5, Z5
+	VCVTDQ2PS Z6, Z6
+	VMAXPS Z3, Z0, Z3
+	VMAXPS Z4, Z0, Z4
+	VMAXPS Z5, Z0, Z5
+	VMAXPS Z6, Z0, Z6
+	VMINPS Z3, Z1, Z3
+	VMINPS Z4, Z1, Z4
+	VMINPS Z5, Z1, Z5
+	VMINPS Z6, Z1, Z6
+	VDIVPS Z2, Z3, Z3
+	VDIVPS Z2, Z4, Z4
+	VDIVPS Z2, Z5, Z5
+	VDIVPS Z2, Z6, Z6
+	VMOVUPS Z3, 0(SI)
+	VMOVUPS Z4, 64(SI)
+	VMOVUPS Z5, 128(SI)
+	VMOVUPS Z6, 192(SI)
+	ADDQ $256, SI
+	ADDQ $256, DI
+	ADDQ $-64, CX
+	CMPQ CX, $64
+	JGE loop2
+done3:
+	CMPQ CX, $16
+	JLT done5
+loop4:
+	VMOVUPS 0(DI), Z3
+	VPSRAD $8, Z3, Z3
+	VCVTDQ2PS Z3, Z3
+	VMAXPS Z3, Z0, Z3
+	VMINPS Z3, Z1, Z3
+	VDIVPS Z2, Z3, Z3
+	VMOVUPS Z3, 0(SI)
+	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $-16, CX
+	CMPQ CX, $16
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMOVUPS.Z 0(DI), K1, Z3
+	VPSRAD $8, Z3, Z3
+	VCVTDQ2PS Z3, Z3
+	VMAXPS Z3, Z0, Z3
+	VMINPS Z3, Z1, Z3
+	VDIVPS Z2, Z3, Z3
+	VMOVUPS Z3, K1, 0(SI)
+next6:
+	SUBQ DX, SI
+	SUBQ DX, DI
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row1
 	VZEROUPPER
 	RET

@@ -218,6 +218,8 @@ func (c *call) runAVX2(k kernel) {
 		lowerToColumnMinAVX2(c)
 	case countBelowKernel:
 		countBelowAVX2(c)
+	case clampFixedKernel:
+		clampFixedAVX2(c)
 	}
 }
 
@@ -430,6 +432,9 @@ func lowerToColumnMinAVX2(args *call)
 //go:noescape
 func countBelowAVX2(args *call)
 
+//go:noescape
+func clampFixedAVX2(args *call)
+
 func (c *call) runAVX512(k kernel) {
 	switch k {
 	case copyKernel:
@@ -524,6 +529,8 @@ func (c *call) runAVX512(k kernel) {
 		lowerToColumnMinAVX512(c)
 	case countBelowKernel:
 		countBelowAVX512(c)
+	case clampFixedKernel:
+		clampFixedAVX512(c)
 	}
 }
 
@@ -747,3 +754,6 @@ func lowerToColumnMinAVX512(args *call)
 
 //go:noescape
 func countBelowAVX512(args *call)
+
+//go:noescape
+func clampFixedAVX512(args *call)

@@ -193,6 +193,8 @@ func (c *call) runNEON(k kernel) {
 		lowerToColumnMinNEON(c)
 	case countBelowKernel:
 		countBelowNEON(c)
+	case clampFixedKernel:
+		clampFixedNEON(c)
 	}
 }
 
@@ -422,3 +424,6 @@ func lowerToColumnMinNEON(args *call)
 
 //go:noescape
 func countBelowNEON(args *call)
+
+//go:noescape
+func clampFixedNEON(args *call)

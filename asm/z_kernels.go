@@ -49,6 +49,7 @@ const (
 	addColumnExpsKernel       kernel = 43
 	lowerToColumnMinKernel    kernel = 44
 	countBelowKernel          kernel = 45
+	clampFixedKernel          kernel = 46
 )
 
 // Copy sets dst = x.
@@ -609,6 +610,20 @@ func countBelow(dst []float32, x Block, others []float32) {
 	c.operands[2] = perRow(others, rows, reads)
 	c.perRow = 0b100
 	c.run(countBelowKernel)
+}
+
+// ClampFixed takes each element of words as an int32 with 8 bits of fraction. It sets
+// dst to the whole part, held within [0, high] and divided by unit.
+func ClampFixed(dst, words Block, high, unit float32) {
+	rows, cols := dst.Rows, dst.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 2
+	c.operands[0] = dst.operand(rows, cols, writes)
+	c.operands[1] = words.operand(rows, cols, reads)
+	c.scalars[0] = high
+	c.scalars[1] = unit
+	c.joinRows()
+	c.run(clampFixedKernel)
 }
 
 //lint:ignore U1000 Assembly reads it.

@@ -15668,3 +15668,107 @@ row11:
 	VST1 V0.S[2], (R14)
 end10:
 	RET
+
+TEXT ·clampFixedNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD $0, R16, R14
+	VLD1R (R14), [V0.S4]
+	ADD $(call_scalars+0), R0, R14
+	VLD1R (R14), [V1.S4]
+	ADD $(call_scalars+4), R0, R14
+	VLD1R (R14), [V2.S4]
+row1:
+	MOVD (call_cols)(R0), R2
+	CMP $16, R2
+	BLT done3
+loop2:
+	VLD1 (R5), [V3.S4, V4.S4, V5.S4, V6.S4]
+	WORD $0x4f380463 // sshr v3.4s, v3.4s, #8
+	WORD $0x4f380484 // sshr v4.4s, v4.4s, #8
+	WORD $0x4f3804a5 // sshr v5.4s, v5.4s, #8
+	WORD $0x4f3804c6 // sshr v6.4s, v6.4s, #8
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
+	WORD $0x4e20f4a5 // fmax v5.4s, v5.4s, v0.4s
+	WORD $0x4e20f4c6 // fmax v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
+	WORD $0x4ea1f4a5 // fmin v5.4s, v5.4s, v1.4s
+	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
+	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
+	WORD $0x6e22fc84 // fdiv v4.4s, v4.4s, v2.4s
+	WORD $0x6e22fca5 // fdiv v5.4s, v5.4s, v2.4s
+	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVQ F5, 32(R4)
+	FMOVQ F6, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R5), F3
+	WORD $0x4f380463 // sshr v3.4s, v3.4s, #8
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
+	FMOVQ F3, 0(R4)
+	ADD $16, R4
+	ADD $16, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R5), F3
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F3
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V3.S[2]
+	WORD $0x4f380463 // sshr v3.4s, v3.4s, #8
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
+	FMOVS F3, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F3, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V3.S[2], (R14)
+next6:
+	SUB R3, R4
+	SUB R3, R5
+	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
+	ADD R14, R4
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row1
+	RET

@@ -98,6 +98,8 @@ func (c *call) runGo(k kernel) {
 		lowerToColumnMinGo(c)
 	case countBelowKernel:
 		countBelowGo(c)
+	case clampFixedKernel:
+		clampFixedGo(c)
 	}
 }
 
@@ -1149,6 +1151,25 @@ func countBelowGo(c *call) {
 			v4 := uint32(int32(v3) >> 31)
 			v5 := math.Float32bits(v0) - v4
 			dst[j] = math.Float32frombits(v5)
+		}
+	}
+}
+
+func clampFixedGo(c *call) {
+	cols := c.cols
+	for i := range c.rows {
+		dst := c.operands[0].row(i, cols)
+		words := c.operands[1].row(i, cols)
+		high := c.scalars[0]
+		unit := c.scalars[1]
+		for j := range cols {
+			v0 := words[j]
+			v1 := uint32(int32(math.Float32bits(v0)) >> 8)
+			v2 := float32(int32(v1))
+			v4 := atLeast(v2, 0)
+			v6 := atMost(v4, high)
+			v8 := v6 / unit
+			dst[j] = v8
 		}
 	}
 }

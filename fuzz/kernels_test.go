@@ -38,6 +38,7 @@ var kernels = []kernel{
 	{"AddRowDots", asm.AddRowDots, "Rbb"},
 	{"AddSquaredGaps", asm.AddSquaredGaps, "Cbrr"},
 	{"AddWeightedSquares", asm.AddWeightedSquares, "Cbr"},
+	{"ClampFixed", asm.ClampFixed, "Bbss"},
 	{"Combine", asm.Combine, "Bsbsb"},
 	{"Copy", asm.Copy, "Bb"},
 	{"CrossEntropy", asm.CrossEntropy, "RBbb"},
