@@ -90,9 +90,9 @@ func (d Detector) learn(ctx context.Context, m *Model, z mat.Matrix) (anomaly.Me
 }
 
 func (s *scaler) forDetector() *anomaly.Scaling {
-	var d anomaly.Scaling
-	for j, origin := range s.origin {
-		d.Centre, d.Unit = append(d.Centre, origin+float64(s.shift[j])), append(d.Unit, float64(s.spread[j]))
+	d := anomaly.Scaling{Centre: s.exactCentre()}
+	for _, spread := range s.spread {
+		d.Unit = append(d.Unit, float64(spread))
 	}
 	return &d
 }

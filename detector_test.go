@@ -164,3 +164,11 @@ func TestDetectorMistakes(t *testing.T) {
 	_, err = anomaly.Load(file)
 	wantError(t, err, ErrKind, "not a detector")
 }
+
+func TestAGlitchHasNoSayInTheMeansThatFillGaps(t *testing.T) {
+	data := surface(100, mixedUnits)
+	data.X.Set(7, 1, 1e9)
+	if mean := train(t, data, Config{Method: Detector{}}).ReadOptions(dataset.Options{}).Means[1]; math.Abs(mean) > 0.3 {
+		t.Errorf("values from -1 to 1 have the mean %v", mean)
+	}
+}

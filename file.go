@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 
 	"github.com/pangolin-ml/pangolin/anomaly"
 	"github.com/pangolin-ml/pangolin/energy"
@@ -25,6 +26,7 @@ const (
 	keyOrigin    = "scaling.origin"
 	keyShift     = "scaling.shift"
 	keySpread    = "scaling.spread"
+	keyMeans     = "scaling.mean"
 	keyEstimator = "estimator"
 )
 
@@ -56,6 +58,9 @@ func (m *Model) file() (*modelfile.File, error) {
 	f.SetFloat64s(keyOrigin, m.scaler.origin)
 	f.SetVector(keyShift, m.scaler.shift)
 	f.SetVector(keySpread, m.scaler.spread)
+	if m.means != nil {
+		f.SetFloat64s(keyMeans, m.means)
+	}
 	f.Nest(keyEstimator, estimator)
 	return f, nil
 }
@@ -117,6 +122,9 @@ func fromFile(f *modelfile.File, loadEstimator loader) (*Model, error) {
 		return nil, err
 	}
 	m := newModel(s, scaler)
+	if m.means, err = loadMeans(f, m.Width()); err != nil {
+		return nil, err
+	}
 	inner, err := f.Inner(keyEstimator)
 	if err := cmp.Or(err, damaged(s.check(m.Width()))); err != nil {
 		return nil, err
@@ -184,4 +192,15 @@ func loadScaler(f *modelfile.File) (*scaler, error) {
 		}
 	}
 	return newScaler(origin, shift, spread), nil
+}
+
+func loadMeans(f *modelfile.File, width int) ([]float64, error) {
+	if !f.Has(keyMeans) {
+		return nil, nil
+	}
+	means, err := f.Float64s(keyMeans)
+	if err == nil && (len(means) != width || slices.ContainsFunc(means, math.IsNaN)) {
+		err = fmt.Errorf("%w: the columns' means are invalid", ErrDamaged)
+	}
+	return means, err
 }

@@ -64,6 +64,7 @@ func TestLoadRefuses(t *testing.T) {
 		"shape":  func(m *Model) { m.schema.Shape = dataset.Shape{Height: -2, Width: -2, Channels: 1} },
 		"width":  func(m *Model) { m.scaler.shift = m.scaler.shift[:3] },
 		"spread": func(m *Model) { m.scaler.spread[2] = -1 },
+		"means":  func(m *Model) { m.means = []float64{1} },
 		"origin": func(m *Model) { m.scaler.origin[0] = math.NaN() },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 type Model struct {
 	schema    schema
 	scaler    *scaler
+	means     []float64 // of the training rows; nil if unknown, or if the scaler has them
 	estimator estimator
 	workers   int
 	rows      *scratch.Pool[mat.Matrix] // for scaled rows
@@ -105,12 +106,16 @@ func (m *Model) WithWorkers(n int) *Model {
 
 // ReadOptions returns opts completed so as to read just the model's columns
 // from a file, in its order. The columns that training left out, the labels
-// among them, may be there or not. A row without gaps then reads as the same
-// bits whichever rows come with it.
+// among them, may be there or not. A row then reads as the same bits whichever
+// rows come with it, unless [dataset.FillPrevious] fills a gap in it.
+//
+// Means are those of the training rows. They are nil for a model that does not
+// know them, such as one imported without a mean.
 func (m *Model) ReadOptions(opts dataset.Options) dataset.Options {
 	opts.Keep = m.Columns()
 	opts.Width = m.Width()
 	opts.Origin = slices.Clone(m.scaler.origin)
+	opts.Means = m.trainingMeans()
 	opts.Shape = cmp.Or(opts.Shape, m.Shape())
 	opts.Optional = slices.Concat(opts.Optional, m.schema.Dropped)
 	if m.schema.Label != "" {

@@ -163,3 +163,12 @@ func BenchmarkReconstructOneRow(b *testing.B) {
 		}
 	}
 }
+
+func TestImagesKeepTheMeanOfEachPixel(t *testing.T) {
+	data := &dataset.Data{X: mat.Of(2, 2, []float32{0, 10, 2, 30}), Shape: dataset.Shape{Height: 1, Width: 2}}
+	for _, scaling := range []Scaling{ScaleNone, ScaleStandard, ScaleUnit} {
+		if got := train(t, data, Config{Method: KNN{}, Scaling: scaling}).ReadOptions(dataset.Options{}).Means; !slices.Equal(got, []float64{1, 20}) {
+			t.Errorf("scaling %v gives %v", scaling, got)
+		}
+	}
+}

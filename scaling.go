@@ -152,6 +152,15 @@ func (s *scaler) invert(z mat.Matrix, shift []float32) error {
 	return nil
 }
 
+// exactCentre returns the row that scales to 0.
+func (s *scaler) exactCentre() []float64 {
+	centre := slices.Clone(s.origin)
+	for j, v := range s.shift {
+		centre[j] += float64(v)
+	}
+	return centre
+}
+
 // dataOrigin returns a copy of the origin in the form that [dataset.Data] has it.
 func (s *scaler) dataOrigin() []float64 {
 	if allZero(s.origin) {

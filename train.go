@@ -56,6 +56,9 @@ func Train(ctx context.Context, data *dataset.Data, c Config) (*Model, error) {
 		return nil, badValue(i, describeColumn(data.Columns, j), data.X.At(i, j))
 	}
 	m := newModel(s, nil)
+	if !s.centresOnMeans() {
+		m.means = sampleMeans(data)
+	}
 	if err := c.Method.fit(ctx, m, data, c.Consume); err != nil {
 		return nil, err
 	}

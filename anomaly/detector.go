@@ -37,6 +37,11 @@ func (d *Detector) Width() int { return len(d.scaling.Unit) }
 // Columns returns their names, or nil if they have none.
 func (d *Detector) Columns() []string { return slices.Clone(d.config.Columns) }
 
+// Scaling returns the one in use.
+func (d *Detector) Scaling() Scaling {
+	return Scaling{Centre: slices.Clone(d.scaling.Centre), Unit: slices.Clone(d.scaling.Unit)}
+}
+
 // Threshold returns the score above which a row is flagged.
 func (d *Detector) Threshold() float64 { return d.normal.threshold(d.config.FalseAlarmRate) }
 

@@ -33,7 +33,7 @@ func defineDensity(flags *flag.FlagSet) action {
 	path := defineRecordOutput(flags)
 
 	return func(ctx context.Context, c *console, args []string) error {
-		m, err := f.openModel(ctx, args, *path)
+		m, err := f.openModel(ctx, c, args, *path)
 		if err != nil {
 			return err
 		}

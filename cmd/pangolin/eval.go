@@ -32,7 +32,7 @@ func defineEval(flags *flag.FlagSet) action {
 	rate.define(flags)
 	defineNormal(flags, &e.NormalLabel)
 	return func(ctx context.Context, c *console, args []string) error {
-		m, err := f.openModel(ctx, args)
+		m, err := f.openModel(ctx, c, args)
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ func (q mapping) define(flags *flag.FlagSet) action {
 	f.define(flags)
 	path := defineOutput(flags)
 	return func(ctx context.Context, c *console, args []string) error {
-		m, err := f.openModel(ctx, args, *path)
+		m, err := f.openModel(ctx, c, args, *path)
 		if err != nil {
 			return err
 		}

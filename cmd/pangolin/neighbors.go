@@ -53,7 +53,7 @@ func defineNeighbors(flags *flag.FlagSet) action {
 	path := defineRecordOutput(flags)
 
 	return func(ctx context.Context, c *console, args []string) (err error) {
-		if s.model, err = f.openModel(ctx, args, *path); err != nil {
+		if s.model, err = f.openModel(ctx, c, args, *path); err != nil {
 			return err
 		}
 		settings, ok := s.model.KNN()

@@ -90,6 +90,7 @@ func definePlot(flags *flag.FlagSet) action {
 			s.models = append(s.models, namedModel{m, filepath.Base(path) + " (" + m.Kind() + ")"})
 		}
 		if len(args) == 3 && p.data != ignoresData {
+			f.noteUnknownMeans(c, s.model())
 			if s.data, err = f.loadForPlot(ctx, c, s.model(), args[2], p.name == "embedding" || p.name == "scores"); err != nil {
 				return err
 			}

@@ -42,14 +42,24 @@ func loadModel(ctx context.Context, path string, run runFlags) (*pangolin.Model,
 }
 
 // openModel loads the model that args start with, unless an output would replace one of them.
-func (f *queryFlags) openModel(ctx context.Context, args []string, outputs ...string) (*pangolin.Model, error) {
+func (f *queryFlags) openModel(ctx context.Context, c *console, args []string, outputs ...string) (*pangolin.Model, error) {
 	for _, path := range outputs {
 		if err := checkOverwrite(path, append(slices.Clip(args), f.labels)...); err != nil {
 			return nil, err
 		}
 	}
 	f.options.Workers = f.workers
-	return loadModel(ctx, args[0], f.runFlags)
+	m, err := loadModel(ctx, args[0], f.runFlags)
+	if err == nil {
+		f.noteUnknownMeans(c, m)
+	}
+	return m, err
+}
+
+func (f *queryFlags) noteUnknownMeans(c *console, m *pangolin.Model) {
+	if f.options.Fill == dataset.FillMean && m.ReadOptions(f.options).Means == nil {
+		c.notef("the model holds no means of its training rows, so -fill takes those of DATA")
+	}
 }
 
 // rowOutput returns an output for rows like the model's input.

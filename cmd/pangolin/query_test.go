@@ -219,3 +219,28 @@ func TestInterruptLeavesFilesAlone(t *testing.T) {
 		cancel()
 	}
 }
+
+func TestGapsAreFilledFromTraining(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "data.csv", "a,b,class\n1,1800000002,x\n2,1800000001,y\n4,1800000008,x\n9,1800000005,y\n")
+	writeFile(t, "full.csv", "a,b\n4,1800000004\n")
+	writeFile(t, "alone.csv", "a,b\nNaN,NaN\n")
+	writeFile(t, "among.csv", "b,a\nNaN,NaN\n1800000020,50\n")
+	for train, query := range map[string]string{
+		"detector":                  "score",
+		"detector -scale unit":      "score",
+		"knn -scale none":           "neighbors",
+		"parzen -sigma 1":           "density",
+		"mparzen -scale unit":       "classify",
+		"ae -epochs 1":              "encode",
+		"dae -epochs 1 -scale unit": "reconstruct",
+	} {
+		succeed(t, "train "+train+" data.csv -label class -o m")
+		want := succeed(t, query+" m full.csv")
+		for _, rest := range []string{"alone.csv -fill mean", "among.csv -fill mean", "among.csv -fill previous"} {
+			if got := succeed(t, query+" m "+rest); !strings.HasPrefix(got, want) {
+				t.Errorf("%s, %s gives\n%sand the means give\n%s", train, rest, got, want)
+			}
+		}
+	}
+}

@@ -35,7 +35,7 @@ func defineTangents(flags *flag.FlagSet) action {
 		if *valuesPath != "" && filepath.Clean(*valuesPath) == filepath.Clean(cmp.Or(*path, "-")) {
 			return usagef("the tangents and -values cannot both go to %s", *valuesPath)
 		}
-		m, err := f.openModel(ctx, args, *path, *valuesPath)
+		m, err := f.openModel(ctx, c, args, *path, *valuesPath)
 		if err != nil {
 			return err
 		}
