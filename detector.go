@@ -19,6 +19,7 @@ type Detector struct {
 	K              int
 	Plain          bool
 	KeepAll        bool
+	KeepClocks     bool
 	MaxRows        int
 	Workers        int
 	Progress       func(done, total int)
@@ -43,7 +44,7 @@ func (d Detector) scaling(data *dataset.Data) Scaling {
 func (d Detector) fit(ctx context.Context, m *Model, data *dataset.Data, _ bool) (err error) {
 	c := anomaly.Config{
 		FalseAlarmRate: d.FalseAlarmRate, Window: d.Window, K: d.K, Plain: d.Plain, KeepAll: d.KeepAll, MaxRows: d.MaxRows,
-		Columns: data.Columns, Origin: data.Origin, Workers: d.Workers, Progress: d.Progress,
+		KeepClocks: d.KeepClocks || !m.Shape().IsZero(), Columns: data.Columns, Origin: data.Origin, Workers: d.Workers, Progress: d.Progress,
 	}
 	if err := m.fitScaler(ctx, data, nil); err != nil {
 		return err

@@ -116,6 +116,9 @@ func (d *Detector) newBlame(w window, cell int, expected, share float64) Blame {
 	if w.origin != nil {
 		b.Value += w.origin[j]
 	}
+	if d.scaling.Unit[j] == clockUnit {
+		b.Expected, b.Share = b.Value, 0
+	}
 	if d.config.Columns != nil {
 		b.Name = d.config.Columns[j]
 	}

@@ -49,6 +49,9 @@ type Config struct {
 
 	// KeepAll trusts every training row. Otherwise up to 5% that lie far from the rest are set aside.
 	KeepAll bool `json:"keep_all"`
+	// KeepClocks judges every column. Otherwise times, ids and counters, which would get every later
+	// row flagged, are ignored, and [Detector.Clocks] lists them. A given Measure keeps them too.
+	KeepClocks bool `json:"-"`
 	// MaxRows is the most rows, or windows, to learn from. They are drawn evenly.
 	MaxRows int `json:"max_rows"`
 

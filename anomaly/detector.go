@@ -24,7 +24,7 @@ type Detector struct {
 }
 
 // Config returns the settings, with the automatic ones filled in, the Measure among
-// them, and without Learn, Origin, Scaling and Progress.
+// them, and without Learn, KeepClocks, Origin, Scaling and Progress.
 func (d *Detector) Config() Config {
 	c := d.config
 	c.Columns = slices.Clone(c.Columns)
@@ -37,7 +37,7 @@ func (d *Detector) Width() int { return len(d.scaling.Unit) }
 // Columns returns their names, or nil if they have none.
 func (d *Detector) Columns() []string { return slices.Clone(d.config.Columns) }
 
-// Scaling returns the one in use.
+// Scaling returns the one in use. The unit of each of [Detector.Clocks] is the greatest float64.
 func (d *Detector) Scaling() Scaling {
 	return Scaling{Centre: slices.Clone(d.scaling.Centre), Unit: slices.Clone(d.scaling.Unit)}
 }

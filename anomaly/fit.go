@@ -30,6 +30,8 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Detector, error) {
 		return nil, err
 	}
 
+	clocks := findClocks(x, c)
+	x = stopClocks(x, clocks)
 	t, err := newTraining(x, c)
 	if err != nil {
 		return nil, err
@@ -45,6 +47,9 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Detector, error) {
 		return nil, err
 	}
 	scaling := fitScaling(x, t.ends, c)
+	for _, j := range clocks {
+		scaling.Unit[j] = clockUnit
+	}
 	if err := t.scale(ctx, scaling); err != nil {
 		return nil, err
 	}
@@ -59,7 +64,7 @@ func Fit(ctx context.Context, x mat.Matrix, c Config) (*Detector, error) {
 	}
 	slices.Sort(d.normal)
 	d.callWitnesses()
-	d.config.Learn, d.config.Origin, d.config.Scaling, d.config.Progress = nil, nil, nil, nil
+	d.config.Learn, d.config.Origin, d.config.Scaling, d.config.Progress, d.config.KeepClocks = nil, nil, nil, nil, false
 	return d, nil
 }
 

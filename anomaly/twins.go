@@ -88,15 +88,7 @@ func (t *training) noticeSeries(ctx context.Context) error {
 // sorted reports whether the rows are in the order of a column that changes in most of them.
 func (t *training) sorted() bool {
 	for j := range t.x.Cols {
-		rises, falls := 0, 0
-		for i := 1; i < len(t.ends) && min(rises, falls) == 0; i++ {
-			if before, now := t.x.At(t.ends[i-1], j), t.x.At(t.ends[i], j); now > before {
-				rises++
-			} else if now < before {
-				falls++
-			}
-		}
-		if min(rises, falls) == 0 && 2*(rises+falls) > len(t.ends) {
+		if courseOf(t.x, j, t.ends).sorts(len(t.ends)) {
 			return true
 		}
 	}

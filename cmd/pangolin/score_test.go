@@ -190,7 +190,8 @@ func TestDetectorNotesRowsThatMislead(t *testing.T) {
 		flags, say string
 	}{
 		"independent": {next: func(int) { a, b = random.NormFloat64(), random.NormFloat64() }},
-		"time":        {next: func(i int) { a, b = random.NormFloat64(), 1.8e9+float64(i) }, say: `column "b" only rises`},
+		"time":        {next: func(i int) { a, b = random.NormFloat64(), 1.8e9+float64(i) }, say: `it ignores "b"`},
+		"sweep":       {next: func(i int) { a, b = random.NormFloat64()+float64(i)/10, float64(i) }, say: `in order of "b"`},
 		"labels":      {next: func(i int) { a, b = random.NormFloat64(), float64(i/199) }, flags: " -label b", say: "labels play no part"},
 	} {
 		text := "a,b\n"
@@ -212,5 +213,26 @@ func TestNormalLabel(t *testing.T) {
 	}
 	if r := execute(t.Context(), nil, "eval m new.csv -normal ok"); !strings.Contains(r.stderr, `no row has the label "ok"`) {
 		t.Errorf("got %+v", r)
+	}
+}
+
+func TestADetectorRemembersToIgnoreATime(t *testing.T) {
+	t.Chdir(t.TempDir())
+	text := "stamp,a,b\n"
+	for i := range 120 {
+		s := float64(i*37%120) / 20
+		text += fmt.Sprintf("%d,%.3f,%.3f\n", 1_800_000_000+i, s, 2*s)
+	}
+	writeFile(t, "normal.csv", text)
+	writeFile(t, "later.csv", "stamp,a,b\n1800090000,3,6\n1800090001,3,9\n")
+	for flags, want := range map[string]string{"": "01", "-scale unit": "01", "-on parzen": "01", "-keep-clocks": "11"} {
+		succeed(t, "train detector normal.csv -o m "+flags)
+		c := cells(t, succeed(t, "score m later.csv -carry stamp"))
+		if got := strings.Join(c["anomaly"], ""); got != want || c["stamp"][1] != "1800090001" || (c["blame1"][1] == "stamp") != (want == "11") {
+			t.Errorf("%q gives %v", flags, c)
+		}
+		if info := succeed(t, "info m"); strings.Contains(info, `"stamp"`) != (want == "01") {
+			t.Errorf("%q is described as\n%s", flags, info)
+		}
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/anomaly"
 	"github.com/pangolin-ml/pangolin/io/dataset"
-	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // The values of -on that the detector's own neighbours answer to.
@@ -38,6 +37,7 @@ func (s *detectorSettings) define(flags *flag.FlagSet) {
 	flags.StringVar(&s.on, "on", s.on, "`what` gives the score: patch, knn, a KIND of auto-encoder, density or energy with its flags, or the file of one")
 	flags.Var((*count)(&s.K), "k", "the `number` of neighbours of patch and knn")
 	flags.BoolVar(&s.KeepAll, "keep-all", false, "trust every row, and set no strange ones aside")
+	flags.BoolVar(&s.KeepClocks, "keep-clocks", false, "judge times, ids and counters too, which are otherwise ignored")
 	flags.Var((*count)(&s.MaxRows), "max-rows", "learn from at most `n` rows")
 }
 
@@ -103,41 +103,35 @@ func (s *detectorSettings) train(ctx context.Context, c *console, data *dataset.
 		c.notef("it set aside %s far from all others; -keep-all keeps them", plural(n, "row"))
 	}
 	noteCoarseRate(c, m)
-	noteDoubts(c, data)
-	return m, nil
-}
-
-// noteDoubts points out training rows that new normal rows are unlikely to resemble, or that are not normal.
-func noteDoubts(c *console, data *dataset.Data) {
 	if anomalous, _ := pangolin.Anomalies(data.Labels, ""); slices.Contains(anomalous, true) {
 		c.notef("labels play no part in training, so the rows labelled as anomalies were not left out")
 	}
-	if data.X.Rows < 50 { // so few can show what follows by chance
-		return
+	if !s.KeepClocks && data.Shape.IsZero() {
+		noteClimbing(c, m, data)
 	}
-	for j := range data.X.Cols {
-		if climbs(data.X, j) {
-			name := fmt.Sprint(j, " of those kept")
-			if data.Columns != nil {
-				name = fmt.Sprintf("%.60q", data.Columns[j])
-			}
-			c.notef("column %s only rises, so later rows will be flagged; if it is a time or an id, leave it out with -drop", name)
-			return
-		}
+	return m, nil
+}
+
+// noteClimbing says what became of the columns that keep rising or falling.
+func noteClimbing(c *console, m *pangolin.Model, data *dataset.Data) {
+	clocks := m.Detector().Clocks()
+	if clocks != nil {
+		c.notef("it ignores %s, since a time, an id or a counter would get every later row flagged; -keep-clocks judges all columns", nameColumns(m, clocks))
+	}
+	if others := slices.DeleteFunc(anomaly.Climbing(data.X), func(j int) bool { return slices.Contains(clocks, j) }); len(others) > 0 {
+		c.notef("the rows are in order of %s, and any beyond that range will be flagged; leave a time or a counter out with -drop", nameColumns(m, others))
 	}
 }
 
-// climbs reports whether column j never falls, and rises in most rows.
-func climbs(x mat.Matrix, j int) bool {
-	rises := 0
-	for i := 1; i < x.Rows; i++ {
-		if x.At(i, j) < x.At(i-1, j) {
-			return false
-		} else if x.At(i, j) > x.At(i-1, j) {
-			rises++
+// nameColumns lists some of m's, by name or else by their numbers among those that it kept.
+func nameColumns(m *pangolin.Model, columns []int) string {
+	names, texts := m.Columns(), make([]string, len(columns))
+	for k, j := range columns {
+		if texts[k] = fmt.Sprint("column ", j); names != nil {
+			texts[k] = fmt.Sprintf("%.60q", names[j])
 		}
 	}
-	return 2*rises > x.Rows
+	return abridge(texts)
 }
 
 // noteCoarseRate points out a false-alarm rate that the training rows were too few to measure.
@@ -155,6 +149,9 @@ func (s *detectorSettings) recall(m *pangolin.Model) []fact {
 	facts := []fact{{"threshold", fmt.Sprintf("%v, from %s of unseen rows", d.Threshold(), plural(len(d.NormalScores()), "score"))}}
 	if aside := d.SetAside(); len(aside) > 0 {
 		facts = append(facts, fact{"set aside", "rows " + abridge(strings.Split((*counts)(&aside).String(), ","))})
+	}
+	if clocks := d.Clocks(); clocks != nil {
+		facts = append(facts, fact{"ignores", nameColumns(m, clocks)})
 	}
 	if used.Plain {
 		s.on = onKNN
