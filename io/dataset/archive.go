@@ -63,10 +63,10 @@ func archiveTable(in *input, opts Options) (*table, error) {
 	return t, nil
 }
 
-// examplesName chooses the array of examples: the one wanted, or X, or the
-// only candidate, or the only one that is more than a list.
+// examplesName chooses the array of examples: the one wanted, or else among the
+// candidates X, or the only one, or the only one that is more than a list.
 func examplesName(a *npz.Archive, arrays directory, wanted string, candidates []string) (string, error) {
-	if name, ok := arrays.name(cmp.Or(wanted, "X")); ok {
+	if name, ok := arrays.name(cmp.Or(wanted, "X")); ok && (wanted != "" || slices.Contains(candidates, name)) {
 		return name, nil
 	} else if wanted != "" {
 		return "", arrays.errAbsent(wanted)

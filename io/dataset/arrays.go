@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/io/internal/array"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -74,13 +73,10 @@ func (s *arraySource) numbers(dst []float64, columns []int) (int, error) {
 	return 0, nil
 }
 
-// valuesPerWorker repay waking a thread.
-const valuesPerWorker = 1 << 19
-
 func (s *arraySource) readBlock(dst mat.Matrix, workers int) (rows int, finite bool, err error) {
-	workers = min(workers, dst.Rows, len(dst.Data)/valuesPerWorker)
+	workers = min(workers, dst.Rows, len(dst.Data)/s.elements.LeastSplit())
 	if workers < 2 || !s.elements.Verified() {
-		n, finite, err := readChecking(s.elements, dst.Data)
+		n, finite, err := readElements(s.elements, dst.Data)
 		return n / dst.Cols, finite, err
 	}
 	parts, finites := make([]*array.Elements, workers), make([]bool, workers)
@@ -90,7 +86,7 @@ func (s *arraySource) readBlock(dst mat.Matrix, workers int) (rows int, finite b
 	}
 	err = par.Each(context.Background(), workers, workers, func(i, _ int) (err error) {
 		lo, hi := par.Split(dst.Rows, workers, i)
-		_, finites[i], err = readChecking(parts[i], dst.Data[lo*dst.Cols:hi*dst.Cols])
+		_, finites[i], err = readElements(parts[i], dst.Data[lo*dst.Cols:hi*dst.Cols])
 		return err
 	})
 	if err != nil {
@@ -99,15 +95,6 @@ func (s *arraySource) readBlock(dst mat.Matrix, workers int) (rows int, finite b
 	return dst.Rows, !slices.Contains(finites, false), nil
 }
 
-// readChecking fills dst, and looks at each piece while it is in the cache.
-func readChecking(e *array.Elements, dst []float32) (n int, finite bool, err error) {
-	finite = true
-	for piece := range slices.Chunk(dst, cachedValues) {
-		var got int
-		got, err = array.Read(e, piece)
-		if n, finite = n+got, finite && asm.Finite(piece[:got]); err != nil {
-			break
-		}
-	}
-	return n, finite, err
+func readElements(e *array.Elements, dst []float32) (n int, finite bool, err error) {
+	return readChecking(dst, cachedValues, func(piece []float32) (int, error) { return array.Read(e, piece) })
 }

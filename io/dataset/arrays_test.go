@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pangolin-ml/pangolin/io/dataset"
@@ -54,6 +55,43 @@ func TestLayouts(t *testing.T) {
 		testLayouts[uint8](t, size[0], size[1], size[2])
 		testLayouts[float32](t, size[0], size[1], size[2])
 		testLayouts[float64](t, size[0], size[1], size[2])
+	}
+}
+
+// A blankFile is a header and then zeros, and counts the bytes that are read of it.
+type blankFile struct {
+	header string
+	read   atomic.Int64
+}
+
+func (f *blankFile) ReadAt(p []byte, offset int64) (int, error) {
+	clear(p)
+	copy(p, f.header[min(offset, int64(len(f.header))):])
+	f.read.Add(int64(len(p)))
+	return len(p), nil
+}
+
+func TestWideFortranFileIsReadOnceInBoundedMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads 120 MB")
+	}
+	const rows, width = 1000, 30_000
+	var header strings.Builder
+	if _, err := npy.NewWriter[float32](&header, rows, width); err != nil {
+		t.Fatal(err)
+	}
+	file := &blankFile{header: strings.Replace(header.String(), "False", "True ", 1)}
+	size := int64(header.Len() + 4*rows*width)
+	r, err := dataset.NewReader(io.NewSectionReader(file, 0, size), options{Workers: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := allocated(func() { _, err = r.Next(100) })
+	for err == nil {
+		_, err = r.Next(100)
+	}
+	if err != io.EOF || first > 64<<20 || file.read.Load() > size+1<<20 {
+		t.Errorf("the first batch took %d bytes; read %d of %d; %v", first, file.read.Load(), size, err)
 	}
 }
 

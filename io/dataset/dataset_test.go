@@ -121,6 +121,7 @@ func TestRead(t *testing.T) {
 		{"IDX", "\x00\x00\x08\x03\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00\x01\x05\x06", options{}, "[] 1 [5 6] 2x1"},
 		{"archive", archive("y", pair, "x", array(four, 2, 2)), options{Label: "y"}, "[] 2 [1 2 3 4] y=[7 8]"},
 		{"labels sort first", archive("A", pair, "X", array(four, 2, 2), "z", array(four, 4)), options{Label: "a"}, "[] 2 [1 2 3 4] A=[7 8]"},
+		{"labels named x", archive("x", pair, "data", array(four, 2, 2)), options{Label: "x"}, "[] 2 [1 2 3 4] x=[7 8]"},
 		{"archive's only table", archive("a", pair, "b", array(four, 2, 2)), options{}, "[] 2 [1 2 3 4]"},
 		{"archive's named array", archive("a", pair, "X", array(four, 2, 2)), options{Array: "a"}, "[] 2 [7 8]"},
 		{"not an archive", "PK,b\n1,2\n", options{}, "[PK b] 1 [1 2]"},

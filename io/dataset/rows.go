@@ -14,9 +14,6 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// cachedValues fit the second-level cache.
-const cachedValues = 64 << 10
-
 // A batch is the rows being gathered.
 type batch struct {
 	Data

@@ -65,11 +65,11 @@ func selectColumns(t *table, opts Options) (*selection, error) {
 	}
 	want := cmp.Or(opts.Width, len(opts.Keep))
 	for _, ref := range opts.Optional {
-		if found, err := s.resolve(ref); err == nil && len(s.rest()) > want {
+		if found, err := s.resolve(ref); err == nil && s.left() > want {
 			s.take(found)
 		}
 	}
-	if len(s.rest()) > want {
+	if s.left() > want {
 		s.take(carried)
 	}
 	s.columns = s.rest()
@@ -148,7 +148,19 @@ func (s *selection) keep(names []string) error {
 	return nil
 }
 
-func (s *selection) rest() (columns []int) {
+// left counts the columns that are not taken.
+func (s *selection) left() (n int) {
+	for _, taken := range s.taken {
+		if !taken {
+			n++
+		}
+	}
+	return n
+}
+
+// rest lists them.
+func (s *selection) rest() []int {
+	columns := make([]int, 0, s.left())
 	for j, taken := range s.taken {
 		if !taken {
 			columns = append(columns, j)

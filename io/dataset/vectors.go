@@ -3,7 +3,6 @@ package dataset
 import (
 	"fmt"
 
-	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/io/fvecs"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -33,11 +32,13 @@ func (s *vectorSource) Notes() []string      { return nil }
 func (s *vectorSource) place(row int) string { return fmt.Sprint("row ", row) }
 
 func (s *vectorSource) readBlock(dst mat.Matrix, _ int) (rows int, finite bool, err error) {
-	for finite = true; rows < dst.Rows; rows++ {
-		if err = s.Read(dst.Row(rows)); err != nil {
-			break
+	n, finite, err := readChecking(dst.Data, max(1, cachedValues/dst.Cols)*dst.Cols, func(piece []float32) (n int, err error) {
+		for ; n < len(piece); n += dst.Cols {
+			if err = s.Read(piece[n:]); err != nil {
+				break
+			}
 		}
-		finite = finite && asm.Finite(dst.Row(rows))
-	}
-	return rows, finite, err
+		return n, err
+	})
+	return n / dst.Cols, finite, err
 }

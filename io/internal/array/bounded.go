@@ -1,13 +1,11 @@
 package array
 
-// This file reads and allocates without trusting a header.
+// This file reads without trusting a header.
 
 import (
 	"fmt"
 	"io"
-	"slices"
 
-	"github.com/pangolin-ml/pangolin/internal/hugepage"
 	"github.com/pangolin-ml/pangolin/io/internal/fault"
 )
 
@@ -36,27 +34,6 @@ func ReadExactly(src io.Reader, n int) ([]byte, error) {
 		}
 	}
 	return data, nil
-}
-
-// Grow lengthens s by n elements on its way to an expected length, which may
-// be a guess or a lie. Capacity reaches that length in steps of 16 times: so
-// if it is right the copies left behind add a fifteenth to the peak, where
-// append's would multiply it, and if it is wrong the data seen bounds the waste.
-func Grow[T any](s []T, n, expected int) []T {
-	const step = 16
-	need := len(s) + n
-	if need <= cap(s) {
-		return s[:need]
-	}
-	if expected < need {
-		return slices.Grow(s, n)[:need]
-	}
-	for expected/step/2 >= need { // at least double, in case the guess keeps rising
-		expected /= step
-	}
-	grown := hugepage.Make[T](need, expected)
-	copy(grown, s)
-	return grown
 }
 
 // ExpectEOF returns io.EOF if src has nothing left, and otherwise what is wrong.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unsafe"
 )
 
 // Float is a type that elements are decoded to.
@@ -68,7 +67,7 @@ func Decode[F Float](dst []F, src []byte, t Type) {
 		}
 	case Float32:
 		if same, ok := any(dst).([]float32); ok && LittleEndianHost() {
-			copy(Bytes(same), src)
+			Copy(Bytes(same), src)
 			return
 		}
 		for i := range dst {
@@ -100,14 +99,6 @@ func decodeDoubles[F Float](dst []F, src []byte) {
 	for i := range dst {
 		dst[i] = at(src[8*i:])
 	}
-}
-
-// LittleEndianHost reports whether memory has the byte order that Decode reads.
-func LittleEndianHost() bool { return binary.NativeEndian.Uint16([]byte{1, 0}) == 1 }
-
-// Bytes returns the memory of values.
-func Bytes(values []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
 }
 
 // fromFloat16 widens an IEEE 754 half-precision number.

@@ -12,7 +12,7 @@ import (
 )
 
 // chunkSize keeps the bytes being decoded in the cache.
-const chunkSize = 128 << 10
+const chunkSize = 256 << 10
 
 // A Layout says how an array's elements are stored.
 type Layout struct {
@@ -68,13 +68,22 @@ func (e *Elements) seek(next int) {
 }
 
 // buffered serves single rows from a buffer, which is small enough for a chunk to pass it by.
-func buffered(src io.Reader) io.Reader { return bufio.NewReaderSize(src, chunkSize/4) }
+func buffered(src io.Reader) io.Reader { return bufio.NewReaderSize(src, chunkSize/8) }
 
 // Len returns the number of elements.
 func (e *Elements) Len() int { return e.end - e.next }
 
 // Verified reports whether all of them are known to be there, which allows [Elements.Split].
 func (e *Elements) Verified() bool { return e.file != nil }
+
+// LeastSplit returns the fewest elements that repay waking a thread to read them.
+func (e *Elements) LeastSplit() int {
+	const least = 1 << 19
+	if e.ColumnMajor { // a part shares no band with the others
+		return max(least, e.bandRows()*e.width())
+	}
+	return least
+}
 
 // Split hands over the next n elements, which must be whole rows, for another goroutine to read.
 func (e *Elements) Split(n int) *Elements {
@@ -108,17 +117,24 @@ func (e *Elements) ReadBytes(dst []byte) (n int, err error) {
 
 // Read is [Reader.ReadFloat32s] for either type.
 func Read[F Float](e *Elements, dst []F) (n int, err error) {
-	if same, ok := any(dst).([]float32); e.Len() == 0 || ok && e.Type == Float32 && LittleEndianHost() {
-		return e.ReadBytes(Bytes(same))
+	if e.Len() == 0 {
+		return e.ReadBytes(nil)
 	}
-	size := e.Type.Size()
-	for part := range slices.Chunk(dst[:min(len(dst), e.Len())], chunkSize/size) {
-		e.chunk = slices.Grow(e.chunk[:0], len(part)*size)[:len(part)*size]
-		got, err := e.ReadBytes(e.chunk)
-		Decode(part[:got], e.chunk, e.Type)
+	for part := range slices.Chunk(dst[:min(len(dst), e.Len())], chunkSize/e.Type.Size()) {
+		got, err := readChunk(e, part)
 		if n += got; err != nil {
 			return n, err
 		}
 	}
 	return n, nil
+}
+
+func readChunk[F Float](e *Elements, dst []F) (int, error) {
+	if same, ok := any(dst).([]float32); ok && e.Type == Float32 && LittleEndianHost() {
+		return e.ReadBytes(Bytes(same))
+	}
+	e.chunk = resized(e.chunk, len(dst)*e.Type.Size())
+	n, err := e.ReadBytes(e.chunk)
+	Decode(dst[:n], e.chunk, e.Type)
+	return n, err
 }

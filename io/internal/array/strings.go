@@ -40,9 +40,8 @@ func (r *Reader) ReadStrings() ([]string, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		texts = Grow(texts, n, len(texts)+n+e.Len())
 		for i := range n {
-			texts[len(texts)-n+i] = Format(chunk[i*size:], e.Type)
+			texts = append(texts, Format(chunk[i*size:], e.Type))
 		}
 	}
 }

@@ -2,12 +2,34 @@ package array
 
 import (
 	"io"
-	"slices"
-	"unsafe"
+	"math"
+
+	"github.com/pangolin-ml/pangolin/asm"
 )
 
-// A band has at least this many bytes of each column, so that reading it is worth a system call.
-const leastRun = 8 << 10
+const (
+	cacheLine = 64
+	tileBytes = 16 << 10
+
+	// A band takes bandBytes, or more if it has under leastRun of each column, since
+	// that is worth a system call. It never takes more than maxBandBytes, or one row.
+	bandBytes    = 512 << 10
+	leastRun     = 8 << 10
+	maxBandBytes = 32 << 20
+)
+
+// width returns the elements in a row.
+func (l Layout) width() int {
+	n, _ := Count(l.Shape[1:], math.MaxInt)
+	return n
+}
+
+// bandRows returns the height of a band.
+func (l Layout) bandRows() int {
+	// The odd line keeps the band's columns from sharing sets of the cache.
+	run := min(max(leastRun, bandBytes/l.width())+cacheLine, maxBandBytes/l.width())
+	return min(max(1, run/l.Type.Size()), l.Shape[0])
+}
 
 // A transposer presents column-major elements in row-major order. A row is
 // spread over the whole input, so it reads a file a band of rows at a time, and
@@ -25,59 +47,81 @@ type transposer struct {
 	unread []byte // the end of tile
 }
 
-func (t *transposer) Read(p []byte) (n int, err error) {
+func (t *transposer) Read(p []byte) (int, error) {
 	switch {
 	case len(t.unread) > 0:
 	case t.next < t.end:
-		err = t.nextTile()
+		size, err := t.prepareTile()
+		if err != nil {
+			return 0, err
+		}
+		if size <= len(p) {
+			t.fillTile(p[:size])
+			return size, nil
+		}
+		t.tile = resized(t.tile, size)
+		t.fillTile(t.tile)
+		t.unread = t.tile
 	case t.stream != nil:
 		return t.stream.Read(p)
 	default:
 		return 0, io.EOF
 	}
-	n = copy(p, t.unread)
+	n := copy(p, t.unread)
 	t.unread = t.unread[n:]
-	return n, err
+	return n, nil
 }
 
-func (t *transposer) nextTile() error {
-	width, _ := Count(t.Shape[1:], t.end)
-	size, row := t.Type.Size(), t.next/width
+// prepareTile brings the next rows into the band, and returns the size of a tile of them.
+func (t *transposer) prepareTile() (bytes int, err error) {
+	size, width := t.Type.Size(), t.width()
+	row := t.next / width
 	if row >= t.hi {
-		if err := t.readBand(row, width); err != nil {
-			return err
+		if err := t.readBand(row); err != nil {
+			return 0, err
 		}
 	}
 	if t.order == nil {
 		t.order = storedOrder(t.Shape[1:])
 	}
-	const cacheLine = 64
-	rows := min(max(cacheLine/size, chunkSize/8/size/width), t.hi-row, t.end/width-row)
-	t.tile = slices.Grow(t.tile[:0], rows*width*size)[:rows*width*size]
-	gather := [...]func(dst, src []byte, order []int, stride int){
-		1: gather[[1]byte], 2: gather[[2]byte], 4: gather[[4]byte], 8: gather[[8]byte],
-	}[size]
-	gather(t.tile, t.band[(row-t.lo)*size:], t.order, t.hi-t.lo)
-	t.unread, t.next = t.tile, t.next+rows*width
-	return nil
+	lines := max(1, tileBytes/cacheLine/width) // of each column
+	return min(lines*cacheLine/size, t.hi-row) * width * size, nil
 }
 
-// readBand reads a band that holds the given row.
-func (t *transposer) readBand(row, width int) (err error) {
-	size, rows := t.Type.Size(), t.Shape[0]
+// fillTile sets tile to the next rows.
+func (t *transposer) fillTile(tile []byte) {
+	size, width, stride := t.Type.Size(), len(t.order), t.hi-t.lo
+	rows, columns := len(tile)/size/width, t.band[(t.next/width-t.lo)*size:]
+	t.next += rows * width
+	switch {
+	case size == 4 && len(t.Shape) == 2: // the kernel moves bits, so they need not be floats
+		asm.Transpose(
+			asm.Block{Rows: rows, Cols: width, Stride: width, Data: view[float32](tile)},
+			asm.Block{Rows: width, Cols: rows, Stride: stride, Data: view[float32](columns)})
+	case size == 8:
+		gather[[8]byte](tile, columns, t.order, stride)
+	case size == 4:
+		gather[[4]byte](tile, columns, t.order, stride)
+	case size == 2:
+		gather[[2]byte](tile, columns, t.order, stride)
+	default:
+		gather[byte](tile, columns, t.order, stride)
+	}
+}
+
+// readBand reads a band that starts at the given row.
+func (t *transposer) readBand(lo int) (err error) {
+	size, rows, width := t.Type.Size(), t.Shape[0], t.width()
 	if t.stream != nil {
 		if t.band, err = ReadExactly(t.stream, rows*width*size); err == nil {
 			t.hi = rows
 		}
 		return err
 	}
-	// The odd 64 keeps the band's columns from sharing sets of the cache.
-	height := (max(leastRun, 4*chunkSize/width) + 64) / size
-	lo := row - row%height
-	hi := lo + min(height, rows-lo)
-	t.band = slices.Grow(t.band[:0], (hi-lo)*width*size)[:(hi-lo)*width*size]
-	run := (hi - lo) * size
-	if hi-lo == rows { // the columns adjoin
+	height := min(t.bandRows(), t.end/width-lo)
+	t.band = resized(t.band, height*width*size)
+	run := height * size
+	if height == rows { // the columns adjoin
 		run = len(t.band)
 	}
 	for column := 0; column*run < len(t.band); column++ {
@@ -85,7 +129,7 @@ func (t *transposer) readBand(row, width int) (err error) {
 			return required(err)
 		}
 	}
-	t.lo, t.hi = lo, hi
+	t.lo, t.hi = lo, lo+height
 	return nil
 }
 
@@ -105,8 +149,9 @@ func storedOrder(shape []int) []int {
 }
 
 // gather fills dst with rows of elements of type E, from columns that start stride elements apart.
+// As arrays of bytes, they need no alignment.
 func gather[E any](dst, src []byte, order []int, stride int) {
-	rows, columns, width := elementsIn[E](dst), elementsIn[E](src), len(order)
+	rows, columns, width := view[E](dst), view[E](src), len(order)
 	height := len(rows) / width
 	for j, column := range order {
 		for _, element := range columns[column*stride:][:height] {
@@ -114,9 +159,4 @@ func gather[E any](dst, src []byte, order []int, stride int) {
 			j += width
 		}
 	}
-}
-
-// elementsIn views b as arrays of bytes, which need no alignment.
-func elementsIn[E any](b []byte) []E {
-	return unsafe.Slice((*E)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/int(unsafe.Sizeof(*new(E))))
 }
