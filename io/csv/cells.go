@@ -73,12 +73,14 @@ func firstCell(text []byte, sep byte) (cell []byte, end int) {
 
 func separates(c, sep byte) bool { return c == sep || c == '\t' && sep == ' ' }
 
+func isPadding(c, sep byte) bool { return (c == ' ' || c == '\t') && !separates(c, sep) }
+
 func mayPad(c byte) bool { return c <= ' ' || c >= utf8.RuneSelf }
 
 // skipPadding returns the first index from i on that holds no space or tab,
 // or that holds the separator.
 func skipPadding(text []byte, i int, sep byte) int {
-	for i < len(text) && (text[i] == ' ' || text[i] == '\t') && !separates(text[i], sep) {
+	for i < len(text) && isPadding(text[i], sep) {
 		i++
 	}
 	return i
@@ -110,6 +112,11 @@ func unquote(text []byte, sep byte) (cell []byte, end int) {
 		return cell, end
 	}
 	return nil, 0
+}
+
+// fitsWidth reports whether there are that many cells, and any more are empty.
+func fitsWidth(cells [][]byte, width int) bool {
+	return len(cells) >= width && usedWidth(cells) <= width
 }
 
 // usedWidth returns the number of cells up to the last that is not empty.

@@ -16,6 +16,7 @@ func (r *Reader) ExpectGaps() error {
 	r.spare = 0
 	return r.lookAhead(func(row [][]byte) bool {
 		r.width = max(r.width, min(usedWidth(row), most))
+		r.src.width = r.width
 		return r.width == most
 	})
 }

@@ -101,6 +101,7 @@ func (r *Reader) start(s *survey) error {
 	}
 	// Separators at the end of every row do not make a column.
 	r.width = max(usedWidth(first), min(len(first), usedWidth(s.cells(len(s.rows)-1, r.separator))))
+	r.src.separator, r.src.width = r.separator, r.width
 	if s.Header == HeaderNo {
 		r.spare = len(first) - r.width
 		return nil
@@ -140,7 +141,7 @@ func (r *Reader) Next() error {
 		if r.row.line > r.firstLine {
 			r.emptyRows += empty + r.row.emptyAbove
 		}
-		if used > r.width || len(r.cells) < r.width || len(r.cells) > MaxColumns {
+		if !fitsWidth(r.cells, r.width) || len(r.cells) > MaxColumns {
 			return r.errWidth(used)
 		}
 		if r.assumption != "" {

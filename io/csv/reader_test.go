@@ -90,6 +90,7 @@ func TestReader(t *testing.T) {
 		{name: "thousands shown below", text: "a,b\n1,2\n\"1,234\",5\n2.5,6\n", want: "a/b: 1 2; 1234 5; 2.5 6"},
 		{name: "spreadsheet errors", text: "#DIV/0!,1\n2,#VALUE!\n", want: ": NaN 1; 2 NaN"},
 		{name: "stray quotes", text: "a,b\n\"x,1\ny,2\nz\",3\n", want: "a/b: [x,1\ny,2\nz] 3", noted: true},
+		{name: "quotes within cells", text: "a,b\n1,x\n2,pipe 5 \"\n3,y;\"\n4, \"z\n\"\n", want: "a/b: 1 [x]; 2 [pipe 5 \"]; 3 [y;\"]; 4 [z]"},
 		{name: "other encodings where unread", text: "Caf\xe9\na,b,c\n1,2,3\n", want: "a/b/c: 1 2 3", noted: true},
 		{name: "not numbers", text: "a,b\n1,0x1p4\n1_0,1.2.3\nTrue,1e999\n", want: "a/b: 1 [0x1p4]; [1_0] [1.2.3]; 1 +Inf"},
 		{name: "pandas index", text: ",0,1\n0,5,6\n", want: "/0/1: 0 5 6"},
@@ -166,6 +167,19 @@ func TestLimits(t *testing.T) {
 	for _, src := range []io.Reader{endless('1'), strings.NewReader(strings.Repeat("1,", csv.MaxColumns+1))} {
 		if _, _, err := read(src, csv.Dialect{}); !errors.Is(err, csv.ErrLimit) {
 			t.Errorf("got %v, want ErrLimit", err)
+		}
+	}
+}
+
+func TestOpenQuoteDoesNotStallAStream(t *testing.T) {
+	const start = "t,a,note\n12:00,1,ok\n12:01,2,\"cut\n"
+	arrived := io.MultiReader(strings.NewReader(start+strings.Repeat("12:02,3,ok\n", 100)), iotest.ErrReader(io.ErrNoProgress))
+	if _, _, err := read(arrived, csv.Dialect{}); !errors.Is(err, csv.ErrFormat) || !strings.Contains(err.Error(), "line 3") {
+		t.Errorf("got %v", err)
+	}
+	for _, line := range []string{"prose, with, commas\n", "0.25,\n", " 1 2 3\n"} {
+		if _, _, err := read(strings.NewReader(start+strings.Repeat(line, 150)+"\"\n"), csv.Dialect{}); err != nil {
+			t.Errorf("a long cell of %q gives %v", line, err)
 		}
 	}
 }

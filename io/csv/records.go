@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -19,8 +18,8 @@ type record struct {
 	emptyAbove int // the empty rows just above it that the survey consumed
 }
 
-// A recordScanner cuts text into records without knowing the separator. Lines
-// end in LF, CRLF or CR, and each is delivered as soon as its end arrives.
+// A recordScanner cuts text into records. Lines end in LF, CRLF or CR, and each
+// is delivered as soon as its end arrives.
 type recordScanner struct {
 	blocks   *bufio.Scanner // of all the whole lines that have arrived
 	searched int            // bytes of the coming block known to hold no ending
@@ -32,6 +31,10 @@ type recordScanner struct {
 	ending    byte // of the last line, so probably of the next
 	line      int
 	joined    []byte
+
+	// These are 0 until the table is found.
+	separator byte
+	width     int
 }
 
 func newRecordScanner(src io.Reader) *recordScanner {
@@ -112,41 +115,26 @@ func cutAt(text []byte, c byte) []byte {
 func (s *recordScanner) next(rec *record) error {
 	text, err := s.nextLine()
 	rec.text, rec.line, rec.more, rec.emptyAbove = text, s.line, 0, 0
-	if err != nil || !s.hasQuotes || !endsInQuotes(text, false) {
+	if err != nil || !s.hasQuotes || !s.endsInQuotes(text, false) {
 		return err
 	}
 	s.joined = append(s.joined[:0], text...)
-	for open := true; open; open = endsInQuotes(text, true) {
+	for open, rows := true, 0; open; open = s.endsInQuotes(text, true) {
 		text, err = s.nextLine()
 		if err == io.EOF || len(s.joined) > MaxRowBytes {
 			return fmt.Errorf("%w: line %d opens a quote that is never closed", ErrFormat, rec.line)
 		} else if err != nil {
 			return err
 		}
+		if rows++; !s.looksLikeRow(text) {
+			rows = 0
+		} else if rows == maxSurveyRows { // a live stream would wait for days to reach MaxRowBytes
+			return fmt.Errorf("%w: line %d opens a quote that is still open after %d rows of the table", ErrFormat, rec.line, rows)
+		}
 		s.joined = append(append(s.joined, '\n'), text...)
 	}
 	rec.text, rec.more = s.joined, s.line-rec.line
 	return nil
-}
-
-// endsInQuotes reports whether a quoted cell is open at the end of line. A
-// quote opens one only where a cell could start, so 5" is plain text.
-func endsInQuotes(line []byte, open bool) bool {
-	for i := 0; ; i++ {
-		n := bytes.IndexByte(line[i:], '"')
-		if n < 0 {
-			return open
-		}
-		i += n
-		switch {
-		case !open:
-			open = i == 0 || strings.IndexByte(separators, line[i-1]) >= 0
-		case i+1 < len(line) && line[i+1] == '"':
-			i++
-		default:
-			open = false
-		}
-	}
 }
 
 // ready reports whether a whole record that is not empty has surely arrived.
@@ -157,7 +145,7 @@ func (s *recordScanner) ready() bool {
 	}
 	start := bytes.LastIndexAny(s.unread[:len(s.unread)-len(content)], "\r\n") + 1
 	end := start + bytes.IndexAny(s.unread[start:], "\r\n")
-	return end < start || !endsInQuotes(s.unread[start:end], false)
+	return end < start || !s.endsInQuotes(s.unread[start:end], false)
 }
 
 // trimEmpty drops leading bytes that cannot be the content of a cell.
