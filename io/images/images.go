@@ -14,6 +14,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/io/internal/array"
 	"github.com/pangolin-ml/pangolin/io/internal/fault"
 )
 
@@ -69,7 +70,16 @@ func Open(src io.Reader) (*Image, error) {
 		return nil, fmt.Errorf("%w: the image is %dx%d, and the limits are %d pixels and %d a side", ErrLimit, c.Height, c.Width, MaxPixels, MaxSide)
 	}
 	im.Shape, im.src = Shape{c.Height, c.Width, channels(c.ColorModel)}, io.MultiReader(&head, src)
+	if isGreyWithAlpha(head.Bytes()) {
+		im.Shape.Channels = 1
+	}
 	return im, nil
+}
+
+// isGreyWithAlpha reads a PNG file's colour type, since package png reports that one as colour.
+func isGreyWithAlpha(head []byte) bool {
+	const nameAt, typeAt, greyWithAlpha = 12, 25, 4
+	return bytes.HasPrefix(head, []byte(PNGMagic)) && bytes.HasPrefix(head[nameAt:], []byte("IHDR")) && head[typeAt] == greyWithAlpha
 }
 
 func channels(model color.Model) int {
@@ -88,6 +98,9 @@ func channels(model color.Model) int {
 // pixel of another shape is the mean of the area that it covers. Colour turns to
 // grey by its luma, and transparent parts are white.
 func (im *Image) Read(dst []float32, shape Shape) error {
+	if n, _ := array.Count([]int{shape.Height, shape.Width, shape.Channels}, len(dst)); n == 0 || shape.Channels != 1 && shape.Channels != 3 {
+		return fmt.Errorf("cannot read an image as %dx%dx%d into %d values; it takes 1 or 3 channels", shape.Height, shape.Width, shape.Channels, len(dst))
+	}
 	decoded, err := im.decode(im.src)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrFormat, err)
