@@ -1,6 +1,7 @@
 package npy
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -37,15 +38,15 @@ type Writer[T Element] struct {
 
 // NewWriter starts an array of the given shape, whose first dimension may be
 // [UnknownRows]. Close then completes the header: in place if dst is an
-// [io.WriterAt], which must be at its start; for any other dst the array is
-// held in memory until then.
+// [io.WriterAt] that is at its start. For any other dst, such as a pipe, the
+// array is held in memory until then.
 func NewWriter[T Element](dst io.Writer, shape ...int) (*Writer[T], error) {
 	w := &Writer[T]{dst: dst, shape: slices.Clone(shape)}
 	known := shape
 	if len(shape) > 0 && shape[0] == UnknownRows {
 		known = shape[1:]
 		var ok bool
-		if w.patch, ok = dst.(io.WriterAt); !ok {
+		if w.patch, ok = dst.(io.WriterAt); !ok || !atStart(dst) {
 			w.held = &heldFile{dst: dst}
 			w.dst, w.patch = w.held, w.held
 		}
@@ -59,6 +60,16 @@ func NewWriter[T Element](dst io.Writer, shape ...int) (*Writer[T], error) {
 		return nil, err
 	}
 	return w, nil
+}
+
+// atStart reports false for a file that has been written to, or that is really a pipe.
+func atStart(dst io.Writer) bool {
+	file, ok := dst.(io.Seeker)
+	if !ok {
+		return true
+	}
+	at, err := file.Seek(0, io.SeekCurrent)
+	return err == nil && at == 0
 }
 
 func (w *Writer[T]) header() []byte {
@@ -125,10 +136,15 @@ func Write(dst io.Writer, m mat.Matrix, shape ...int) error {
 	if err != nil {
 		return err
 	}
+	buffered := bufio.NewWriterSize(w.dst, 64<<10) // or else each row is a system call
+	w.dst = buffered
 	for i := range m.Rows {
 		if err := w.Write(m.Row(i)); err != nil {
 			return err
 		}
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
 	}
 	return w.Close()
 }
