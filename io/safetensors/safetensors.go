@@ -6,6 +6,7 @@
 package safetensors
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -14,6 +15,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/pangolin-ml/pangolin/io/internal/array"
 )
 
 // MaxHeader is the format's limit on the length of the header, in bytes.
@@ -47,7 +50,7 @@ type entry struct {
 // Encode returns f in the safetensors format. Equal files give equal bytes.
 func (f *File) Encode() ([]byte, error) {
 	parts, err := f.Parts()
-	return slices.Concat(parts...), err
+	return array.Join(parts), err
 }
 
 // Parts returns the bytes that Encode joins, so that a large file can be written
@@ -106,21 +109,15 @@ func Decode(data []byte) (*File, error) {
 	}
 	header, body := rest[:length], rest[length:]
 
-	var entries map[string]json.RawMessage
-	if err := json.Unmarshal(header, &entries); err != nil {
-		return nil, fmt.Errorf("%w: header: %v", ErrFormat, err)
+	metadata, entries, err := parseHeader(header)
+	if err != nil {
+		return nil, err
 	}
-	f := &File{Tensors: map[string]Tensor{}}
-	if raw, ok := entries[metadataKey]; ok {
-		if err := json.Unmarshal(raw, &f.Metadata); err != nil {
-			return nil, fmt.Errorf("%w: metadata: %v", ErrFormat, err)
-		}
-		delete(entries, metadataKey)
-	}
+	f := &File{Metadata: metadata, Tensors: map[string]Tensor{}}
 	var spans [][]int
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		var e entry
-		if err := json.Unmarshal(entries[name], &e); err != nil || e.Shape == nil || len(e.Offsets) != 2 {
+		e := entries[name]
+		if e.Shape == nil || len(e.Offsets) != 2 {
 			return nil, fmt.Errorf("%w: tensor %.80q is not properly described", ErrFormat, name)
 		}
 		begin, end := e.Offsets[0], e.Offsets[1]
@@ -138,6 +135,41 @@ func Decode(data []byte) (*File, error) {
 		return nil, fmt.Errorf("%w: the tensors overlap or leave bytes unused", ErrFormat)
 	}
 	return f, nil
+}
+
+// parseHeader decodes each value where it stands, since its key gives its type.
+func parseHeader(header []byte) (metadata map[string]string, entries map[string]entry, err error) {
+	d, entries := json.NewDecoder(bytes.NewReader(header)), map[string]entry{}
+	_, err = d.Token() // the opening brace
+	for err == nil && d.More() {
+		var key json.Token
+		if key, err = d.Token(); err != nil {
+			break
+		}
+		name, _ := key.(string)
+		if _, seen := entries[name]; seen || name == metadataKey && metadata != nil {
+			return nil, nil, fmt.Errorf("%w: the header has %.80q twice", ErrFormat, name)
+		}
+		var e entry
+		if name == metadataKey {
+			err = d.Decode(&metadata)
+		} else if err = d.Decode(&e); err == nil {
+			entries[name] = e
+		}
+		if err != nil {
+			err = fmt.Errorf("%.80q: %v", name, err)
+		}
+	}
+	if err == nil {
+		_, err = d.Token() // the closing one
+	}
+	if err == nil && len(bytes.TrimLeft(header[d.InputOffset():], " \t\r\n")) > 0 {
+		err = errors.New("text after its end")
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w: header: %v", ErrFormat, err)
+	}
+	return metadata, entries, nil
 }
 
 // tiles reports whether the spans, each a begin and an end, cover every byte

@@ -56,6 +56,11 @@ func TestDecodeRefuses(t *testing.T) {
 		"overflow":     file(`{"a":{"dtype":"U8","shape":[65536,65536,65536,65536],"data_offsets":[0,0]}}`, ""),
 		"negative":     file(`{"a":{"dtype":"U8","shape":[-1,-1],"data_offsets":[0,1]}}`, "x"),
 		"no offsets":   file(`{"a":{"dtype":"U8","shape":[0]}}`, ""),
+		"a name twice": file(`{"a":{"dtype":"I16","shape":[1],"data_offsets":[0,2]},`+first+"}", "xy"),
+		"never closed": file("{"+first, "xy"),
+		"closed badly": file("{"+first+"]", "xy"),
+		"spare comma":  file("{"+first+",}", "xy"),
+		"text after":   file("{"+first+"}{}", "xy"),
 		"metadata":     file(`{"__metadata__":{"k":1}}`, ""),
 	} {
 		if _, err := safetensors.Decode(data); !errors.Is(err, safetensors.ErrFormat) {
