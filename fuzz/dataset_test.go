@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io"
+	"math"
 	"reflect"
 	"slices"
 	"testing"
@@ -45,7 +46,27 @@ func checkDataset(t *testing.T, file []byte, opts dataset.Options) *dataset.Data
 			t.Fatalf("not finite: %v", d.X.Data)
 		}
 	}
+	if opts.Fill == dataset.FillNone { // a gap may be filled from the rest of its batch
+		checkBatches(t, file, opts, d)
+	}
 	return d
+}
+
+// checkBatches requires that batches, given the origin, have the rows that were read whole.
+func checkBatches(t *testing.T, file []byte, opts dataset.Options, whole *dataset.Data) {
+	opts.Origin = make([]float64, whole.X.Cols)
+	copy(opts.Origin, whole.Origin)
+	r := must(dataset.NewReader(bytes.NewReader(file), opts))(t)
+	var values []float32
+	var labels []string
+	for d, err := r.Next(2); err != io.EOF; d, err = r.Next(2) {
+		values, labels = append(values, must(d, err)(t).X.Data...), append(labels, d.Labels...)
+	}
+	// A column that gave up its origin has been rounded twice.
+	near := func(a, b float32) bool { return math.Nextafter32(a, b) == b }
+	if !slices.EqualFunc(values, whole.X.Data, near) || !slices.Equal(labels, whole.Labels) {
+		t.Fatalf("whole: %v %q\nin batches: %v %q", whole.X.Data, whole.Labels, values, labels)
+	}
 }
 
 func checkDatasetError(t *testing.T, err error) {

@@ -22,7 +22,7 @@ func FuzzImage(f *testing.F) {
 		f.Add(asJPEG.Bytes(), uint8(5), uint8(1))
 	}
 	f.Fuzz(func(t *testing.T, file []byte, height, width uint8) {
-		if im, err := images.Open(bytes.NewReader(file)); err != nil || im.Shape.Height*im.Shape.Width > 1<<14 {
+		if im, err := images.Open(bytes.NewReader(file)); err == nil && im.Shape.Height*im.Shape.Width > 1<<14 {
 			return // a large one is only slow
 		}
 		var opts dataset.Options

@@ -18,6 +18,7 @@ func FuzzNPY(f *testing.F) {
 	body := []byte("abcdefghijklmnop")
 	f.Add("{'descr': '<f4', 'fortran_order': False, 'shape': (2, 2), }", body)
 	f.Add("{'descr': '>i2', 'fortran_order': True, 'shape': (2L, 2L, 2L), }", body)
+	f.Add("{'descr': '<i4', 'fortran_order': True, 'shape': (2, 2), }", body)
 	f.Add("{'descr': '<U2', 'fortran_order': False, 'shape': (2,), }", body)
 	f.Add("{'descr': '<f8', 'fortran_order': True, 'shape': (99999999999, 0), }", body)
 	f.Fuzz(func(t *testing.T, header string, body []byte) {
