@@ -26,7 +26,11 @@ func overview() string {
 }
 
 func (cmd command) synopsis() string {
-	return strings.Join(strings.Fields("Usage: pangolin "+cmd.name+" "+cmd.args+" [FLAGS]"), " ")
+	line := "Usage: pangolin " + cmd.name + " " + cmd.args
+	if cmd.output != "" {
+		line += " -o " + cmd.output
+	}
+	return strings.TrimSpace(line) + " [FLAGS]"
 }
 
 // help describes the command, given its flags and the arguments that came before -h.
@@ -50,7 +54,7 @@ func (cmd command) help(w io.Writer, flags *flag.FlagSet, args []string) {
 	for _, f := range families {
 		if hasSettings && (len(args) == 0 || f.includes(args[0])) {
 			settings, _ := f.flagSet()
-			listFlags(w, fmt.Sprintf("Flags for %s (those with no default are chosen from the data):", strings.Join(f.kinds, ", ")), settings)
+			listFlags(w, fmt.Sprintf("Flags for %s:", strings.Join(f.kinds, ", ")), settings)
 		}
 	}
 	listFlags(w, aboutData+"Flags for reading it:", reading)

@@ -34,8 +34,8 @@ func defineImport(flags *flag.FlagSet) action {
 		}
 		return nil
 	})
-	flags.Var((*names)(&config.Stack.Layers), "layers", "their `names` in order, as fc1,fc2 (default: sorted, a decoder's last)")
-	flags.Var((*count)(&config.Stack.EncoderLayers), "encoder-layers", "the `number` that lead to the code (default: by their names, or to the narrowest)")
+	flags.Var((*names)(&config.Stack.Layers), "layers", "the layers' `names` in order, as fc1,fc2 (default: sorted, a decoder's last)")
+	flags.Var((*count)(&config.Stack.EncoderLayers), "encoder-layers", "the `number` of layers that lead to the code (default: by their names, or to the narrowest)")
 	flags.Var((*names)(&config.Columns), "columns", "the inputs' `names`, as A,B, by which to find them in data files")
 	flags.Var(&config.Shape, "shape", "the inputs are images of `HxW[xC]`")
 	path := flags.String("o", "", "the `file` to write the model to")

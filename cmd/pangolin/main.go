@@ -31,6 +31,7 @@ func main() {
 type command struct {
 	name    string
 	args    string // one word for each argument, in brackets if it is optional
+	output  string // what -o must name, or "" if it is optional
 	summary string
 	details string // what help says below the summary
 	// define adds the command's flags, and returns what to do once they are parsed.
@@ -40,21 +41,21 @@ type command struct {
 type action func(ctx context.Context, c *console, args []string) error
 
 var commands = []command{
-	{"demo", "", "Train on the built-in digits, print what was measured and write pictures.", demoDetails, defineDemo},
-	{"train", "KIND DATA", "Learn a model from data, and save it.", trainDetails, defineTrain},
-	{"import", "WEIGHTS", "Make a model of a PyTorch stack of Linear layers.", importDetails, defineImport},
-	{"encode", "MODEL DATA", "Write each row's code.", encodeDetails, defineEncode},
-	{"reconstruct", "MODEL DATA", "Write each row denoised.", reconstructDetails, defineReconstruct},
-	{"tangents", "MODEL DATA", "Write the directions in which the data varies at each row.", tangentsDetails, defineTangents},
-	{"sample", "MODEL", "Write new rows.", sampleDetails, defineSample},
-	{"neighbors", "MODEL [DATA]", "Write each row's nearest training rows.", neighborsDetails, defineNeighbors},
-	{"density", "MODEL DATA", "Write each row's log-density, or its energy.", densityDetails, defineDensity},
-	{"classify", "MODEL DATA", "Write each row's most probable label.", classifyDetails, defineClassify},
-	{"score", "MODEL DATA", "Write how strange each row is, and which columns are to blame.", scoreDetails, defineScore},
-	{"eval", "MODEL DATA", "Measure a model on data, as one JSON object.", evalDetails, defineEval},
-	{"plot", "WHAT MODEL [DATA]", "Draw a picture of what a model has learned.", plotDetails, definePlot},
-	{"bench", "", "Time this machine for a few seconds.", benchDetails, defineBench},
-	{"info", "[MODEL]", "Describe a model, or this program.", infoDetails, defineInfo},
+	{"demo", "", "", "Train on the built-in digits, print what was measured and write pictures.", demoDetails, defineDemo},
+	{"train", "KIND DATA", "MODEL", "Learn a model from data, and save it.", trainDetails, defineTrain},
+	{"import", "WEIGHTS", "MODEL", "Make a model of a PyTorch stack of Linear layers.", importDetails, defineImport},
+	{"encode", "MODEL DATA", "", "Write each row's code.", encodeDetails, defineEncode},
+	{"reconstruct", "MODEL DATA", "", "Write each row denoised.", reconstructDetails, defineReconstruct},
+	{"tangents", "MODEL DATA", "", "Write the directions in which the data varies at each row.", tangentsDetails, defineTangents},
+	{"sample", "MODEL", "", "Write new rows.", sampleDetails, defineSample},
+	{"neighbors", "MODEL [DATA]", "", "Write each row's nearest training rows.", neighborsDetails, defineNeighbors},
+	{"density", "MODEL DATA", "", "Write each row's log-density, or its energy.", densityDetails, defineDensity},
+	{"classify", "MODEL DATA", "", "Write each row's most probable label.", classifyDetails, defineClassify},
+	{"score", "MODEL DATA", "", "Write how strange each row is, and which columns are to blame.", scoreDetails, defineScore},
+	{"eval", "MODEL DATA", "", "Measure a model on data, as one JSON object.", evalDetails, defineEval},
+	{"plot", "WHAT MODEL [DATA]", "FILE", "Draw a picture of what a model has learned.", plotDetails, definePlot},
+	{"bench", "", "", "Time this machine for a few seconds.", benchDetails, defineBench},
+	{"info", "[MODEL]", "", "Describe a model, or this program.", infoDetails, defineInfo},
 }
 
 // The exit statuses.

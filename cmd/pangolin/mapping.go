@@ -10,15 +10,16 @@ import (
 
 // A mapping is a query that gives one row for each row of DATA.
 type mapping struct {
-	need   need
-	output func(path string, m *pangolin.Model) output
-	apply  func(m *pangolin.Model, ctx context.Context, dst, batch *dataset.Data) error
+	need         need
+	defineOutput func(*flag.FlagSet) *string
+	output       func(path string, m *pangolin.Model) output
+	apply        func(m *pangolin.Model, ctx context.Context, dst, batch *dataset.Data) error
 }
 
 func (q mapping) define(flags *flag.FlagSet) action {
 	var f queryFlags
 	f.define(flags)
-	path := defineOutput(flags)
+	path := q.defineOutput(flags)
 	return func(ctx context.Context, c *console, args []string) error {
 		m, err := f.openModel(ctx, c, args, *path)
 		if err != nil {
@@ -47,7 +48,8 @@ MODEL is an auto-encoder or mtc. The columns are h0, h1 and so on.
 
 func defineEncode(flags *flag.FlagSet) action {
 	return mapping{
-		need: needsEncoder,
+		need:         needsEncoder,
+		defineOutput: defineRecordOutput,
 		output: func(path string, m *pangolin.Model) output {
 			return output{path: path, columns: numbered("h", m.CodeWidth())}
 		},
@@ -64,5 +66,5 @@ MODEL is an auto-encoder or an energy. The result has the input's columns and un
   pangolin reconstruct cae.model images.npy -o clean.png`
 
 func defineReconstruct(flags *flag.FlagSet) action {
-	return mapping{needsNetwork, rowOutput, (*pangolin.Model).ReconstructBatch}.define(flags)
+	return mapping{needsNetwork, defineOutput, rowOutput, (*pangolin.Model).ReconstructBatch}.define(flags)
 }

@@ -19,7 +19,8 @@ func defineWalk(flags *flag.FlagSet, c *pangolin.SampleConfig) {
 
 const sampleDetails = `
 MODEL is a density, an auto-encoder or an energy. A density's rows are exact draws.
-Each of the others' ends a short walk: along the tangents, or Langevin's.
+An auto-encoder's come from short walks along its tangents, and an energy's from
+Langevin's walk.
 
   pangolin sample cae.model -n 100 -o samples.png`
 

@@ -26,7 +26,8 @@ KIND is one of:
 
 With labels, parzen, mparzen, nlparzen and gmm are Bayes classifiers too.
 
-It prints the settings that it used. "pangolin train KIND -h" lists only that kind's.
+Settings that are left unset are chosen from the data, and it prints those that it
+used. A weight of 0 removes its term. "pangolin train KIND -h" lists one kind's flags.
 
   pangolin train detector normal.csv -drop id,time -o detector.model
   pangolin train cae images.idx.gz -hidden 1000,500 -o cae.model

@@ -15,8 +15,8 @@ func (s *encoderSettings) define(flags *flag.FlagSet) {
 	flags.Var((*counts)(&s.Hidden), "hidden", "the encoder's `widths`, as 1000,500; the last is the code's")
 	flags.TextVar(&s.Stacking, "stacking", s.Stacking, "`how` to train several layers: joint, greedy or greedy-then-joint")
 	flags.TextVar(&s.Activation, "activation", s.Activation, "the hidden layers' `function`: linear, sigmoid, tanh, relu or softplus")
-	flags.TextVar(&s.Code, "code", s.Code, "the code layer's `function`")
-	flags.TextVar(&s.Output, "output", s.Output, "the output layer's `function`")
+	flags.TextVar(&s.Code, "code", s.Code, "the code layer's `function`, as for -activation")
+	flags.TextVar(&s.Output, "output", s.Output, "the output layer's `function`, as for -activation")
 	flags.TextVar(&s.Weights, "weights", s.Weights, "`whether` the decoder shares the encoder's weights: tied or untied")
 	flags.TextVar(&s.Loss, "loss", s.Loss, "the reconstruction `loss`: squared or cross-entropy")
 

@@ -21,7 +21,7 @@ func (s *knnSettings) define(flags *flag.FlagSet) {
 	flags.TextVar(&s.Metric, "metric", s.Metric, "the `distance`: euclidean or cosine")
 	flags.TextVar(&s.Strategy, "strategy", s.Strategy, "`how` to search, which changes only the speed: scan, tree or filter")
 	flags.Var((*count)(&s.K), "k", "the `number` of neighbours that vote (unset: by leave-one-out)")
-	flags.TextVar(&s.Vote, "vote", s.Vote, "their `weights`: uniform, distance or gaussian")
+	flags.TextVar(&s.Vote, "vote", s.Vote, "the neighbours' `weights`: uniform, distance or gaussian")
 	flags.Var((*positive)(&s.Sigma), "sigma", "the `deviation` of a gaussian vote, which it implies (unset: by leave-one-out)")
 
 	flags.StringVar(&s.source.name, "tangents", "", "use tangent distance, with this `source`: image, pca, or the file of an auto-encoder or an energy")

@@ -29,10 +29,10 @@ func (s *mtcSettings) define(flags *flag.FlagSet) {
 	flags.Var((*counts)(&s.Hidden), "hidden", "the encoder's `widths`, as 1000,500")
 	flags.Var((*passes)(&s.Pretraining), "pretraining", "the encoder's own `passes`, or 0 to start from random weights")
 
-	flags.StringVar(&s.source.name, "tangents", "", "their `source`: pca (the default), image, or the file of an auto-encoder or an energy")
+	flags.StringVar(&s.source.name, "tangents", "", "the tangents' `source`: pca (the default), image, or the file of an auto-encoder or an energy")
 	s.source.define(flags)
 	flags.Var((*count)(&s.Dim), "dim", "the number of `tangents` at a row")
-	flags.Var((*amount)(&s.TangentStep), "tangent-step", "the `length` of the random step along them, in scaled units, or 0 for none")
+	flags.Var((*amount)(&s.TangentStep), "tangent-step", "the `length` of the random step along the tangents, in scaled units, or 0 for none")
 	flags.Var((*amount)(&s.AdversarialStep), "adversarial-step", "the `length` of the step against a row's class, or 0 for none")
 	flags.Var((*amount)(&s.Agreement), "agreement", "the `weight` of unlabelled rows keeping their class across the steps")
 	flags.Var((*amount)(&s.TangentPenalty), "tangent-penalty", "the `weight` of the probabilities' slope along the tangents (unset: none)")
