@@ -12,44 +12,6 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// A cloud draws the value in row i and column j.
-type cloud func(rng *rand.Rand, i, j int) float64
-
-// hashed is a standard normal number that depends on its arguments alone.
-func hashed(a, b int) float64 { return rand.New(rand.NewPCG(uint64(a), uint64(b))).NormFloat64() }
-
-// smooth rows lie near three directions, so a wide index projects them.
-func smooth(rng *rand.Rand, i, j int) float64 {
-	t := float64(j)
-	return math.Sin(float64(i))*math.Cos(t) + math.Sin(2.7*float64(i))*math.Sin(0.3*t) + math.Cos(0.13*float64(i)) + 0.01*rng.NormFloat64()
-}
-
-var clouds = map[string]cloud{
-	"gaussian":     func(rng *rand.Rand, _, _ int) float64 { return rng.NormFloat64() },
-	"smooth":       smooth,
-	"offset":       func(rng *rand.Rand, i, j int) float64 { return 1e6 + smooth(rng, i, j) },
-	"clustered":    func(rng *rand.Rand, i, j int) float64 { return 1e3*hashed(i%5, j) + 1e-2*rng.NormFloat64() },
-	"duplicated":   func(_ *rand.Rand, i, j int) float64 { return hashed(i%17, j) },
-	"constant":     func(*rand.Rand, int, int) float64 { return 3 },
-	"lattice":      func(rng *rand.Rand, _, _ int) float64 { return float64(1 + rng.IntN(3)) },
-	"sorted":       func(_ *rand.Rand, i, j int) float64 { return float64(i + j + 1) },
-	"heavy-tailed": func(rng *rand.Rand, _, _ int) float64 { return rng.NormFloat64() / rng.NormFloat64() },
-	"outliers":     func(rng *rand.Rand, i, j int) float64 { return smooth(rng, i, j) * math.Pow(1e30, float64(i%50/49)) },
-	"tiny":         func(rng *rand.Rand, i, j int) float64 { return 1e-25 * smooth(rng, i, j) },
-	"subnormal":    func(rng *rand.Rand, _, _ int) float64 { return 1e-42 * (1 + rng.Float64()) },
-	"huge":         func(rng *rand.Rand, i, j int) float64 { return 1e25 * smooth(rng, i, j) },
-	"extreme":      func(rng *rand.Rand, _, _ int) float64 { return 3.4e38 * (2*rng.Float64() - 1) },
-	"mixed units":  func(rng *rand.Rand, _, j int) float64 { return rng.NormFloat64() * math.Pow(1e3, float64(j%5-2)) },
-}
-
-func (c cloud) draw(rng *rand.Rand, rows, cols int) mat.Matrix {
-	x := mat.New(rows, cols)
-	for n := range x.Data {
-		x.Data[n] = float32(c(rng, n/cols, n%cols))
-	}
-	return x
-}
-
 func TestSearchMatchesAFloat64Scan(t *testing.T) {
 	// From 1,100 rows a filter may have cells, and the last shape is large enough for it to project.
 	shapes := [][2]int{{1, 1}, {33, 2}, {70, 67}, {1100, 3}, {300, 19}, {3000, 9}, {4500, 260}}
@@ -89,13 +51,9 @@ func FuzzSearch(f *testing.F) {
 		if len(values) == 0 {
 			return
 		}
-		// The values open the matrix, and the rest is drawn from them.
 		const queries = 3
 		cols, rng := 1+int(width), rand.New(rand.NewPCG(uint64(extraRows), 0))
-		x := mat.New(queries+1+len(values)/cols+int(extraRows)%(1+1<<15/(cols+8)), cols)
-		for n := copy(x.Data, values); n < len(x.Data); n++ {
-			x.Data[n] = nearOneOf(rng, values)
-		}
+		x := openingWith(rng, values, queries+1+len(values)/cols+int(extraRows)%(1+1<<15/(cols+8)), cols)
 		metric := map[bool]knn.Metric{false: knn.Euclidean, true: knn.Cosine}[cosine]
 		usable := true
 		for i := range x.Rows {
