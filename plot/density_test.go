@@ -72,7 +72,10 @@ func TestDensityOfImagesRanksThem(t *testing.T) {
 
 func TestDensityOfOneRow(t *testing.T) {
 	for cols := 1; cols <= 3; cols++ {
-		must[Chart](t)(Density(mat.New(1, cols), true, Features{}, bowl(false, 0)))
+		c := must[Chart](t)(Density(mat.New(1, cols), true, Features{}, bowl(false, 0)))
+		if len(parseSVG(t, c).all("circle")) == 0 {
+			t.Errorf("a row of %d columns is not marked", cols)
+		}
 	}
 }
 

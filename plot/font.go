@@ -95,13 +95,28 @@ func textWidth(s string, size float64) float64 {
 
 // shorten cuts the middle out of a name that would crowd the picture. Long
 // names tend to differ at one end or the other.
-func shorten(name string) string {
-	const head, tail = 15, 8
+func shorten(name string) string { return abbreviate(name, longestName) }
+
+// shortenTo is shorten for a text of the given size that has only so much room.
+func shortenTo(name string, room, size float64) string {
+	const leastLength = 5
+	length := longestName
+	for length > leastLength && textWidth(abbreviate(name, length), size) > room {
+		length--
+	}
+	return abbreviate(name, length)
+}
+
+const longestName = 26
+
+func abbreviate(name string, length int) string {
+	const gap = "..."
 	r := []rune(strings.TrimSpace(name))
-	if len(r) <= head+len("...")+tail {
+	if len(r) <= length {
 		return string(r)
 	}
-	return string(r[:head]) + "..." + string(r[len(r)-tail:])
+	tail := (length - len(gap) + 1) / 3
+	return string(r[:length-len(gap)-tail]) + gap + string(r[len(r)-tail:])
 }
 
 // sheet draws the printable ASCII characters in order, and then a box.

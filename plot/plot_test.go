@@ -252,3 +252,14 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 		}
 	}
 }
+
+func TestALongLegendLeavesRoomForTheSeries(t *testing.T) {
+	c := Chart{Series: []Series{{Name: strings.Repeat("W", 40), Y: []float64{1, 2}, Mark: JoinedPoints}}}
+	for width := 160; width < 400; width += 40 {
+		c.Width = width
+		dots := parseSVG(t, c).all("circle")
+		if left, right := dots[0].number(t, "cx"), dots[1].number(t, "cx"); left <= 0 || right <= left {
+			t.Errorf("in a chart %d wide, the series runs from %v to %v", width, left, right)
+		}
+	}
+}

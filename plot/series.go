@@ -117,13 +117,14 @@ func (c Chart) runs(s Series, f frame) [][]point {
 	return runs
 }
 
-// paintLegend draws the legend at the right of b and returns the rest.
+// paintLegend draws the legend in the right half of b and returns the rest.
 func (c Chart) paintLegend(cv canvas, b box) box {
 	const swatch, rowHeight = 24, 19
-	width := 0.0
-	for _, s := range c.Series {
-		width = max(width, textWidth(shorten(s.Name), labelSize))
+	names := make([]string, len(c.Series))
+	for i, s := range c.Series {
+		names[i] = shortenTo(s.Name, (b.right-b.left)/2-swatch, labelSize)
 	}
+	width := widest(names, labelSize)
 	if width == 0 {
 		return b
 	}
@@ -138,7 +139,7 @@ func (c Chart) paintLegend(cv canvas, b box) box {
 		} else {
 			cv.line([]point{at, at.add(16, 0)}, 2.5, colour)
 		}
-		cv.text(shorten(s.Name), at.add(swatch, 0), textStyle{size: labelSize, colour: ink})
+		cv.text(names[i], at.add(swatch, 0), textStyle{size: labelSize, colour: ink})
 		at.y += rowHeight
 	}
 	b.right = at.x - margin
