@@ -106,7 +106,7 @@ func (d *Detector) blame(dst []Blame, q *inquiry, w window) {
 		}
 		s.Blame = d.newBlame(w, s.cell, expected, share)
 	}
-	fillBlames(dst, suspects)
+	d.fillBlames(dst, suspects)
 }
 
 // newBlame describes a cell of a window, given what is expected there in scaled units.
@@ -116,7 +116,7 @@ func (d *Detector) newBlame(w window, cell int, expected, share float64) Blame {
 	if w.origin != nil {
 		b.Value += w.origin[j]
 	}
-	if d.scaling.Unit[j] == clockUnit {
+	if d.isClock(j) {
 		b.Expected, b.Share = b.Value, 0
 	}
 	if d.config.Columns != nil {
@@ -125,8 +125,15 @@ func (d *Detector) newBlame(w window, cell int, expected, share float64) Blame {
 	return b
 }
 
-func fillBlames(dst []Blame, suspects []suspect) {
-	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(b.Share, a.Share) })
+// fillBlames takes the suspects of the greatest shares, and a clock only for want of others.
+func (d *Detector) fillBlames(dst []Blame, suspects []suspect) {
+	rank := func(s suspect) float64 {
+		if d.isClock(s.Column) {
+			return -1
+		}
+		return s.Share
+	}
+	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(rank(b), rank(a)) })
 	for i := range dst {
 		dst[i] = suspects[i].Blame
 	}

@@ -20,13 +20,15 @@ const clockUnit = math.MaxFloat64
 // Clocks returns the columns that d ignores, because they were times, ids or counters in
 // its training rows. Rows must still hold them.
 func (d *Detector) Clocks() (columns []int) {
-	for j, unit := range d.scaling.Unit {
-		if unit == clockUnit {
+	for j := range d.Width() {
+		if d.isClock(j) {
 			columns = append(columns, j)
 		}
 	}
 	return columns
 }
+
+func (d *Detector) isClock(j int) bool { return d.scaling.Unit[j] == clockUnit }
 
 // findClocks returns those of x, unless that would leave no column.
 func findClocks(x mat.Matrix, c Config) (clocks []int) {

@@ -2,6 +2,7 @@ package anomaly
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -88,8 +89,8 @@ func TestAClockChangesNoScore(t *testing.T) {
 		without, later := fit(t, x, Config{}), plant(2, 20, 3)
 		want := scoreAll(t, without, later, 0)
 		for i, r := range scoreAll(t, d, beside(func(i int) float64 { return 1e30 + count(i) }, later), 4) {
-			b := r.Blamed[slices.IndexFunc(r.Blamed, func(b Blame) bool { return b.Column == 0 })]
-			if math.Abs(r.Score/want[i].Score-1) > 1e-9 || r.Percentile != want[i].Percentile || b.Share != 0 || b.Expected != b.Value {
+			b := r.Blamed[3]
+			if math.Abs(r.Score/want[i].Score-1) > 1e-9 || r.Percentile != want[i].Percentile || b.Name != "id" || b.Share != 0 || b.Expected != b.Value {
 				t.Fatalf("%s: got %+v, and without the clock %+v", name, r, want[i])
 			}
 		}
@@ -106,5 +107,17 @@ func TestClocksAreKeptIfAskedOrAlone(t *testing.T) {
 	}
 	if d := fit(t, beside(count, mat.New(60, 0)), Config{Window: 1}); !score(t, d, 500).Anomaly {
 		t.Error("the only column is ignored")
+	}
+}
+
+func TestASeriesIgnoresItsClock(t *testing.T) {
+	from := func(first float64, x mat.Matrix) mat.Matrix {
+		return beside(func(i int) float64 { return first + float64(i) }, x)
+	}
+	d, later := fit(t, from(0, sensors(1, 200)), Config{Window: 4}), sensors(2, 12)
+	later.Set(11, 1, 5)
+	got, want := scoreAll(t, d, from(5000, later), 1), scoreAll(t, d, from(0, later), 1)
+	if !reflect.DeepEqual(got[3:], want[3:]) || !got[11].Anomaly || got[11].Blamed[0].Column != 2 {
+		t.Errorf("got %+v, and at the times of training %+v", got, want)
 	}
 }

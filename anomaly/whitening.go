@@ -158,5 +158,5 @@ func (d *Detector) blameWhitened(dst []Blame, q *inquiry, p *patch, x window) {
 		try(w.size-width+j, pull, stiffness)
 		q.suspects[j].Blame = d.newBlame(x, worst, float64(x.z[worst])-move, removed/cmp.Or(whole, 1))
 	}
-	fillBlames(dst, q.suspects)
+	d.fillBlames(dst, q.suspects)
 }
