@@ -48,6 +48,9 @@ func Import(file []byte, c ImportConfig) (*Model, error) {
 		return nil, err
 	}
 	m := newModel(s, scaler)
+	if mean != nil && !s.centresOnMeans() {
+		m.means = scaler.exactCentre()
+	}
 	m.estimator = encoder{network}
 	return m, nil
 }

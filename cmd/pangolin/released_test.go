@@ -40,3 +40,12 @@ func TestReleasedModelsStillAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestAModelWithoutMeansSaysWhatFillsItsGaps(t *testing.T) {
+	t.Chdir("testdata/version1")
+	for line, noted := range map[string]bool{"neighbors index.safetensors": true, "score detector.safetensors": false} {
+		if r := execute(t.Context(), nil, line+" rows.csv -fill mean"); r.status != exitOK || strings.Contains(r.stderr, "holds no means") != noted {
+			t.Errorf("%s: status %d, and the notes %q", line, r.status, r.stderr)
+		}
+	}
+}
