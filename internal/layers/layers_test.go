@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"internal/enum", "internal/modelfile"},
 	{"io", "internal/check", "internal/pick", "internal/surface"},
 	{"mat"},
-	{"asm", "internal/atomicfile", "internal/hugepage", "internal/ints", "internal/par", "internal/scratch", "internal/sharedtest"},
+	{"asm", "internal/atomicfile", "internal/hugepage", "internal/ints", "internal/natural", "internal/par", "internal/scratch", "internal/sharedtest"},
 }
 
 var root = os.DirFS("../..")

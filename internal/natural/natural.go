@@ -1,4 +1,4 @@
-// Package natural orders labels as a reader expects, with 2 before 10.
+// Package natural orders labels so that "2" comes before "10".
 package natural
 
 import (
