@@ -15,7 +15,7 @@ type Block struct {
 // Row views x as a block of one row.
 func Row(x []float32) Block { return Block{Rows: 1, Cols: len(x), Stride: len(x), Data: x} }
 
-// Repeat views x as a block whose rows are all x. It is only for reading.
+// Repeat views x as a block whose rows are all x. A kernel that writes to it takes the rows in turn.
 func Repeat(x []float32, rows int) Block { return Block{Rows: rows, Cols: len(x), Data: x} }
 
 // An operand is checked memory, as assembly takes it.

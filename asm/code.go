@@ -1,6 +1,9 @@
 package asm
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // A Code is a vector y rounded to scale·c, for bytes c, together with a bound
 // on how far that moved it. Its zero value is ready, and reuses its memory.
@@ -54,28 +57,82 @@ func (c *Code) round(y []float32, top float32) {
 		return
 	}
 
+	var t tally
+	factor, done := top/largest, 0
+	for n := vectorStretch(len(y)); n > 0; n = vectorStretch(len(y) - done) {
+		t.roundStretch(c.bytes[done:][:n], y[done:][:n], factor)
+		done += n
+	}
+	t.roundEach(c.bytes[done:len(y)], y[done:], factor)
+	c.sum, c.scale = t.sum, 1/factor
+	scale := float64(c.scale)
+	c.norm = float32(scale * scale * float64(t.norm) * (1 - margin))
+	c.Slack = float32(scale * (math.Sqrt(float64(t.missed))*(1+margin*float64(len(y)+1)/8) + margin*float64(top)*root))
+}
+
+// A tally sums the bytes, their squares, and the squares of what rounding missed.
+type tally struct {
+	sum, norm int32
+	missed    float32
+}
+
+const (
+	// A stretch is a multiple of stretchStep values, and two of those repay the kernels' calls.
+	stretchStep = 64
+	// The squares of longestStretch bytes add up exactly in float32.
+	longestStretch = 1024
+)
+
+// vectorStretch returns how many of the next n values are worth rounding together.
+func vectorStretch(n int) int {
+	if active == Go || n < 2*stretchStep {
+		return 0
+	}
+	return min(n, longestStretch) &^ (stretchStep - 1)
+}
+
+// roundStretch gives each word a byte from each quarter of y, which spares it
+// any shuffle. Dot products do not mind the order, as long as all codes share it.
+func (t *tally) roundStretch(bytes []int8, y []float32, factor float32) {
+	var (
+		room   [longestStretch]float32
+		missed [4]float32
+		sums   [2]float32
+	)
+	quarter, whole := len(y)/4, room[:len(y)]
+	words := unsafe.Slice((*float32)(unsafe.Pointer(&bytes[0])), quarter)
+	roundToBytes(missed[:], Repeat(words, 4), Block{4, quarter, quarter, whole}, Block{4, quarter, quarter, y}, factor)
+	addRowSums(sums[:1], Row(whole))
+	AddRowDots(sums[1:], Row(whole), Row(whole))
+	t.sum, t.norm = t.sum+int32(sums[0]), t.norm+int32(sums[1])
+	t.missed += missed[0] + missed[1] + missed[2] + missed[3]
+}
+
+func (t *tally) roundEach(bytes []int8, y []float32, factor float32) {
 	// Adding shift rounds to a whole number, which then stands in the sum's low bits.
 	const shift = 1.5 * (1 << 23)
-	var (
-		sum, norm int32
-		missed    float32
-	)
-	factor, bytes := top/largest, c.bytes[:len(y)]
-	for j, v := range y {
+	sum, norm, missed := t.sum, t.norm, t.missed
+	for j, v := range y[:len(bytes)] {
 		exact := float32(v * factor)
 		shifted := exact + shift
 		b := int8(math.Float32bits(shifted))
 		miss := exact - (shifted - shift)
 		bytes[j], sum, norm, missed = b, sum+int32(b), norm+int32(b)*int32(b), missed+miss*miss
 	}
-	c.sum, c.scale = sum, 1/factor
-	scale := float64(c.scale)
-	c.norm = float32(scale * scale * float64(norm) * (1 - margin))
-	c.Slack = float32(scale * (math.Sqrt(float64(missed))*(1+margin*float64(len(y)+1)/8) + margin*float64(top)*root))
+	*t = tally{sum, norm, missed}
 }
 
 // largestMagnitude compares bits, by which magnitudes sort with NaN on top.
 func largestMagnitude(y []float32) float32 {
+	if vectorStretch(len(y)) > 0 {
+		var columns [stretchStep]float32
+		rows := len(y) / stretchStep
+		raiseToMagnitudes(columns[:], Block{rows, stretchStep, stretchStep, y})
+		raiseToMagnitudes(columns[:len(y)%stretchStep], Row(y[rows*stretchStep:]))
+		const quarter = stretchStep / 4
+		raiseToMagnitudes(columns[:quarter], Block{3, quarter, quarter, columns[quarter:]})
+		y = columns[:quarter]
+	}
 	var even, odd uint32
 	for ; len(y) >= 2; y = y[2:] {
 		even, odd = max(even, math.Float32bits(y[0])<<1), max(odd, math.Float32bits(y[1])<<1)

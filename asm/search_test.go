@@ -110,25 +110,35 @@ func guarded[T any](a arena, p placement, s []T) []T {
 	return moved
 }
 
-func (c *Code) decode() (y []float64) {
-	for _, b := range c.bytes {
+// decode returns the values of a code of the given width, in their own order.
+func (c *Code) decode(width int) (y []float64) {
+	bytes := c.bytes[:width]
+	for n := vectorStretch(width); n > 0; n = vectorStretch(len(bytes)) {
+		for j := range n {
+			y = append(y, float64(bytes[j%(n/4)*4+j/(n/4)])*float64(c.scale))
+		}
+		bytes = bytes[n:]
+	}
+	for _, b := range bytes {
 		y = append(y, float64(b)*float64(c.scale))
 	}
 	return y
 }
 
-func TestSlackBoundsTheRounding(t *testing.T) {
+func TestSlackBoundsTheRounding(t *testing.T) { onEveryTier(t, slackBoundsTheRounding) }
+
+func slackBoundsTheRounding(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 3))
 	var c Code
 	for _, size := range []float32{0, 1e-44, 1e-20, 1e-11, 1, 1e11} {
-		for _, d := range []int{1, 2, 5, 64, 1001} {
+		for _, d := range []int{1, 2, 5, 64, 200, 1001, 2200} {
 			y := make([]float32, d)
 			for j := range y {
 				y[j] = size * float32(rng.NormFloat64())
 			}
 			c.RoundRow(y)
 			moved := 0.0
-			for j, v := range c.decode()[:d] {
+			for j, v := range c.decode(d) {
 				moved = math.Hypot(moved, v-float64(y[j]))
 			}
 			if slack := float64(c.Slack); slack < moved || slack > 1.01*moved+1e-4*float64(size)*float64(d)+1e-10 {
@@ -137,8 +147,14 @@ func TestSlackBoundsTheRounding(t *testing.T) {
 		}
 	}
 	for _, wild := range []float32{1e13, float32(math.Inf(-1)), nan} {
-		if c.RoundRow([]float32{1, wild, 2}); !math.IsInf(float64(c.Slack), 1) {
-			t.Errorf("%v has the slack %v", wild, c.Slack)
+		for _, d := range []int{3, 200} {
+			for _, at := range []int{1, d / 2, d - 1} {
+				y := slices.Repeat([]float32{1}, d)
+				y[at] = wild
+				if c.RoundRow(y); !math.IsInf(float64(c.Slack), 1) {
+					t.Errorf("%v at %d of %d has the slack %v", wild, at, d, c.Slack)
+				}
+			}
 		}
 	}
 }
@@ -188,8 +204,8 @@ func checkHits(t *testing.T, hits *Hits, i int, q FilterQuery, rows []Code) {
 	t.Helper()
 	for j, row := range rows {
 		var want, norms float64
-		y := q.Code.decode()
-		for n, x := range row.decode() {
+		y := q.Code.decode(len(row.bytes))
+		for n, x := range row.decode(len(row.bytes)) {
 			want, norms = want+(x-y[n])*(x-y[n]), norms+x*x+y[n]*y[n]
 		}
 		if got := float64(hits.Squares[i][j]); got > want || got < want-0x1p-19*norms {

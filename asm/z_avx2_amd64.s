@@ -10,7 +10,7 @@ TEXT ·product1AVX2(SB), NOSPLIT, $0-8
 	MOVQ $0, BX
 	MOVQ (product_rows)(AX), CX
 tile1:
-	CMPQ CX, $8
+	CMPQ CX, $4
 	JLT done2
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -26,14 +26,6 @@ tile1:
 	VMOVUPS 0(DI), Y2
 	ADDQ R8, DI
 	VMOVUPS 0(DI), Y3
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Y4
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Y5
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Y6
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Y7
 	JMP moved4
 ragged3:
 	VMOVQ DX, X15
@@ -46,14 +38,6 @@ ragged3:
 	VMASKMOVPS 0(DI), Y15, Y2
 	ADDQ R8, DI
 	VMASKMOVPS 0(DI), Y15, Y3
-	ADDQ R8, DI
-	VMASKMOVPS 0(DI), Y15, Y4
-	ADDQ R8, DI
-	VMASKMOVPS 0(DI), Y15, Y5
-	ADDQ R8, DI
-	VMASKMOVPS 0(DI), Y15, Y6
-	ADDQ R8, DI
-	VMASKMOVPS 0(DI), Y15, Y7
 moved4:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
@@ -67,31 +51,21 @@ moved4:
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
-	MOVQ $4, R8
-	IMULQ (product_a+operand_stride)(AX), R8
+	MOVQ (product_b+operand_stride)(AX), R8
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step5:
-	VMOVUPS 0(DI), Y8
-	VBROADCASTSS (R9)(DX*1), Y9
-	VFMADD231PS Y9, Y8, Y0
-	VBROADCASTSS (R10)(DX*1), Y10
-	VFMADD231PS Y10, Y8, Y1
-	VBROADCASTSS (R11)(DX*1), Y11
-	VFMADD231PS Y11, Y8, Y2
-	VBROADCASTSS (R12)(DX*1), Y12
-	VFMADD231PS Y12, Y8, Y3
-	VBROADCASTSS (R9)(R8*1), Y13
-	VFMADD231PS Y13, Y8, Y4
-	VBROADCASTSS (R10)(R8*1), Y14
-	VFMADD231PS Y14, Y8, Y5
-	VBROADCASTSS (R11)(R8*1), Y15
-	VFMADD231PS Y15, Y8, Y6
-	VBROADCASTSS (R12)(R8*1), Y9
-	VFMADD231PS Y9, Y8, Y7
+	VMOVUPS 0(DI), Y4
+	VBROADCASTSS (R9)(DX*1), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VBROADCASTSS (R10)(DX*1), Y6
+	VFMADD231PS Y6, Y4, Y1
+	VBROADCASTSS (R11)(DX*1), Y7
+	VFMADD231PS Y7, Y4, Y2
+	VBROADCASTSS (R12)(DX*1), Y8
+	VFMADD231PS Y8, Y4, Y3
 	ADDQ SI, DX
-	ADDQ SI, R8
-	ADDQ (product_b+operand_stride)(AX), DI
+	ADDQ R8, DI
 	DECQ R15
 	JNE step5
 	MOVQ BX, DI
@@ -108,14 +82,6 @@ step5:
 	VMOVUPS Y2, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Y3, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Y4, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Y5, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Y6, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Y7, 0(DI)
 	JMP moved7
 ragged6:
 	VMOVQ DX, X15
@@ -128,21 +94,13 @@ ragged6:
 	VMASKMOVPS Y2, Y15, 0(DI)
 	ADDQ R8, DI
 	VMASKMOVPS Y3, Y15, 0(DI)
-	ADDQ R8, DI
-	VMASKMOVPS Y4, Y15, 0(DI)
-	ADDQ R8, DI
-	VMASKMOVPS Y5, Y15, 0(DI)
-	ADDQ R8, DI
-	VMASKMOVPS Y6, Y15, 0(DI)
-	ADDQ R8, DI
-	VMASKMOVPS Y7, Y15, 0(DI)
 moved7:
-	ADDQ $8, BX
-	ADDQ $-8, CX
+	ADDQ $4, BX
+	ADDQ $-4, CX
 	JMP tile1
 done2:
 tile8:
-	CMPQ CX, $4
+	CMPQ CX, $2
 	JLT done9
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -154,10 +112,6 @@ tile8:
 	VMOVUPS 0(DI), Y0
 	ADDQ R8, DI
 	VMOVUPS 0(DI), Y1
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Y2
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Y3
 	JMP moved11
 ragged10:
 	VMOVQ DX, X15
@@ -166,20 +120,12 @@ ragged10:
 	VMASKMOVPS 0(DI), Y15, Y0
 	ADDQ R8, DI
 	VMASKMOVPS 0(DI), Y15, Y1
-	ADDQ R8, DI
-	VMASKMOVPS 0(DI), Y15, Y2
-	ADDQ R8, DI
-	VMASKMOVPS 0(DI), Y15, Y3
 moved11:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
 	ADDQ (product_a+operand_data)(AX), R9
 	MOVQ R9, R10
 	ADDQ (product_a+operand_stride)(AX), R10
-	MOVQ R10, R11
-	ADDQ (product_a+operand_stride)(AX), R11
-	MOVQ R11, R12
-	ADDQ (product_a+operand_stride)(AX), R12
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
@@ -187,15 +133,11 @@ moved11:
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step12:
-	VMOVUPS 0(DI), Y4
-	VBROADCASTSS (R9)(DX*1), Y5
-	VFMADD231PS Y5, Y4, Y0
-	VBROADCASTSS (R10)(DX*1), Y6
-	VFMADD231PS Y6, Y4, Y1
-	VBROADCASTSS (R11)(DX*1), Y7
-	VFMADD231PS Y7, Y4, Y2
-	VBROADCASTSS (R12)(DX*1), Y8
-	VFMADD231PS Y8, Y4, Y3
+	VMOVUPS 0(DI), Y2
+	VBROADCASTSS (R9)(DX*1), Y3
+	VFMADD231PS Y3, Y2, Y0
+	VBROADCASTSS (R10)(DX*1), Y4
+	VFMADD231PS Y4, Y2, Y1
 	ADDQ SI, DX
 	ADDQ R8, DI
 	DECQ R15
@@ -210,10 +152,6 @@ step12:
 	VMOVUPS Y0, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Y1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Y2, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Y3, 0(DI)
 	JMP moved14
 ragged13:
 	VMOVQ DX, X15
@@ -222,17 +160,13 @@ ragged13:
 	VMASKMOVPS Y0, Y15, 0(DI)
 	ADDQ R8, DI
 	VMASKMOVPS Y1, Y15, 0(DI)
-	ADDQ R8, DI
-	VMASKMOVPS Y2, Y15, 0(DI)
-	ADDQ R8, DI
-	VMASKMOVPS Y3, Y15, 0(DI)
 moved14:
-	ADDQ $4, BX
-	ADDQ $-4, CX
+	ADDQ $2, BX
+	ADDQ $-2, CX
 	JMP tile8
 done9:
 tile15:
-	CMPQ CX, $2
+	CMPQ CX, $1
 	JLT done16
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -242,22 +176,16 @@ tile15:
 	CMPQ DX, $1
 	JGE ragged17
 	VMOVUPS 0(DI), Y0
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Y1
 	JMP moved18
 ragged17:
 	VMOVQ DX, X15
 	VPBROADCASTD X15, Y15
 	VPCMPGTD ·constants(SB), Y15, Y15
 	VMASKMOVPS 0(DI), Y15, Y0
-	ADDQ R8, DI
-	VMASKMOVPS 0(DI), Y15, Y1
 moved18:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
 	ADDQ (product_a+operand_data)(AX), R9
-	MOVQ R9, R10
-	ADDQ (product_a+operand_stride)(AX), R10
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
@@ -265,11 +193,9 @@ moved18:
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step19:
-	VMOVUPS 0(DI), Y2
-	VBROADCASTSS (R9)(DX*1), Y3
-	VFMADD231PS Y3, Y2, Y0
-	VBROADCASTSS (R10)(DX*1), Y4
-	VFMADD231PS Y4, Y2, Y1
+	VMOVUPS 0(DI), Y1
+	VBROADCASTSS (R9)(DX*1), Y2
+	VFMADD231PS Y2, Y1, Y0
 	ADDQ SI, DX
 	ADDQ R8, DI
 	DECQ R15
@@ -282,75 +208,17 @@ step19:
 	CMPQ DX, $1
 	JGE ragged20
 	VMOVUPS Y0, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Y1, 0(DI)
 	JMP moved21
 ragged20:
 	VMOVQ DX, X15
 	VPBROADCASTD X15, Y15
 	VPCMPGTD ·constants(SB), Y15, Y15
 	VMASKMOVPS Y0, Y15, 0(DI)
-	ADDQ R8, DI
-	VMASKMOVPS Y1, Y15, 0(DI)
 moved21:
-	ADDQ $2, BX
-	ADDQ $-2, CX
-	JMP tile15
-done16:
-tile22:
-	CMPQ CX, $1
-	JLT done23
-	MOVQ BX, DI
-	IMULQ (product_init+operand_stride)(AX), DI
-	ADDQ (product_init+operand_data)(AX), DI
-	MOVQ (product_init+operand_stride)(AX), R8
-	MOVQ (product_tail)(AX), DX
-	CMPQ DX, $1
-	JGE ragged24
-	VMOVUPS 0(DI), Y0
-	JMP moved25
-ragged24:
-	VMOVQ DX, X15
-	VPBROADCASTD X15, Y15
-	VPCMPGTD ·constants(SB), Y15, Y15
-	VMASKMOVPS 0(DI), Y15, Y0
-moved25:
-	MOVQ BX, R9
-	IMULQ (product_a+operand_stride)(AX), R9
-	ADDQ (product_a+operand_data)(AX), R9
-	MOVQ $0, DX
-	MOVQ (product_aStep)(AX), SI
-	MOVQ (product_b+operand_data)(AX), DI
-	MOVQ (product_b+operand_stride)(AX), R8
-	MOVQ (product_depth)(AX), R15
-	PCALIGN $32
-step26:
-	VMOVUPS 0(DI), Y1
-	VBROADCASTSS (R9)(DX*1), Y2
-	VFMADD231PS Y2, Y1, Y0
-	ADDQ SI, DX
-	ADDQ R8, DI
-	DECQ R15
-	JNE step26
-	MOVQ BX, DI
-	IMULQ (product_c+operand_stride)(AX), DI
-	ADDQ (product_c+operand_data)(AX), DI
-	MOVQ (product_c+operand_stride)(AX), R8
-	MOVQ (product_tail)(AX), DX
-	CMPQ DX, $1
-	JGE ragged27
-	VMOVUPS Y0, 0(DI)
-	JMP moved28
-ragged27:
-	VMOVQ DX, X15
-	VPBROADCASTD X15, Y15
-	VPCMPGTD ·constants(SB), Y15, Y15
-	VMASKMOVPS Y0, Y15, 0(DI)
-moved28:
 	ADDQ $1, BX
 	ADDQ $-1, CX
-	JMP tile22
-done23:
+	JMP tile15
+done16:
 	VZEROUPPER
 	RET
 
@@ -8600,6 +8468,283 @@ row11:
 	JNE row11
 	VMASKMOVPS Y0, Y15, 0(SI)
 end10:
+	VZEROUPPER
+	RET
+
+TEXT ·raiseToMagnitudesAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ $0, DX
+	MOVQ (call_cols)(AX), CX
+	VBROADCASTSS ·constants+68(SB), Y2
+strip1:
+	CMPQ CX, $16
+	JLT done2
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ (call_rows)(AX), BX
+row3:
+	VMOVUPS 0(DI), Y3
+	VMOVUPS 32(DI), Y4
+	VANDPS Y2, Y3, Y3
+	VANDPS Y2, Y4, Y4
+	VPSUBD Y3, Y0, Y3
+	VPSUBD Y4, Y1, Y4
+	VPSRAD $31, Y3, Y5
+	VPSRAD $31, Y4, Y6
+	VANDPS Y5, Y3, Y3
+	VANDPS Y6, Y4, Y4
+	VPSUBD Y3, Y0, Y0
+	VPSUBD Y4, Y1, Y1
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row3
+	VMOVUPS Y0, 0(SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ $64, DX
+	ADDQ $-16, CX
+	JMP strip1
+done2:
+strip4:
+	CMPQ CX, $8
+	JLT done5
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMOVUPS 0(SI), Y0
+	MOVQ (call_rows)(AX), BX
+row6:
+	VMOVUPS 0(DI), Y3
+	VANDPS Y2, Y3, Y3
+	VPSUBD Y3, Y0, Y3
+	VPSRAD $31, Y3, Y4
+	VANDPS Y4, Y3, Y3
+	VPSUBD Y3, Y0, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row6
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, DX
+	ADDQ $-8, CX
+	JMP strip4
+done5:
+	CMPQ CX, $1
+	JLT end7
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	ADDQ DX, SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	ADDQ DX, DI
+	VMASKMOVPS 0(SI), Y15, Y0
+	MOVQ (call_rows)(AX), BX
+row8:
+	VMASKMOVPS 0(DI), Y15, Y3
+	VANDPS Y2, Y3, Y3
+	VPSUBD Y3, Y0, Y3
+	VPSRAD $31, Y3, Y4
+	VANDPS Y4, Y3, Y3
+	VPSUBD Y3, Y0, Y0
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row8
+	VMASKMOVPS Y0, Y15, 0(SI)
+end7:
+	VZEROUPPER
+	RET
+
+TEXT ·addRowSumsAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $7, CX
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+row1:
+	MOVQ (call_cols)(AX), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	CMPQ CX, $32
+	JLT done3
+loop2:
+	VMOVUPS 0(DI), Y4
+	VMOVUPS 32(DI), Y5
+	VMOVUPS 64(DI), Y6
+	VMOVUPS 96(DI), Y7
+	VADDPS Y4, Y0, Y0
+	VADDPS Y5, Y1, Y1
+	VADDPS Y6, Y2, Y2
+	VADDPS Y7, Y3, Y3
+	ADDQ $128, DI
+	ADDQ $-32, CX
+	CMPQ CX, $32
+	JGE loop2
+done3:
+	CMPQ CX, $8
+	JLT done5
+loop4:
+	VMOVUPS 0(DI), Y4
+	VADDPS Y4, Y0, Y0
+	ADDQ $32, DI
+	ADDQ $-8, CX
+	CMPQ CX, $8
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMASKMOVPS 0(DI), Y15, Y4
+	VANDPS Y15, Y4, Y4
+	VADDPS Y4, Y0, Y0
+next6:
+	VADDPS Y1, Y0, Y0
+	VADDPS Y2, Y0, Y0
+	VADDPS Y3, Y0, Y0
+	VEXTRACTF128 $1, Y0, X5
+	VADDPS X5, X0, X0
+	VPERMILPS $0x4e, X0, X5
+	VADDPS X5, X0, X0
+	VMOVSHDUP X0, X5
+	VADDSS X5, X0, X0
+	VADDSS (SI), X0, X0
+	VMOVSS X0, (SI)
+	SUBQ DX, DI
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	DECQ BX
+	JNE row1
+	VZEROUPPER
+	RET
+
+TEXT ·roundToBytesAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), AX
+	MOVQ (call_cols)(AX), CX
+	MOVQ CX, DX
+	ANDQ $7, CX
+	VMOVQ CX, X15
+	VPBROADCASTD X15, Y15
+	VPCMPGTD ·constants(SB), Y15, Y15
+	SUBQ CX, DX
+	ADDQ DX, DX
+	ADDQ DX, DX
+	MOVQ (call_rows)(AX), BX
+	MOVQ (call_operands+0*operand__size+operand_data)(AX), SI
+	MOVQ (call_operands+1*operand__size+operand_data)(AX), DI
+	MOVQ (call_operands+2*operand__size+operand_data)(AX), R8
+	MOVQ (call_operands+3*operand__size+operand_data)(AX), R9
+	VBROADCASTSS (call_scalars+0)(AX), Y2
+	VBROADCASTSS ·constants+348(SB), Y3
+row1:
+	MOVQ (call_cols)(AX), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	CMPQ CX, $16
+	JLT done3
+loop2:
+	VMOVUPS 0(R9), Y4
+	VMOVUPS 32(R9), Y5
+	VMULPS Y2, Y4, Y4
+	VMULPS Y2, Y5, Y5
+	VMOVUPS 0(DI), Y6
+	VMOVUPS 32(DI), Y7
+	VADDPS Y3, Y4, Y8
+	VADDPS Y3, Y5, Y9
+	VSUBPS Y3, Y8, Y10
+	VSUBPS Y3, Y9, Y11
+	VSUBPS Y10, Y4, Y4
+	VSUBPS Y11, Y5, Y5
+	VMULPS Y4, Y4, Y4
+	VMULPS Y5, Y5, Y5
+	VADDPS Y4, Y0, Y0
+	VADDPS Y5, Y1, Y1
+	VPSRLD $8, Y6, Y6
+	VPSRLD $8, Y7, Y7
+	VPSLLD $24, Y8, Y8
+	VPSLLD $24, Y9, Y9
+	VORPS Y8, Y6, Y6
+	VORPS Y9, Y7, Y7
+	VMOVUPS Y6, 0(DI)
+	VMOVUPS Y7, 32(DI)
+	VMOVUPS Y10, 0(R8)
+	VMOVUPS Y11, 32(R8)
+	ADDQ $64, DI
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $-16, CX
+	CMPQ CX, $16
+	JGE loop2
+done3:
+	CMPQ CX, $8
+	JLT done5
+loop4:
+	VMOVUPS 0(R9), Y4
+	VMULPS Y2, Y4, Y4
+	VMOVUPS 0(DI), Y5
+	VADDPS Y3, Y4, Y6
+	VSUBPS Y3, Y6, Y7
+	VSUBPS Y7, Y4, Y4
+	VMULPS Y4, Y4, Y4
+	VADDPS Y4, Y0, Y0
+	VPSRLD $8, Y5, Y5
+	VPSLLD $24, Y6, Y6
+	VORPS Y6, Y5, Y5
+	VMOVUPS Y5, 0(DI)
+	VMOVUPS Y7, 0(R8)
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $-8, CX
+	CMPQ CX, $8
+	JGE loop4
+done5:
+	CMPQ CX, $1
+	JLT next6
+	VMASKMOVPS 0(R9), Y15, Y4
+	VMULPS Y2, Y4, Y4
+	VMASKMOVPS 0(DI), Y15, Y5
+	VADDPS Y3, Y4, Y6
+	VSUBPS Y3, Y6, Y7
+	VSUBPS Y7, Y4, Y4
+	VMULPS Y4, Y4, Y4
+	VANDPS Y15, Y4, Y4
+	VADDPS Y4, Y0, Y0
+	VPSRLD $8, Y5, Y5
+	VPSLLD $24, Y6, Y6
+	VORPS Y6, Y5, Y5
+	VMASKMOVPS Y5, Y15, 0(DI)
+	VMASKMOVPS Y7, Y15, 0(R8)
+next6:
+	VADDPS Y1, Y0, Y0
+	VEXTRACTF128 $1, Y0, X8
+	VADDPS X8, X0, X0
+	VPERMILPS $0x4e, X0, X8
+	VADDPS X8, X0, X0
+	VMOVSHDUP X0, X8
+	VADDSS X8, X0, X0
+	VADDSS (SI), X0, X0
+	VMOVSS X0, (SI)
+	SUBQ DX, DI
+	SUBQ DX, R8
+	SUBQ DX, R9
+	ADDQ (call_operands+0*operand__size+operand_stride)(AX), SI
+	ADDQ (call_operands+1*operand__size+operand_stride)(AX), DI
+	ADDQ (call_operands+2*operand__size+operand_stride)(AX), R8
+	ADDQ (call_operands+3*operand__size+operand_stride)(AX), R9
+	DECQ BX
+	JNE row1
 	VZEROUPPER
 	RET
 

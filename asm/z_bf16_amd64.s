@@ -10,7 +10,7 @@ TEXT ·product1BF16(SB), NOSPLIT, $0-8
 	MOVQ $0, BX
 	MOVQ (product_rows)(AX), CX
 tile1:
-	CMPQ CX, $12
+	CMPQ CX, $6
 	JLT done2
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -30,18 +30,6 @@ tile1:
 	VMOVUPS 0(DI), Z4
 	ADDQ R8, DI
 	VMOVUPS 0(DI), Z5
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z6
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z7
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z8
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z9
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z10
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z11
 	JMP moved4
 ragged3:
 	VPBROADCASTD DX, Z31
@@ -57,18 +45,6 @@ ragged3:
 	VMOVUPS.Z 0(DI), K1, Z4
 	ADDQ R8, DI
 	VMOVUPS.Z 0(DI), K1, Z5
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z6
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z7
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z8
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z9
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z10
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z11
 moved4:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
@@ -86,39 +62,25 @@ moved4:
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
-	MOVQ $6, R8
-	IMULQ (product_a+operand_stride)(AX), R8
+	MOVQ (product_b+operand_stride)(AX), R8
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step5:
-	VMOVUPS 0(DI), Z12
-	VBROADCASTSS (R9)(DX*1), Z13
-	LONG $0x481ed262; WORD $0xc552 // vdpbf16ps zmm0, zmm12, zmm13
-	VBROADCASTSS (R10)(DX*1), Z14
-	LONG $0x481ed262; WORD $0xce52 // vdpbf16ps zmm1, zmm12, zmm14
-	VBROADCASTSS (R11)(DX*1), Z15
-	LONG $0x481ed262; WORD $0xd752 // vdpbf16ps zmm2, zmm12, zmm15
-	VBROADCASTSS (R12)(DX*1), Z16
-	LONG $0x481eb262; WORD $0xd852 // vdpbf16ps zmm3, zmm12, zmm16
-	VBROADCASTSS (R13)(DX*1), Z17
-	LONG $0x481eb262; WORD $0xe152 // vdpbf16ps zmm4, zmm12, zmm17
-	VBROADCASTSS (R14)(DX*1), Z18
-	LONG $0x481eb262; WORD $0xea52 // vdpbf16ps zmm5, zmm12, zmm18
-	VBROADCASTSS (R9)(R8*1), Z19
-	LONG $0x481eb262; WORD $0xf352 // vdpbf16ps zmm6, zmm12, zmm19
-	VBROADCASTSS (R10)(R8*1), Z20
-	LONG $0x481eb262; WORD $0xfc52 // vdpbf16ps zmm7, zmm12, zmm20
-	VBROADCASTSS (R11)(R8*1), Z21
-	LONG $0x481e3262; WORD $0xc552 // vdpbf16ps zmm8, zmm12, zmm21
-	VBROADCASTSS (R12)(R8*1), Z22
-	LONG $0x481e3262; WORD $0xce52 // vdpbf16ps zmm9, zmm12, zmm22
-	VBROADCASTSS (R13)(R8*1), Z23
-	LONG $0x481e3262; WORD $0xd752 // vdpbf16ps zmm10, zmm12, zmm23
-	VBROADCASTSS (R14)(R8*1), Z24
-	LONG $0x481e1262; WORD $0xd852 // vdpbf16ps zmm11, zmm12, zmm24
+	VMOVUPS 0(DI), Z6
+	VBROADCASTSS (R9)(DX*1), Z7
+	LONG $0x484ef262; WORD $0xc752 // vdpbf16ps zmm0, zmm6, zmm7
+	VBROADCASTSS (R10)(DX*1), Z8
+	LONG $0x484ed262; WORD $0xc852 // vdpbf16ps zmm1, zmm6, zmm8
+	VBROADCASTSS (R11)(DX*1), Z9
+	LONG $0x484ed262; WORD $0xd152 // vdpbf16ps zmm2, zmm6, zmm9
+	VBROADCASTSS (R12)(DX*1), Z10
+	LONG $0x484ed262; WORD $0xda52 // vdpbf16ps zmm3, zmm6, zmm10
+	VBROADCASTSS (R13)(DX*1), Z11
+	LONG $0x484ed262; WORD $0xe352 // vdpbf16ps zmm4, zmm6, zmm11
+	VBROADCASTSS (R14)(DX*1), Z12
+	LONG $0x484ed262; WORD $0xec52 // vdpbf16ps zmm5, zmm6, zmm12
 	ADDQ SI, DX
-	ADDQ SI, R8
-	ADDQ (product_b+operand_stride)(AX), DI
+	ADDQ R8, DI
 	DECQ R15
 	JNE step5
 	MOVQ BX, DI
@@ -139,18 +101,6 @@ step5:
 	VMOVUPS Z4, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z5, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z6, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z7, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z8, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z9, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z10, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z11, 0(DI)
 	JMP moved7
 ragged6:
 	VPBROADCASTD DX, Z31
@@ -166,25 +116,13 @@ ragged6:
 	VMOVUPS Z4, K1, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z5, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z6, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z7, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z8, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z9, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z10, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z11, K1, 0(DI)
 moved7:
-	ADDQ $12, BX
-	ADDQ $-12, CX
+	ADDQ $6, BX
+	ADDQ $-6, CX
 	JMP tile1
 done2:
 tile8:
-	CMPQ CX, $6
+	CMPQ CX, $4
 	JLT done9
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -200,10 +138,6 @@ tile8:
 	VMOVUPS 0(DI), Z2
 	ADDQ R8, DI
 	VMOVUPS 0(DI), Z3
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z4
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z5
 	JMP moved11
 ragged10:
 	VPBROADCASTD DX, Z31
@@ -215,10 +149,6 @@ ragged10:
 	VMOVUPS.Z 0(DI), K1, Z2
 	ADDQ R8, DI
 	VMOVUPS.Z 0(DI), K1, Z3
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z4
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z5
 moved11:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
@@ -229,10 +159,6 @@ moved11:
 	ADDQ (product_a+operand_stride)(AX), R11
 	MOVQ R11, R12
 	ADDQ (product_a+operand_stride)(AX), R12
-	MOVQ R12, R13
-	ADDQ (product_a+operand_stride)(AX), R13
-	MOVQ R13, R14
-	ADDQ (product_a+operand_stride)(AX), R14
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
@@ -240,19 +166,15 @@ moved11:
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step12:
-	VMOVUPS 0(DI), Z6
-	VBROADCASTSS (R9)(DX*1), Z7
-	LONG $0x484ef262; WORD $0xc752 // vdpbf16ps zmm0, zmm6, zmm7
-	VBROADCASTSS (R10)(DX*1), Z8
-	LONG $0x484ed262; WORD $0xc852 // vdpbf16ps zmm1, zmm6, zmm8
-	VBROADCASTSS (R11)(DX*1), Z9
-	LONG $0x484ed262; WORD $0xd152 // vdpbf16ps zmm2, zmm6, zmm9
-	VBROADCASTSS (R12)(DX*1), Z10
-	LONG $0x484ed262; WORD $0xda52 // vdpbf16ps zmm3, zmm6, zmm10
-	VBROADCASTSS (R13)(DX*1), Z11
-	LONG $0x484ed262; WORD $0xe352 // vdpbf16ps zmm4, zmm6, zmm11
-	VBROADCASTSS (R14)(DX*1), Z12
-	LONG $0x484ed262; WORD $0xec52 // vdpbf16ps zmm5, zmm6, zmm12
+	VMOVUPS 0(DI), Z4
+	VBROADCASTSS (R9)(DX*1), Z5
+	LONG $0x485ef262; WORD $0xc552 // vdpbf16ps zmm0, zmm4, zmm5
+	VBROADCASTSS (R10)(DX*1), Z6
+	LONG $0x485ef262; WORD $0xce52 // vdpbf16ps zmm1, zmm4, zmm6
+	VBROADCASTSS (R11)(DX*1), Z7
+	LONG $0x485ef262; WORD $0xd752 // vdpbf16ps zmm2, zmm4, zmm7
+	VBROADCASTSS (R12)(DX*1), Z8
+	LONG $0x485ed262; WORD $0xd852 // vdpbf16ps zmm3, zmm4, zmm8
 	ADDQ SI, DX
 	ADDQ R8, DI
 	DECQ R15
@@ -271,10 +193,6 @@ step12:
 	VMOVUPS Z2, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z3, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z4, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z5, 0(DI)
 	JMP moved14
 ragged13:
 	VPBROADCASTD DX, Z31
@@ -286,17 +204,13 @@ ragged13:
 	VMOVUPS Z2, K1, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z3, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z4, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z5, K1, 0(DI)
 moved14:
-	ADDQ $6, BX
-	ADDQ $-6, CX
+	ADDQ $4, BX
+	ADDQ $-4, CX
 	JMP tile8
 done9:
 tile15:
-	CMPQ CX, $4
+	CMPQ CX, $2
 	JLT done16
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -308,10 +222,6 @@ tile15:
 	VMOVUPS 0(DI), Z0
 	ADDQ R8, DI
 	VMOVUPS 0(DI), Z1
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z2
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z3
 	JMP moved18
 ragged17:
 	VPBROADCASTD DX, Z31
@@ -319,20 +229,12 @@ ragged17:
 	VMOVUPS.Z 0(DI), K1, Z0
 	ADDQ R8, DI
 	VMOVUPS.Z 0(DI), K1, Z1
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z2
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z3
 moved18:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
 	ADDQ (product_a+operand_data)(AX), R9
 	MOVQ R9, R10
 	ADDQ (product_a+operand_stride)(AX), R10
-	MOVQ R10, R11
-	ADDQ (product_a+operand_stride)(AX), R11
-	MOVQ R11, R12
-	ADDQ (product_a+operand_stride)(AX), R12
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
@@ -340,15 +242,11 @@ moved18:
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step19:
-	VMOVUPS 0(DI), Z4
-	VBROADCASTSS (R9)(DX*1), Z5
-	LONG $0x485ef262; WORD $0xc552 // vdpbf16ps zmm0, zmm4, zmm5
-	VBROADCASTSS (R10)(DX*1), Z6
-	LONG $0x485ef262; WORD $0xce52 // vdpbf16ps zmm1, zmm4, zmm6
-	VBROADCASTSS (R11)(DX*1), Z7
-	LONG $0x485ef262; WORD $0xd752 // vdpbf16ps zmm2, zmm4, zmm7
-	VBROADCASTSS (R12)(DX*1), Z8
-	LONG $0x485ed262; WORD $0xd852 // vdpbf16ps zmm3, zmm4, zmm8
+	VMOVUPS 0(DI), Z2
+	VBROADCASTSS (R9)(DX*1), Z3
+	LONG $0x486ef262; WORD $0xc352 // vdpbf16ps zmm0, zmm2, zmm3
+	VBROADCASTSS (R10)(DX*1), Z4
+	LONG $0x486ef262; WORD $0xcc52 // vdpbf16ps zmm1, zmm2, zmm4
 	ADDQ SI, DX
 	ADDQ R8, DI
 	DECQ R15
@@ -363,10 +261,6 @@ step19:
 	VMOVUPS Z0, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z2, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z3, 0(DI)
 	JMP moved21
 ragged20:
 	VPBROADCASTD DX, Z31
@@ -374,17 +268,13 @@ ragged20:
 	VMOVUPS Z0, K1, 0(DI)
 	ADDQ R8, DI
 	VMOVUPS Z1, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z2, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z3, K1, 0(DI)
 moved21:
-	ADDQ $4, BX
-	ADDQ $-4, CX
+	ADDQ $2, BX
+	ADDQ $-2, CX
 	JMP tile15
 done16:
 tile22:
-	CMPQ CX, $2
+	CMPQ CX, $1
 	JLT done23
 	MOVQ BX, DI
 	IMULQ (product_init+operand_stride)(AX), DI
@@ -394,21 +284,15 @@ tile22:
 	CMPQ DX, $1
 	JGE ragged24
 	VMOVUPS 0(DI), Z0
-	ADDQ R8, DI
-	VMOVUPS 0(DI), Z1
 	JMP moved25
 ragged24:
 	VPBROADCASTD DX, Z31
 	VPCMPGTD ·constants(SB), Z31, K1
 	VMOVUPS.Z 0(DI), K1, Z0
-	ADDQ R8, DI
-	VMOVUPS.Z 0(DI), K1, Z1
 moved25:
 	MOVQ BX, R9
 	IMULQ (product_a+operand_stride)(AX), R9
 	ADDQ (product_a+operand_data)(AX), R9
-	MOVQ R9, R10
-	ADDQ (product_a+operand_stride)(AX), R10
 	MOVQ $0, DX
 	MOVQ (product_aStep)(AX), SI
 	MOVQ (product_b+operand_data)(AX), DI
@@ -416,11 +300,9 @@ moved25:
 	MOVQ (product_depth)(AX), R15
 	PCALIGN $32
 step26:
-	VMOVUPS 0(DI), Z2
-	VBROADCASTSS (R9)(DX*1), Z3
-	LONG $0x486ef262; WORD $0xc352 // vdpbf16ps zmm0, zmm2, zmm3
-	VBROADCASTSS (R10)(DX*1), Z4
-	LONG $0x486ef262; WORD $0xcc52 // vdpbf16ps zmm1, zmm2, zmm4
+	VMOVUPS 0(DI), Z1
+	VBROADCASTSS (R9)(DX*1), Z2
+	LONG $0x4876f262; WORD $0xc252 // vdpbf16ps zmm0, zmm1, zmm2
 	ADDQ SI, DX
 	ADDQ R8, DI
 	DECQ R15
@@ -433,72 +315,16 @@ step26:
 	CMPQ DX, $1
 	JGE ragged27
 	VMOVUPS Z0, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z1, 0(DI)
 	JMP moved28
 ragged27:
 	VPBROADCASTD DX, Z31
 	VPCMPGTD ·constants(SB), Z31, K1
 	VMOVUPS Z0, K1, 0(DI)
-	ADDQ R8, DI
-	VMOVUPS Z1, K1, 0(DI)
 moved28:
-	ADDQ $2, BX
-	ADDQ $-2, CX
-	JMP tile22
-done23:
-tile29:
-	CMPQ CX, $1
-	JLT done30
-	MOVQ BX, DI
-	IMULQ (product_init+operand_stride)(AX), DI
-	ADDQ (product_init+operand_data)(AX), DI
-	MOVQ (product_init+operand_stride)(AX), R8
-	MOVQ (product_tail)(AX), DX
-	CMPQ DX, $1
-	JGE ragged31
-	VMOVUPS 0(DI), Z0
-	JMP moved32
-ragged31:
-	VPBROADCASTD DX, Z31
-	VPCMPGTD ·constants(SB), Z31, K1
-	VMOVUPS.Z 0(DI), K1, Z0
-moved32:
-	MOVQ BX, R9
-	IMULQ (product_a+operand_stride)(AX), R9
-	ADDQ (product_a+operand_data)(AX), R9
-	MOVQ $0, DX
-	MOVQ (product_aStep)(AX), SI
-	MOVQ (product_b+operand_data)(AX), DI
-	MOVQ (product_b+operand_stride)(AX), R8
-	MOVQ (product_depth)(AX), R15
-	PCALIGN $32
-step33:
-	VMOVUPS 0(DI), Z1
-	VBROADCASTSS (R9)(DX*1), Z2
-	LONG $0x4876f262; WORD $0xc252 // vdpbf16ps zmm0, zmm1, zmm2
-	ADDQ SI, DX
-	ADDQ R8, DI
-	DECQ R15
-	JNE step33
-	MOVQ BX, DI
-	IMULQ (product_c+operand_stride)(AX), DI
-	ADDQ (product_c+operand_data)(AX), DI
-	MOVQ (product_c+operand_stride)(AX), R8
-	MOVQ (product_tail)(AX), DX
-	CMPQ DX, $1
-	JGE ragged34
-	VMOVUPS Z0, 0(DI)
-	JMP moved35
-ragged34:
-	VPBROADCASTD DX, Z31
-	VPCMPGTD ·constants(SB), Z31, K1
-	VMOVUPS Z0, K1, 0(DI)
-moved35:
 	ADDQ $1, BX
 	ADDQ $-1, CX
-	JMP tile29
-done30:
+	JMP tile22
+done23:
 	VZEROUPPER
 	RET
 

@@ -218,6 +218,12 @@ func (c *call) runAVX2(k kernel) {
 		lowerToColumnMinAVX2(c)
 	case countBelowKernel:
 		countBelowAVX2(c)
+	case raiseToMagnitudesKernel:
+		raiseToMagnitudesAVX2(c)
+	case addRowSumsKernel:
+		addRowSumsAVX2(c)
+	case roundToBytesKernel:
+		roundToBytesAVX2(c)
 	case clampFixedKernel:
 		clampFixedAVX2(c)
 	}
@@ -433,6 +439,15 @@ func lowerToColumnMinAVX2(args *call)
 func countBelowAVX2(args *call)
 
 //go:noescape
+func raiseToMagnitudesAVX2(args *call)
+
+//go:noescape
+func addRowSumsAVX2(args *call)
+
+//go:noescape
+func roundToBytesAVX2(args *call)
+
+//go:noescape
 func clampFixedAVX2(args *call)
 
 func (c *call) runAVX512(k kernel) {
@@ -529,6 +544,12 @@ func (c *call) runAVX512(k kernel) {
 		lowerToColumnMinAVX512(c)
 	case countBelowKernel:
 		countBelowAVX512(c)
+	case raiseToMagnitudesKernel:
+		raiseToMagnitudesAVX512(c)
+	case addRowSumsKernel:
+		addRowSumsAVX512(c)
+	case roundToBytesKernel:
+		roundToBytesAVX512(c)
 	case clampFixedKernel:
 		clampFixedAVX512(c)
 	}
@@ -754,6 +775,15 @@ func lowerToColumnMinAVX512(args *call)
 
 //go:noescape
 func countBelowAVX512(args *call)
+
+//go:noescape
+func raiseToMagnitudesAVX512(args *call)
+
+//go:noescape
+func addRowSumsAVX512(args *call)
+
+//go:noescape
+func roundToBytesAVX512(args *call)
 
 //go:noescape
 func clampFixedAVX512(args *call)

@@ -193,6 +193,12 @@ func (c *call) runNEON(k kernel) {
 		lowerToColumnMinNEON(c)
 	case countBelowKernel:
 		countBelowNEON(c)
+	case raiseToMagnitudesKernel:
+		raiseToMagnitudesNEON(c)
+	case addRowSumsKernel:
+		addRowSumsNEON(c)
+	case roundToBytesKernel:
+		roundToBytesNEON(c)
 	case clampFixedKernel:
 		clampFixedNEON(c)
 	}
@@ -424,6 +430,15 @@ func lowerToColumnMinNEON(args *call)
 
 //go:noescape
 func countBelowNEON(args *call)
+
+//go:noescape
+func raiseToMagnitudesNEON(args *call)
+
+//go:noescape
+func addRowSumsNEON(args *call)
+
+//go:noescape
+func roundToBytesNEON(args *call)
 
 //go:noescape
 func clampFixedNEON(args *call)

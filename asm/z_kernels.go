@@ -49,7 +49,10 @@ const (
 	addColumnExpsKernel       kernel = 43
 	lowerToColumnMinKernel    kernel = 44
 	countBelowKernel          kernel = 45
-	clampFixedKernel          kernel = 46
+	raiseToMagnitudesKernel   kernel = 46
+	addRowSumsKernel          kernel = 47
+	roundToBytesKernel        kernel = 48
+	clampFixedKernel          kernel = 49
 )
 
 // Copy sets dst = x.
@@ -612,6 +615,38 @@ func countBelow(dst []float32, x Block, others []float32) {
 	c.run(countBelowKernel)
 }
 
+func raiseToMagnitudes(dst []float32, x Block) {
+	rows, cols := x.Rows, x.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 2
+	c.operands[0] = perColumn(dst, cols, writes)
+	c.operands[1] = x.operand(rows, cols, reads)
+	c.run(raiseToMagnitudesKernel)
+}
+
+func addRowSums(dst []float32, x Block) {
+	rows, cols := x.Rows, x.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 2
+	c.operands[0] = perRow(dst, rows, writes)
+	c.operands[1] = x.operand(rows, cols, reads)
+	c.perRow = 0b1
+	c.run(addRowSumsKernel)
+}
+
+func roundToBytes(missed []float32, words, whole, x Block, factor float32) {
+	rows, cols := words.Rows, words.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 4
+	c.operands[0] = perRow(missed, rows, writes)
+	c.operands[1] = words.operand(rows, cols, writes)
+	c.operands[2] = whole.operand(rows, cols, writes)
+	c.operands[3] = x.operand(rows, cols, reads)
+	c.scalars[0] = factor
+	c.perRow = 0b1
+	c.run(roundToBytesKernel)
+}
+
 // ClampFixed takes each element of words as an int32 with 8 bits of fraction. It sets
 // dst to the whole part, held within [0, high] and divided by unit.
 func ClampFixed(dst, words Block, high, unit float32) {
@@ -638,5 +673,5 @@ var constants = [...]uint32{
 	0x3dd7eef4, 0xbe1c5c84, 0x3e495a18, 0xbe7f812a, 0x3eaaa5eb, 0xbeffffdc, 0x2b800000, 0x26800000,
 	0x21800000, 0x0d800000, 0x9e3779b9, 0x85ebca6b, 0xc2b2ae35, 0x33800000, 0x34000000, 0xb8bd2a2e,
 	0x39050794, 0x3a9f3334, 0xbb05f243, 0xbbd76683, 0x3c7cfc67, 0x3c8d21b6, 0xbdcac294, 0x3e23b73f,
-	0x3fa5513d, 0x40283ccc, 0xc28c0000, 0x3c1e5fb0, 0x3d650e71, 0x3e75fd26, 0x3f317061,
+	0x3fa5513d, 0x40283ccc, 0xc28c0000, 0x3c1e5fb0, 0x3d650e71, 0x3e75fd26, 0x3f317061, 0x4b400000,
 }

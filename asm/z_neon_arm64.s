@@ -15669,6 +15669,398 @@ row11:
 end10:
 	RET
 
+TEXT ·raiseToMagnitudesNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R3
+	MOVD (call_cols)(R0), R2
+	ADD $68, R16, R14
+	VLD1R (R14), [V4.S4]
+strip1:
+	CMP $16, R2
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	MOVD (call_rows)(R0), R1
+row3:
+	VLD1 (R5), [V5.S4, V6.S4, V7.S4, V8.S4]
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x4e241ce7 // and v7.16b, v7.16b, v4.16b
+	WORD $0x4e241d08 // and v8.16b, v8.16b, v4.16b
+	WORD $0x6ea58405 // sub v5.4s, v0.4s, v5.4s
+	WORD $0x6ea68426 // sub v6.4s, v1.4s, v6.4s
+	WORD $0x6ea78447 // sub v7.4s, v2.4s, v7.4s
+	WORD $0x6ea88468 // sub v8.4s, v3.4s, v8.4s
+	WORD $0x4f2104a9 // sshr v9.4s, v5.4s, #31
+	WORD $0x4f2104ca // sshr v10.4s, v6.4s, #31
+	WORD $0x4f2104eb // sshr v11.4s, v7.4s, #31
+	WORD $0x4f21050c // sshr v12.4s, v8.4s, #31
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x6ea58400 // sub v0.4s, v0.4s, v5.4s
+	WORD $0x6ea68421 // sub v1.4s, v1.4s, v6.4s
+	WORD $0x6ea78442 // sub v2.4s, v2.4s, v7.4s
+	WORD $0x6ea88463 // sub v3.4s, v3.4s, v8.4s
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R3
+	ADD $-16, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
+	BLT done5
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VLD1 (R5), [V5.S4, V6.S4]
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6ea58405 // sub v5.4s, v0.4s, v5.4s
+	WORD $0x6ea68426 // sub v6.4s, v1.4s, v6.4s
+	WORD $0x4f2104a7 // sshr v7.4s, v5.4s, #31
+	WORD $0x4f2104c8 // sshr v8.4s, v6.4s, #31
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x6ea58400 // sub v0.4s, v0.4s, v5.4s
+	WORD $0x6ea68421 // sub v1.4s, v1.4s, v6.4s
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row6
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
+done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	FMOVQ 0(R5), F5
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x6ea58405 // sub v5.4s, v0.4s, v5.4s
+	WORD $0x4f2104a6 // sshr v6.4s, v5.4s, #31
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x6ea58400 // sub v0.4s, v0.4s, v5.4s
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
+	CMP $1, R2
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	MOVD (call_rows)(R0), R1
+row11:
+	FMOVS 0(R5), F5
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F5
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V5.S[2]
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x6ea58405 // sub v5.4s, v0.4s, v5.4s
+	WORD $0x4f2104a6 // sshr v6.4s, v5.4s, #31
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x6ea58400 // sub v0.4s, v0.4s, v5.4s
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row11
+	FMOVS F0, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V0.S[2], (R14)
+end10:
+	RET
+
+TEXT ·addRowSumsNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+row1:
+	MOVD (call_cols)(R0), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $16, R2
+	BLT done3
+loop2:
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	ADD $64, R5
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R5), F4
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	ADD $16, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R5), F4
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F4
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V4.S[2]
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+next6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	FMOVS (R4), F5
+	FADDS F5, F0
+	FMOVS F0, (R4)
+	SUB R3, R5
+	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
+	ADD R14, R4
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row1
+	RET
+
+TEXT ·roundToBytesNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
+	ADD $(call_scalars+0), R0, R14
+	VLD1R (R14), [V4.S4]
+	ADD $348, R16, R14
+	VLD1R (R14), [V5.S4]
+row1:
+	MOVD (call_cols)(R0), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $16, R2
+	BLT done3
+loop2:
+	VLD1 (R7), [V6.S4, V7.S4, V8.S4, V9.S4]
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	VLD1 (R5), [V10.S4, V11.S4, V12.S4, V13.S4]
+	WORD $0x4e25d4ce // fadd v14.4s, v6.4s, v5.4s
+	WORD $0x4e25d4ef // fadd v15.4s, v7.4s, v5.4s
+	WORD $0x4e25d510 // fadd v16.4s, v8.4s, v5.4s
+	WORD $0x4e25d531 // fadd v17.4s, v9.4s, v5.4s
+	WORD $0x4ea5d5d2 // fsub v18.4s, v14.4s, v5.4s
+	WORD $0x4ea5d5f3 // fsub v19.4s, v15.4s, v5.4s
+	WORD $0x4ea5d614 // fsub v20.4s, v16.4s, v5.4s
+	WORD $0x4ea5d635 // fsub v21.4s, v17.4s, v5.4s
+	WORD $0x4eb2d4c6 // fsub v6.4s, v6.4s, v18.4s
+	WORD $0x4eb3d4e7 // fsub v7.4s, v7.4s, v19.4s
+	WORD $0x4eb4d508 // fsub v8.4s, v8.4s, v20.4s
+	WORD $0x4eb5d529 // fsub v9.4s, v9.4s, v21.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x6f38054a // ushr v10.4s, v10.4s, #8
+	WORD $0x6f38056b // ushr v11.4s, v11.4s, #8
+	WORD $0x6f38058c // ushr v12.4s, v12.4s, #8
+	WORD $0x6f3805ad // ushr v13.4s, v13.4s, #8
+	WORD $0x4f3855ce // shl v14.4s, v14.4s, #24
+	WORD $0x4f3855ef // shl v15.4s, v15.4s, #24
+	WORD $0x4f385610 // shl v16.4s, v16.4s, #24
+	WORD $0x4f385631 // shl v17.4s, v17.4s, #24
+	WORD $0x4eae1d4a // orr v10.16b, v10.16b, v14.16b
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4eb01d8c // orr v12.16b, v12.16b, v16.16b
+	WORD $0x4eb11dad // orr v13.16b, v13.16b, v17.16b
+	FMOVQ F10, 0(R5)
+	FMOVQ F11, 16(R5)
+	FMOVQ F12, 32(R5)
+	FMOVQ F13, 48(R5)
+	FMOVQ F18, 0(R6)
+	FMOVQ F19, 16(R6)
+	FMOVQ F20, 32(R6)
+	FMOVQ F21, 48(R6)
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R7), F6
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	FMOVQ 0(R5), F7
+	WORD $0x4e25d4c8 // fadd v8.4s, v6.4s, v5.4s
+	WORD $0x4ea5d509 // fsub v9.4s, v8.4s, v5.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x6f3804e7 // ushr v7.4s, v7.4s, #8
+	WORD $0x4f385508 // shl v8.4s, v8.4s, #24
+	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	FMOVQ F7, 0(R5)
+	FMOVQ F9, 0(R6)
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R7), F6
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R7), F6
+	TBZ $0, R15, 3(PC)
+	ADD $8, R7, R14
+	VLD1 (R14), V6.S[2]
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	FMOVS 0(R5), F7
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F7
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V7.S[2]
+	WORD $0x4e25d4c8 // fadd v8.4s, v6.4s, v5.4s
+	WORD $0x4ea5d509 // fsub v9.4s, v8.4s, v5.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x6f3804e7 // ushr v7.4s, v7.4s, #8
+	WORD $0x4f385508 // shl v8.4s, v8.4s, #24
+	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
+	FMOVS F7, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F7, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V7.S[2], (R14)
+	FMOVS F9, 0(R6)
+	TBZ $1, R15, 5(PC)
+	FMOVD F9, 0(R6)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R6, R14
+	VST1 V9.S[2], (R14)
+next6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	FMOVS (R4), F10
+	FADDS F10, F0
+	FMOVS F0, (R4)
+	SUB R3, R5
+	SUB R3, R6
+	SUB R3, R7
+	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
+	ADD R14, R4
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
+	ADD R14, R7
+	SUBS $1, R1
+	BNE row1
+	RET
+
 TEXT ·clampFixedNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16

@@ -98,6 +98,12 @@ func (c *call) runGo(k kernel) {
 		lowerToColumnMinGo(c)
 	case countBelowKernel:
 		countBelowGo(c)
+	case raiseToMagnitudesKernel:
+		raiseToMagnitudesGo(c)
+	case addRowSumsKernel:
+		addRowSumsGo(c)
+	case roundToBytesKernel:
+		roundToBytesGo(c)
 	case clampFixedKernel:
 		clampFixedGo(c)
 	}
@@ -1152,6 +1158,66 @@ func countBelowGo(c *call) {
 			v5 := math.Float32bits(v0) - v4
 			dst[j] = math.Float32frombits(v5)
 		}
+	}
+}
+
+func raiseToMagnitudesGo(c *call) {
+	cols := c.cols
+	for i := range c.rows {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		for j := range cols {
+			v0 := dst[j]
+			v1 := x[j]
+			v3 := math.Float32bits(v1) & 0x7fffffff
+			v4 := math.Float32bits(v0) - v3
+			v5 := uint32(int32(v4) >> 31)
+			v6 := v4 & v5
+			v7 := math.Float32bits(v0) - v6
+			dst[j] = math.Float32frombits(v7)
+		}
+	}
+}
+
+func addRowSumsGo(c *call) {
+	cols := c.cols
+	for i := range c.rows {
+		dst := (*float32)(c.operands[0].at(i))
+		x := c.operands[1].row(i, cols)
+		var sum float64
+		for j := range cols {
+			v0 := x[j]
+			sum += float64(v0)
+		}
+		*dst += float32(sum)
+	}
+}
+
+func roundToBytesGo(c *call) {
+	cols := c.cols
+	for i := range c.rows {
+		missed := (*float32)(c.operands[0].at(i))
+		words := c.operands[1].row(i, cols)
+		whole := c.operands[2].row(i, cols)
+		x := c.operands[3].row(i, cols)
+		factor := c.scalars[0]
+		var sum float64
+		for j := range cols {
+			v0 := x[j]
+			v2 := float32(v0 * factor)
+			v3 := words[j]
+			v5 := v2 + 1.2582912e+07
+			v6 := v5 - 1.2582912e+07
+			v7 := v2 - v6
+			v8 := float32(v7 * v7)
+			sum += float64(v8)
+			v10 := math.Float32bits(v3) >> 8
+			v11 := math.Float32bits(v5) << 24
+			v12 := v10 | v11
+			words[j] = math.Float32frombits(v12)
+			whole[j] = v6
+		}
+		*missed += float32(sum)
 	}
 }
 

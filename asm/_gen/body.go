@@ -12,6 +12,7 @@ type body struct {
 	kernel    *kernel
 	constants *constantTable
 	unroll    int
+	loops     []int // the copies in each of a row's loops
 	lastUse   map[*value]*value
 
 	pinned map[*value]vec // uniform values that keep a register; others are read at each use
@@ -47,9 +48,12 @@ func planBody(m isa, k *kernel, constants *constantTable) *body {
 		sums = 1
 	}
 	for b.unroll = 4; b.unroll > 1; b.unroll /= 2 {
-		if (b.unroll*steps <= maxBodySteps || m.traits().smallCores) && b.peakUse()+b.unroll*sums <= len(b.free) {
+		if (b.unroll*steps <= maxBodySteps || sums == 0 || m.traits().smallCores) && b.peakUse()+b.unroll*sums <= len(b.free) {
 			break
 		}
+	}
+	if b.loops = descending(b.unroll); b.unroll == 4 && b.unroll*steps > maxBodySteps && !m.traits().smallCores {
+		b.loops = []int{4, 2, 1} // on a narrow row, a long body would wait for itself
 	}
 	for range b.unroll * sums {
 		b.sums = append(b.sums, b.take())

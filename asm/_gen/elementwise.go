@@ -10,7 +10,7 @@ const (
 	firstCursor
 )
 
-// maxBodySteps bounds unrolling: long bodies have work enough to hide latency.
+// A body of over maxBodySteps is long. One that sums is not unrolled so far, since each copy adds to the end of a row.
 const maxBodySteps = 80
 
 func cursor(p *param) reg { return firstCursor + reg(p.slot) }
@@ -56,7 +56,7 @@ func emitElementwise(m isa, k *kernel, constants *constantTable) {
 	out.label(row)
 	m.loadField(columnsLeft, "call_cols")
 	b.beginRow()
-	for _, copies := range descending(b.unroll) {
+	for _, copies := range b.loops {
 		loop, done := out.newLabel("loop"), out.newLabel("done")
 		m.jumpIfBelow(columnsLeft, copies*lanes, done)
 		out.label(loop)

@@ -53,6 +53,7 @@ func describeKernels() []*kernel {
 	c.factorisations()
 	c.densities()
 	c.selection()
+	c.rounding()
 	c.pixels()
 	return c
 }
