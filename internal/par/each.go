@@ -9,10 +9,11 @@ import (
 // Each runs tasks 0 to tasks−1 on at most the given number of workers, where 0
 // means GOMAXPROCS. It starts no task after ctx ends or one fails, and returns
 // the error of the lowest task that failed. Unlike a Team it allocates, but it
-// sleeps while it waits, so it suits long tasks.
+// soon sleeps while it waits, so it suits long tasks.
 func Each(ctx context.Context, workers, tasks int, do func(task, worker int) error) error {
 	var (
 		next     atomic.Int64
+		working  atomic.Int64
 		group    sync.WaitGroup
 		lock     sync.Mutex
 		failure  error
@@ -20,6 +21,7 @@ func Each(ctx context.Context, workers, tasks int, do func(task, worker int) err
 	)
 	work := func(worker int) {
 		defer group.Done()
+		defer working.Add(-1)
 		for task := int(next.Add(1) - 1); task < tasks; task = int(next.Add(1) - 1) {
 			err := ctx.Err()
 			if err == nil {
@@ -37,10 +39,16 @@ func Each(ctx context.Context, workers, tasks int, do func(task, worker int) err
 	}
 	workers = max(1, min(Workers(workers), tasks))
 	group.Add(workers)
+	working.Store(int64(workers))
 	for worker := 1; worker < workers; worker++ {
 		go work(worker)
 	}
+	if workers > 1 {
+		var n nudger
+		n.nudge()
+	}
 	work(0)
+	awaitBriefly(&working)
 	group.Wait()
 	return failure
 }

@@ -3,6 +3,7 @@ package par
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 )
 
@@ -28,7 +29,7 @@ type Team struct {
 	tasks   int
 	workers int
 	helpers []*helper
-	nudge   func()
+	nudger  nudger
 
 	unclaimed, unfinished atomic.Int64
 	goroutines            atomic.Int64
@@ -45,6 +46,7 @@ const (
 	looksPerYield = 2000
 	// A helper exits after this many yields without work, which is well under a millisecond.
 	idleYields = 200
+	briefYields = 50
 )
 
 // Run does tasks 0 to tasks−1 of job with at most the given number of workers.
@@ -74,6 +76,10 @@ func (t *Team) Release() {
 	}
 	t.released.Store(true)
 	await(&t.goroutines)
+	// A helper's thread now looks for work. If the next Run came before it gave up, it would sleep; see nudger.
+	for range looksPerYield {
+		t.goroutines.Load()
+	}
 	t.released.Store(false)
 	t.job, t.workers = nil, 0
 }
@@ -83,7 +89,6 @@ func (t *Team) startHelpers(count int) {
 		h, worker := new(helper), len(t.helpers)+1
 		h.run = func() { t.help(h, worker) }
 		t.helpers = append(t.helpers, h)
-		t.nudge = func() { t.goroutines.Add(-1) }
 	}
 	started := false
 	for _, h := range t.helpers[:count] {
@@ -93,12 +98,25 @@ func (t *Team) startHelpers(count int) {
 			started = true
 		}
 	}
-	// The scheduler holds the newest goroutine back for this thread, and an idle
-	// thread sleeps before it takes that one. So let it be one that does nothing.
 	if started {
-		t.goroutines.Add(1)
-		go t.nudge()
+		t.nudger.nudge()
 	}
+}
+
+// The scheduler holds the newest goroutine back for this thread, and an idle thread that
+// sees it there sleeps for some 60 µs. A nudger displaces it with one that ends at once.
+type nudger struct {
+	group sync.WaitGroup
+	done  func()
+}
+
+func (n *nudger) nudge() {
+	if n.done == nil {
+		n.done = n.group.Done
+	}
+	n.group.Add(1)
+	go n.done()
+	n.group.Wait()
 }
 
 func (t *Team) help(h *helper, worker int) {
@@ -121,6 +139,15 @@ func (t *Team) work(worker int) {
 		if t.unclaimed.CompareAndSwap(left, left-1) {
 			t.job.Do(t.tasks-int(left), worker)
 			t.unfinished.Add(-1)
+		}
+	}
+}
+
+// awaitBriefly gives up after about as long as it takes to sleep and be woken.
+func awaitBriefly(count *atomic.Int64) {
+	for looks := 1; count.Load() > 0 && looks < briefYields*looksPerYield; looks++ {
+		if looks%looksPerYield == 0 {
+			runtime.Gosched()
 		}
 	}
 }
