@@ -66,10 +66,7 @@ func everyOther(z mat.Matrix, first int) mat.Matrix {
 // singular vectors of z, by subspace iteration from z's own rows.
 func principalDirections(ctx context.Context, f *mat.Factoriser, z mat.Matrix, count int) (mat.Matrix, error) {
 	const rounds = 2
-	basis, y := mat.New(count, z.Cols), mat.New(z.Rows, count)
-	for i, row := range pick.Spread(z.Rows, count) {
-		copy(basis.Row(i), z.Row(row))
-	}
+	basis, y := pick.Rows(z, pick.Spread(z.Rows, count)), mat.New(z.Rows, count)
 	for range rounds {
 		if err := ctx.Err(); err != nil {
 			return mat.Matrix{}, err

@@ -66,11 +66,9 @@ func (g *segment) prepare(ctx context.Context, config Config) (err error) {
 // subset copies some rows and their scales.
 func (g *segment) subset(rows []int32) *segment {
 	some := &segment{rows: mat.New(len(rows), g.rows.Cols), metric: g.metric}
-	for i, row := range rows {
-		copy(some.rows.Row(i), g.rows.Row(int(row)))
-		if g.scales != nil {
-			some.scales = append(some.scales, g.scales[row])
-		}
+	mat.Gather(some.rows, g.rows, rows)
+	for i := 0; g.scales != nil && i < len(rows); i++ {
+		some.scales = append(some.scales, g.scales[rows[i]])
 	}
 	return some
 }

@@ -99,9 +99,28 @@ func (m *Matrix) Resize(rows, cols int) {
 // Zero sets every element to 0.
 func (m Matrix) Zero() {
 	for i := range m.Rows {
-		clear(m.Row(i))
+		clearRow(m.Row(i))
 	}
 }
+
+// Gather copies the given rows of src to those of dst.
+func Gather[Index int | int32](dst, src Matrix, rows []Index) {
+	if dst.Rows != len(rows) || dst.Cols != src.Cols {
+		panic(fmt.Sprintf("mat: cannot gather %d×%d into %d×%d", len(rows), src.Cols, dst.Rows, dst.Cols))
+	}
+	for i, row := range rows {
+		copyRow(dst.Row(i), src.Row(int(row)))
+	}
+}
+
+// The garbage collector cannot interrupt copy or clear, and so hardly ever a
+// loop of them. It can stop a goroutine on its way into these two.
+
+//go:noinline
+func copyRow(dst, src []float32) { copy(dst, src) }
+
+//go:noinline
+func clearRow(x []float32) { clear(x) }
 
 // Copy copies src to dst, which must have the same shape.
 func Copy(dst, src Matrix) {

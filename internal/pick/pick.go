@@ -27,9 +27,7 @@ func Spread(n, count int) []int {
 // Rows copies the given rows of x.
 func Rows(x mat.Matrix, rows []int) mat.Matrix {
 	some := mat.New(len(rows), x.Cols)
-	for i, row := range rows {
-		copy(some.Row(i), x.Row(row))
-	}
+	mat.Gather(some, x, rows)
 	return some
 }
 
