@@ -53,6 +53,14 @@ func (p Packed) Panel(i int) (panel Matrix, first int) {
 	return Matrix{Rows: p.rows, Cols: cols, Stride: stride, Data: p.data[first*p.rows:][:p.rows*stride]}, first
 }
 
+// Columns views some whole panels, given their first column and their number of columns.
+func (p Packed) Columns(first, cols int) Packed {
+	if width := asm.PanelWidth(); first%width != 0 || cols%width != 0 && first+cols != p.cols || first+cols > p.cols {
+		panic("mat: columns are not whole panels")
+	}
+	return Packed{p.rows, cols, p.data[first*p.rows:][:asm.Padded(cols)*p.rows]}
+}
+
 // SetT copies bᵀ into the block of p whose first element is (i, j).
 func (p Packed) SetT(i, j int, b Matrix) {
 	if j < 0 || j+b.Rows > p.cols {
@@ -79,7 +87,7 @@ func (p Packed) T() Packed {
 // Clone returns a copy with its own storage.
 func (p Packed) Clone() Packed {
 	c := NewPacked(p.rows, p.cols)
-	copy(c.data, p.data)
+	Copy(RowVector(c.data), RowVector(p.data))
 	return c
 }
 

@@ -63,8 +63,8 @@ type product struct {
 const (
 	// workPerThread is the number of multiply-adds that repay waking a thread.
 	workPerThread = 1 << 22
-	// A task should have leastBand rows to spread the cost of packing over.
-	leastBand = 48
+	// A task should have leastBand rows to spread the cost of packing over, and with ampleBand hardly feels it.
+	leastBand, ampleBand = 48, 320
 	// With tasksPerThread tasks, threads finish close together.
 	tasksPerThread = 4
 	// An operand of smallOperand values stays in the nearest cache without packing.
@@ -95,7 +95,7 @@ func (m *Multiplier) run(dst Matrix, a, b factor) {
 	if workers > 1 {
 		tasks, mostBands := tasksPerThread*workers, max(1, rows/leastBand)
 		p.width = min(panels, ints.CeilDiv(cols, asm.PanelWidth()*ints.CeilDiv(tasks, mostBands))) * asm.PanelWidth()
-		p.bands = min(mostBands, ints.CeilDiv(tasks, ints.CeilDiv(cols, p.width)))
+		p.bands = min(mostBands, max(rows/ampleBand, ints.CeilDiv(tasks, ints.CeilDiv(cols, p.width))))
 	}
 	for len(p.packs) < workers {
 		p.packs = append(p.packs, Matrix{})

@@ -90,19 +90,12 @@ func (m *Model) ClassifyBatch(ctx context.Context, classes []int, probabilities,
 	if err := check.Verdicts(classes, probabilities, x.Rows, m.Classes()); err != nil {
 		return err
 	}
-	return nn.Share(ctx, m.config.Workers, m.net, x, func(lo, hi int) error {
-		logits := m.logits.Get()
-		defer m.logits.Put(logits)
-		logits.Resize(hi-lo, m.Classes())
-		if err := m.runner.Part(m.net, *logits, x.Slice(lo, hi), lo); err != nil {
-			return err
-		}
+	return m.runner.Visit(ctx, m.config.Workers, m.net, x, func(lo int, logits mat.Matrix) {
 		if probabilities.Rows > 0 {
-			softmax(probabilities.Slice(lo, hi), *logits)
+			softmax(probabilities.Slice(lo, lo+logits.Rows), logits)
 		}
 		for i := range logits.Rows {
 			classes[lo+i] = likeliest(logits.Row(i))
 		}
-		return nil
 	})
 }

@@ -61,22 +61,7 @@ func (n Network) Cost() int {
 	return cost
 }
 
-// Buffers holds the values between layers. The zero value is ready, and grows as needed.
-type Buffers [2]mat.Matrix
-
-// Apply sets dst to the network's output for the rows x.
-func (n Network) Apply(dst, x mat.Matrix, between *Buffers) {
-	last := len(n) - 1
-	for i := range n[:last] {
-		h := &between[i%2]
-		h.Resize(x.Rows, n[i].Units())
-		n[i].Apply(*h, x)
-		x = *h
-	}
-	n[last].Apply(dst, x)
-}
-
-// ApplyRow is Apply for one row, with the same values. It passes between the
+// ApplyRow is [Network.Apply] for one row, with the same values. It passes between the
 // halves of scratch, each of which must hold the widest layer but the last.
 func (n Network) ApplyRow(dst, x, scratch []float32) {
 	for i := range n {

@@ -2,12 +2,10 @@ package nn
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 
 	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/check"
-	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -16,7 +14,7 @@ import (
 // which it checks. Any number of goroutines may share it.
 type Runner struct {
 	widest  int // of the hidden layers
-	buffers scratch.Pool[Buffers]
+	workers scratch.Pool[worker]
 }
 
 // NewRunner returns a runner for net.
@@ -43,10 +41,10 @@ func (r *Runner) Row(net Network, dst, x []float32) error {
 		var onStack [2 * stackWidth]float32
 		net.ApplyRow(dst, x, onStack[:])
 	} else {
-		buffers := r.buffers.Get()
-		buffers[0].Resize(2, r.widest)
-		net.ApplyRow(dst, x, buffers[0].Data)
-		r.buffers.Put(buffers)
+		w := r.workers.Get()
+		w.outputs.Resize(2, r.widest)
+		net.ApplyRow(dst, x, w.outputs.Data)
+		r.workers.Put(w)
 	}
 	if !asm.Finite(dst) {
 		return overflow(0)
@@ -56,43 +54,4 @@ func (r *Runner) Row(net Network, dst, x []float32) error {
 
 func overflow(row int) error {
 	return fmt.Errorf("%w: row %d is so large that its result overflows", check.ErrValue, row)
-}
-
-// Batch is Row for each row of x, with the same bits.
-func (r *Runner) Batch(ctx context.Context, workers int, net Network, dst, x mat.Matrix) error {
-	if err := check.Shape("the destination", dst, x.Rows, net.Outputs()); err != nil {
-		return err
-	}
-	return Share(ctx, workers, net, x, func(lo, hi int) error { return r.Part(net, dst.Slice(lo, hi), x.Slice(lo, hi), lo) })
-}
-
-const (
-	// A task has up to taskRows rows, over which it spreads the cost of reading the weights.
-	taskRows = 192
-	// costPerWorker is the number of multiply-adds that repay waking a thread.
-	costPerWorker = 1 << 22
-)
-
-// Share checks that x suits net, and shares its rows among as many workers as they repay.
-func Share(ctx context.Context, workers int, net Network, x mat.Matrix, do func(lo, hi int) error) error {
-	if err := check.Shape("the input", x, x.Rows, net.Inputs()); err != nil {
-		return err
-	}
-	workers = int(min(int64(par.Workers(workers)), 1+int64(x.Rows)*int64(net.Cost())/costPerWorker))
-	tasks := min(x.Rows, workers*(1+x.Rows/(workers*taskRows)))
-	return par.Each(ctx, workers, tasks, func(task, _ int) error { return do(par.Split(x.Rows, tasks, task)) })
-}
-
-// Part is Batch for one worker's share, whose first row has the given number.
-func (r *Runner) Part(net Network, dst, x mat.Matrix, firstRow int) error {
-	if err := check.FiniteFrom(x, firstRow); err != nil {
-		return err
-	}
-	buffers := r.buffers.Get()
-	net.Apply(dst, x, buffers)
-	r.buffers.Put(buffers)
-	if row, _, found := check.NonFinite(dst); found {
-		return overflow(firstRow + row)
-	}
-	return nil
 }
