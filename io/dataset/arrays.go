@@ -1,11 +1,9 @@
 package dataset
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
-	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/io/internal/array"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -74,27 +72,13 @@ func (s *arraySource) numbers(dst []float64, columns []int) (int, error) {
 }
 
 func (s *arraySource) readBlock(dst mat.Matrix, workers int) (rows int, finite bool, err error) {
-	workers = min(workers, dst.Rows, len(dst.Data)/s.elements.LeastSplit())
+	workers = min(workers, dst.Rows, len(dst.Data)/max(valuesPerWorker, s.elements.LeastSplit()))
 	if workers < 2 || !s.elements.Verified() {
-		n, finite, err := readElements(s.elements, dst.Data)
-		return n / dst.Cols, finite, err
+		return elementRows(s.elements).readBlock(dst)
 	}
-	parts, finites := make([]*array.Elements, workers), make([]bool, workers)
-	for i := range parts {
-		lo, hi := par.Split(dst.Rows, workers, i)
-		parts[i] = s.elements.Split((hi - lo) * dst.Cols)
-	}
-	err = par.Each(context.Background(), workers, workers, func(i, _ int) (err error) {
-		lo, hi := par.Split(dst.Rows, workers, i)
-		_, finites[i], err = readElements(parts[i], dst.Data[lo*dst.Cols:hi*dst.Cols])
-		return err
-	})
-	if err != nil {
-		return 0, false, err
-	}
-	return dst.Rows, !slices.Contains(finites, false), nil
+	return readParts(dst, workers, func(rows int) rowReader { return elementRows(s.elements.Split(rows * dst.Cols)) })
 }
 
-func readElements(e *array.Elements, dst []float32) (n int, finite bool, err error) {
-	return readChecking(dst, cachedValues, func(piece []float32) (int, error) { return array.Read(e, piece) })
+func elementRows(e *array.Elements) rowReader {
+	return func(dst []float32) (int, error) { return array.Read(e, dst) }
 }

@@ -123,7 +123,7 @@ type Options struct {
 
 	CSV       csv.Dialect
 	MaxValues int // 0 means DefaultMaxValues
-	Workers   int // caps the threads that read an array or a folder; 0 means GOMAXPROCS
+	Workers   int // caps the threads that read an array, fvecs or a folder; 0 means GOMAXPROCS
 }
 
 // Open loads the file at path, or the folder, as [NewFolderReader] reads it.

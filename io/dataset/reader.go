@@ -191,7 +191,6 @@ func (r *Reader) load(n int, live bool) (*Data, error) {
 		return nil, err
 	}
 	d := &b.Data
-	d.X.Data = slices.Clip(d.X.Data) // the rest was never set
 	d.Origin = b.narrower.finish(d.X)
 	if j, ok := r.filler.fill(d); !ok {
 		if err == nil || err == io.EOF {

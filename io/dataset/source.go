@@ -1,10 +1,8 @@
 package dataset
 
 import (
-	"slices"
 	"strconv"
 
-	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/io/idx"
 	"github.com/pangolin-ml/pangolin/io/npy"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -31,22 +29,6 @@ type source interface {
 type blockSource interface {
 	// readBlock fills the first rows of dst, which is contiguous: all, unless there is an error.
 	readBlock(dst mat.Matrix, workers int) (rows int, finite bool, err error)
-}
-
-// cachedValues fit the second-level cache.
-const cachedValues = 64 << 10
-
-// readChecking fills dst in pieces of the given size, and looks at each while it is in the cache.
-func readChecking(dst []float32, size int, read func(piece []float32) (int, error)) (n int, finite bool, err error) {
-	finite = true
-	for piece := range slices.Chunk(dst, size) {
-		var got int
-		got, err = read(piece)
-		if n, finite = n+got, finite && asm.Finite(piece[:got]); err != nil {
-			break
-		}
-	}
-	return n, finite, err
 }
 
 // A table is a source and what is known of it before its rows are read.

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/pangolin-ml/pangolin/io/fvecs"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -11,6 +12,8 @@ import (
 type vectorSource struct {
 	*fvecs.Reader
 	floatRow
+	file *io.SectionReader // nil for a stream
+	next int               // the number of the next row
 }
 
 func vectorTable(in *input) (*table, error) {
@@ -18,8 +21,9 @@ func vectorTable(in *input) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &table{source: &vectorSource{r, make(floatRow, r.Width())}, width: r.Width(), exact: true}
-	if file := in.plainFile(); file != nil {
+	file := in.plainFile()
+	t := &table{source: &vectorSource{Reader: r, floatRow: make(floatRow, r.Width()), file: file}, width: r.Width(), exact: true}
+	if file != nil {
 		if size := int64(4 + 4*r.Width()); file.Size()%size == 0 && file.Size()/size <= DefaultMaxValues {
 			t.rows, t.verified = int(file.Size()/size), true
 		}
@@ -27,18 +31,36 @@ func vectorTable(in *input) (*table, error) {
 	return t, nil
 }
 
-func (s *vectorSource) Next() error          { return s.Read(s.floatRow) }
+func (s *vectorSource) Next() error {
+	s.next++
+	return s.Read(s.floatRow)
+}
+
 func (s *vectorSource) Notes() []string      { return nil }
 func (s *vectorSource) place(row int) string { return fmt.Sprint("row ", row) }
 
-func (s *vectorSource) readBlock(dst mat.Matrix, _ int) (rows int, finite bool, err error) {
-	n, finite, err := readChecking(dst.Data, max(1, cachedValues/dst.Cols)*dst.Cols, func(piece []float32) (n int, err error) {
-		for ; n < len(piece); n += dst.Cols {
-			if err = s.Read(piece[n:]); err != nil {
+// readBlock is only for a plain file, since no other promises its rows.
+func (s *vectorSource) readBlock(dst mat.Matrix, workers int) (rows int, finite bool, err error) {
+	workers = min(workers, len(dst.Data)/valuesPerWorker)
+	if workers < 2 {
+		s.next += dst.Rows
+		return vectorRows(s.Reader).readBlock(dst)
+	}
+	return readParts(dst, workers, func(rows int) rowReader {
+		part := s.Reader
+		s.next += rows
+		s.Reader = part.From(s.file, s.next)
+		return vectorRows(part)
+	})
+}
+
+func vectorRows(r *fvecs.Reader) rowReader {
+	return func(dst []float32) (n int, err error) {
+		for ; n < len(dst); n += r.Width() {
+			if err = r.Read(dst[n:]); err != nil {
 				break
 			}
 		}
 		return n, err
-	})
-	return n / dst.Cols, finite, err
+	}
 }

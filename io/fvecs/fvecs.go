@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/pangolin-ml/pangolin/io/internal/array"
 	"github.com/pangolin-ml/pangolin/io/internal/fault"
@@ -35,7 +36,7 @@ type Reader struct {
 
 // NewReader reads src as far as the end of its first row.
 func NewReader(src io.Reader) (*Reader, error) {
-	r := &Reader{src: bufio.NewReaderSize(src, 4+4*MaxWidth)}
+	r := &Reader{src: buffered(src)}
 	head, err := r.peek()
 	if err == io.EOF {
 		return nil, fmt.Errorf("%w: the file is empty", ErrFormat)
@@ -65,6 +66,16 @@ func holdsIntegers(values []byte) bool {
 	}
 	return union != 0 && union < 1<<28
 }
+
+// From returns another reader, which starts at the given row of r's file and
+// can be used at the same time as r.
+func (r *Reader) From(file io.ReaderAt, row int) *Reader {
+	rest := io.NewSectionReader(file, int64(row)*int64(4+4*r.width), math.MaxInt64)
+	return &Reader{src: buffered(rest), width: r.width, rows: row}
+}
+
+// buffered has room for any row.
+func buffered(src io.Reader) *bufio.Reader { return bufio.NewReaderSize(src, 4+4*MaxWidth) }
 
 // Width returns the number of values in a row.
 func (r *Reader) Width() int { return r.width }

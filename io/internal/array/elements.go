@@ -76,13 +76,12 @@ func (e *Elements) Len() int { return e.end - e.next }
 // Verified reports whether all of them are known to be there, which allows [Elements.Split].
 func (e *Elements) Verified() bool { return e.file != nil }
 
-// LeastSplit returns the fewest elements that repay waking a thread to read them.
+// LeastSplit returns the fewest elements that a part can read as cheaply as the whole does.
 func (e *Elements) LeastSplit() int {
-	const least = 1 << 19
 	if e.ColumnMajor { // a part shares no band with the others
-		return max(least, e.bandRows()*e.width())
+		return e.bandRows() * e.width()
 	}
-	return least
+	return 1
 }
 
 // Split hands over the next n elements, which must be whole rows, for another goroutine to read.
