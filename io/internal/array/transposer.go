@@ -13,7 +13,7 @@ const (
 
 	// A band takes bandBytes, or more if it has under leastRun of each column, since
 	// that is worth a system call. It never takes more than maxBandBytes, or one row.
-	bandBytes    = 512 << 10
+	bandBytes    = 2 << 20
 	leastRun     = 8 << 10
 	maxBandBytes = 32 << 20
 )
@@ -47,66 +47,48 @@ type transposer struct {
 	unread []byte // the end of tile
 }
 
-func (t *transposer) Read(p []byte) (int, error) {
+func (t *transposer) Read(p []byte) (n int, err error) {
 	switch {
 	case len(t.unread) > 0:
 	case t.next < t.end:
-		size, err := t.prepareTile()
-		if err != nil {
-			return 0, err
-		}
-		if size <= len(p) {
-			t.fillTile(p[:size])
-			return size, nil
-		}
-		t.tile = resized(t.tile, size)
-		t.fillTile(t.tile)
-		t.unread = t.tile
+		err = t.nextTile()
 	case t.stream != nil:
 		return t.stream.Read(p)
 	default:
 		return 0, io.EOF
 	}
-	n := copy(p, t.unread)
+	n = copy(p, t.unread)
 	t.unread = t.unread[n:]
-	return n, nil
+	return n, err
 }
 
-// prepareTile brings the next rows into the band, and returns the size of a tile of them.
-func (t *transposer) prepareTile() (bytes int, err error) {
+func (t *transposer) nextTile() error {
 	size, width := t.Type.Size(), t.width()
 	row := t.next / width
 	if row >= t.hi {
 		if err := t.readBand(row); err != nil {
-			return 0, err
+			return err
 		}
 	}
 	if t.order == nil {
 		t.order = storedOrder(t.Shape[1:])
 	}
 	lines := max(1, tileBytes/cacheLine/width) // of each column
-	return min(lines*cacheLine/size, t.hi-row) * width * size, nil
-}
-
-// fillTile sets tile to the next rows.
-func (t *transposer) fillTile(tile []byte) {
-	size, width, stride := t.Type.Size(), len(t.order), t.hi-t.lo
-	rows, columns := len(tile)/size/width, t.band[(t.next/width-t.lo)*size:]
-	t.next += rows * width
-	switch {
-	case size == 4 && len(t.Shape) == 2: // the kernel moves bits, so they need not be floats
+	rows := min(lines*cacheLine/size, t.hi-row)
+	t.tile = resized(t.tile, rows*width*size)
+	columns, stride := t.band[(row-t.lo)*size:], t.hi-t.lo
+	if size == 4 && len(t.Shape) == 2 { // the kernel moves bits, so they need not be floats
 		asm.Transpose(
-			asm.Block{Rows: rows, Cols: width, Stride: width, Data: view[float32](tile)},
+			asm.Block{Rows: rows, Cols: width, Stride: width, Data: view[float32](t.tile)},
 			asm.Block{Rows: width, Cols: rows, Stride: stride, Data: view[float32](columns)})
-	case size == 8:
-		gather[[8]byte](tile, columns, t.order, stride)
-	case size == 4:
-		gather[[4]byte](tile, columns, t.order, stride)
-	case size == 2:
-		gather[[2]byte](tile, columns, t.order, stride)
-	default:
-		gather[byte](tile, columns, t.order, stride)
+	} else {
+		gather := [...]func(dst, src []byte, order []int, stride int){
+			1: gather[[1]byte], 2: gather[[2]byte], 4: gather[[4]byte], 8: gather[[8]byte],
+		}[size]
+		gather(t.tile, columns, t.order, stride)
 	}
+	t.unread, t.next = t.tile, t.next+rows*width
+	return nil
 }
 
 // readBand reads a band that starts at the given row.
