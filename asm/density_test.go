@@ -36,42 +36,101 @@ func TestAddColumnExpsOverItsRange(t *testing.T) {
 	})
 }
 
+// setAll fills g's blocks from a row for each Gaussian, or dim rows of the directions.
+func (g *Gaussians) setAll(peaks []float32, means, directions, weights Block) {
+	for lo := 0; lo < len(peaks); lo += BlockRows {
+		n := min(BlockRows, len(peaks)-lo)
+		part := func(b Block, each int) Block { return Block{n * each, b.Cols, b.Stride, b.Data[lo*each*b.Stride:]} }
+		g.Set(lo/BlockRows, peaks[lo:lo+n], part(means, 1), part(directions, g.dim), part(weights, 1))
+	}
+}
+
 func TestGaussiansTerms(t *testing.T) {
 	const count, blocks = BlockRows + 3, 2
-	arenas := newArenas(t, 4, 1<<13)
+	arenas := newArenas(t, 5, 1<<14)
 	onEveryTier(t, func(t *testing.T) {
-		draw := between(rand.New(rand.NewPCG(1, 1)), -1, 1)
-		for trial, shape := range [][2]int{{1, 0}, {1, 1}, {5, 2}, {4, 4}, {9, 7}, {10, 9}} {
+		rng := rand.New(rand.NewPCG(1, 1))
+		draw, negative := between(rng, -1, 1), between(rng, -1, -0.1)
+		for trial, shape := range [][2]int{{1, 0}, {1, 1}, {5, 2}, {4, 4}, {9, 7}, {10, 9}, {32, 1}, {67, 1}} {
 			cols, dim, p := shape[0], shape[1], placements[trial%2]
 			g, query := NewGaussians(count, cols, dim), arenas[0].place(p, 1, cols, 0, draw).Data
 			g.columns = guarded(arenas[1], p, g.columns)
-			want := slices.Repeat([]float64{math.Inf(-1)}, blocks*BlockRows)
+			peaks, means, directions, weights := make([]float32, count), zeros(count, cols), zeros(count*dim, cols), zeros(count, dim+1)
+			want, doubts := slices.Repeat([]float64{math.Inf(-1)}, blocks*BlockRows), make([]float64, count)
 			for i := range count {
 				// The rows of the reflection I − 2uuᵀ/uᵀu are orthonormal. The Gaussian has the first few.
-				u, mean, weights, basis, length := make([]float32, cols), make([]float32, cols), make([]float32, dim+1), zeros(cols, cols), float32(0)
+				u, mean, weight, length := make([]float32, cols), means.Data[i*cols:], weights.Data[i*(dim+1):], float32(0)
 				for j := range u {
-					u[j], mean[j], weights[min(j, dim)] = draw(), draw(), draw()
+					u[j], mean[j], weight[min(j, dim)] = draw(), draw(), negative()
 					length += u[j] * u[j]
 				}
-				peak := draw()
-				want[i] = float64(peak)
+				peaks[i], weight[dim] = draw(), negative()
+				want[i] = float64(peaks[i])
+				var size, slope float64
 				for m := range cols {
-					along, v := 0.0, basis.Data[m*cols:][:cols]
+					along, v, w := 0.0, make([]float32, cols), float64(weight[min(m, dim)])
 					v[m] = 1
 					for j := range v {
 						v[j] -= 2 * u[m] * u[j] / length
 						along += float64(v[j]) * float64(query[j]-mean[j])
 					}
-					want[i] += float64(weights[min(m, dim)]) * along * along
+					if want[i], size, slope = want[i]+w*along*along, size+along*along, slope+w*w*along*along; m < dim {
+						copy(directions.Data[(i*dim+m)*cols:], v)
+					}
 				}
-				basis.Rows = dim
-				g.Set(i, peak, mean, basis, weights)
+				doubts[i] = Doubt(dim, size, slope, float64(weight[dim]))
 			}
-			terms := guarded(arenas[2], p, make([]Column, blocks))
-			g.Terms(terms, 0, query, guarded(arenas[3], p, make([]Column, cols)))
+			g.setAll(peaks, means, directions, weights)
+			terms, ceilings := guarded(arenas[2], p, make([]Column, blocks)), guarded(arenas[3], p, make([]Column, blocks))
+			g.Terms(terms, ceilings, 0, query, guarded(arenas[4], p, make([]Column, g.Work())))
 			for i, want := range want {
-				if got := float64(terms[i/BlockRows][i%BlockRows]); got != want && !(i < count && near(got, want, 1e-5)) {
+				got, ceiling := Columns(terms).at(0, i), Columns(ceilings).at(0, i)
+				if got != want && !(i < count && near(got, want, 1e-5)) {
 					t.Fatalf("%d of %d directions: term %d is %v, want %v", dim, cols, i, got, want)
+				}
+				if dim > 0 && i < count && !(math.Abs(ceiling-got-doubts[i]) <= 0x1p-23*math.Abs(got)+doubts[i]/100) {
+					t.Fatalf("%d of %d directions: term %d has the doubt %v, want %v", dim, cols, i, ceiling-got, doubts[i])
+				}
+			}
+		}
+	})
+}
+
+func TestSpheresSum(t *testing.T) {
+	arenas := newArenas(t, 4, 1<<14)
+	onEveryTier(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(1, 1))
+		draw := between(rng, -1, 1)
+		for trial, shape := range [][3]int{{1, 1, 1}, {33, 2, 9}, {70, 9, 4}, {32, 40, 3}, {400, 30, 6}} {
+			count, cols, queries, p := shape[0], shape[1], shape[2], placements[trial%2]
+			g, peaks, means := NewGaussians(count, cols, 0), make([]float32, count), arenas[0].place(p, count, cols, 0, draw)
+			for i := range peaks {
+				peaks[i] = -20*float32(trial) + draw() - 1
+			}
+			const h = 0.75
+			g.columns = guarded(arenas[1], p, g.columns)
+			g.setAll(peaks, means, zeros(0, cols), Repeat([]float32{-h}, count))
+			s := NewSpheres(g, h)
+			s.levels = guarded(arenas[2], p, s.levels)
+			probes, omitted := arenas[3].place(p, queries, cols+ProbeExtra, 1, draw), []int32{0, 31, 32}[:trial%2*3]
+			want := make([]float64, queries)
+			for i := range want {
+				probe := probes.Data[i*probes.Stride:][:probes.Cols]
+				query := slices.Clone(probe[:cols])
+				logScale := s.Aim(probe, query)
+				for id, peak := range peaks {
+					if !slices.Contains(omitted, int32(id)) {
+						want[i] += math.Exp(float64(peak) - h*SquaredDistance(query, 1, means.Data[id*cols:][:cols], 1, nil) - logScale)
+					}
+				}
+			}
+			totals := make([]float32, queries)
+			s.Sum(totals, probes, 0, g.Blocks(), omitted)
+			for i, want := range want {
+				var alone [1]float32
+				s.Sum(alone[:], Row(probes.Data[i*probes.Stride:][:probes.Cols]), 0, g.Blocks(), omitted)
+				if !(math.Abs(float64(totals[i])-want) <= 2e-5*want) || alone[0] != totals[i] {
+					t.Fatalf("%d×%d: sum %d is %v, and alone %v, want %v", count, cols, i, totals[i], alone[0], want)
 				}
 			}
 		}

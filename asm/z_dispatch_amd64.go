@@ -96,6 +96,17 @@ func (c *gaussiansCall) dispatch() {
 	}
 }
 
+func (c *spheresCall) dispatch() {
+	switch active {
+	case AVX2:
+		spheresAVX2(c)
+	case AVX512:
+		spheresAVX512(c)
+	default:
+		spheresGo(c)
+	}
+}
+
 func (t *dotTile) dispatch() {
 	switch active {
 	case AVX2:
@@ -278,6 +289,9 @@ func dotsAVX2(args *dotTile)
 
 //go:noescape
 func gaussiansAVX2(args *gaussiansCall)
+
+//go:noescape
+func spheresAVX2(args *spheresCall)
 
 //go:noescape
 func peakAVX2(args *call)
@@ -616,6 +630,9 @@ func dotsAVX512(args *dotTile)
 
 //go:noescape
 func gaussiansAVX512(args *gaussiansCall)
+
+//go:noescape
+func spheresAVX512(args *spheresCall)
 
 //go:noescape
 func peakAVX512(args *call)

@@ -76,6 +76,15 @@ func (c *gaussiansCall) dispatch() {
 	}
 }
 
+func (c *spheresCall) dispatch() {
+	switch active {
+	case NEON:
+		spheresNEON(c)
+	default:
+		spheresGo(c)
+	}
+}
+
 func (t *dotTile) dispatch() {
 	switch active {
 	case NEON:
@@ -265,6 +274,9 @@ func dotsNEON(args *dotTile)
 
 //go:noescape
 func gaussiansNEON(args *gaussiansCall)
+
+//go:noescape
+func spheresNEON(args *spheresCall)
 
 //go:noescape
 func peakNEON(args *call)

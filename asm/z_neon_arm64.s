@@ -5363,6 +5363,7 @@ TEXT ·gaussiansNEON(SB), NOSPLIT, $0-8
 	MOVD (gaussiansCall_blocks)(R0), R1
 	MOVD (gaussiansCall_count)(R0), R2
 	MOVD (gaussiansCall_terms)(R0), R3
+	MOVD (gaussiansCall_ceilings)(R0), R8
 block1:
 	VLD1 (R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $128, R1
@@ -5385,6 +5386,19 @@ gap2:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE gap2
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	ADD $128, R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
 	MOVD (gaussiansCall_dim)(R0), R7
 group3:
 	CMP $4, R7
@@ -5405,36 +5419,36 @@ group3:
 	VMOVI $0, V29.B16
 	VMOVI $0, V30.B16
 	VMOVI $0, V31.B16
-	MOVD R1, R8
-	MOVD R8, R9
-	MOVD (gaussiansCall_directionBytes)(R0), R14
-	ADD R14, R9
+	MOVD R1, R9
 	MOVD R9, R10
 	MOVD (gaussiansCall_directionBytes)(R0), R14
 	ADD R14, R10
 	MOVD R10, R11
 	MOVD (gaussiansCall_directionBytes)(R0), R14
 	ADD R14, R11
+	MOVD R11, R12
+	MOVD (gaussiansCall_directionBytes)(R0), R14
+	ADD R14, R12
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
 along5:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
-	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
-	ADD $128, R8
-	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	ADD $128, R9
+	VLD1 (R10), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R10
 	WORD $0x4e24cd10 // fmla v16.4s, v8.4s, v4.4s
 	WORD $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
 	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
 	WORD $0x4e27cd73 // fmla v19.4s, v11.4s, v7.4s
-	VLD1 (R10), [V8.S4, V9.S4, V10.S4, V11.S4]
-	ADD $128, R10
+	VLD1 (R11), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R11
 	WORD $0x4e24cd94 // fmla v20.4s, v12.4s, v4.4s
 	WORD $0x4e25cdb5 // fmla v21.4s, v13.4s, v5.4s
 	WORD $0x4e26cdd6 // fmla v22.4s, v14.4s, v6.4s
 	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
-	VLD1 (R11), [V12.S4, V13.S4, V14.S4, V15.S4]
-	ADD $128, R11
+	VLD1 (R12), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R12
 	WORD $0x4e24cd18 // fmla v24.4s, v8.4s, v4.4s
 	WORD $0x4e25cd39 // fmla v25.4s, v9.4s, v5.4s
 	WORD $0x4e26cd5a // fmla v26.4s, v10.4s, v6.4s
@@ -5446,89 +5460,135 @@ along5:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE along5
-	VMOVI $0, V4.B16
-	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
-	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
-	WORD $0x4eb1d491 // fsub v17.4s, v4.4s, v17.4s
 	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
-	WORD $0x4eb2d492 // fsub v18.4s, v4.4s, v18.4s
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
 	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
-	WORD $0x4eb3d493 // fsub v19.4s, v4.4s, v19.4s
-	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
+	VLD1 (R10), [V12.S4, V13.S4, V14.S4, V15.S4]
 	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x4e34cd80 // fmla v0.4s, v12.4s, v20.4s
-	WORD $0x4eb4d494 // fsub v20.4s, v4.4s, v20.4s
 	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
-	WORD $0x4e35cda1 // fmla v1.4s, v13.4s, v21.4s
-	WORD $0x4eb5d495 // fsub v21.4s, v4.4s, v21.4s
 	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
-	WORD $0x4e36cdc2 // fmla v2.4s, v14.4s, v22.4s
-	WORD $0x4eb6d496 // fsub v22.4s, v4.4s, v22.4s
 	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x4e34cd80 // fmla v0.4s, v12.4s, v20.4s
+	WORD $0x4e35cda1 // fmla v1.4s, v13.4s, v21.4s
+	WORD $0x4e36cdc2 // fmla v2.4s, v14.4s, v22.4s
 	WORD $0x4e37cde3 // fmla v3.4s, v15.4s, v23.4s
-	WORD $0x4eb7d497 // fsub v23.4s, v4.4s, v23.4s
-	VLD1 (R10), [V8.S4, V9.S4, V10.S4, V11.S4]
+	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
+	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
+	VLD1 (R11), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
-	WORD $0x4e38cd00 // fmla v0.4s, v8.4s, v24.4s
-	WORD $0x4eb8d498 // fsub v24.4s, v4.4s, v24.4s
 	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4eb9d499 // fsub v25.4s, v4.4s, v25.4s
 	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4ebad49a // fsub v26.4s, v4.4s, v26.4s
 	WORD $0x6e3bdd6b // fmul v11.4s, v11.4s, v27.4s
+	WORD $0x4e38cd00 // fmla v0.4s, v8.4s, v24.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4ebbd49b // fsub v27.4s, v4.4s, v27.4s
-	VLD1 (R11), [V12.S4, V13.S4, V14.S4, V15.S4]
+	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
+	VLD1 (R12), [V12.S4, V13.S4, V14.S4, V15.S4]
 	WORD $0x6e3cdd8c // fmul v12.4s, v12.4s, v28.4s
-	WORD $0x4e3ccd80 // fmla v0.4s, v12.4s, v28.4s
-	WORD $0x4ebcd49c // fsub v28.4s, v4.4s, v28.4s
 	WORD $0x6e3dddad // fmul v13.4s, v13.4s, v29.4s
-	WORD $0x4e3dcda1 // fmla v1.4s, v13.4s, v29.4s
-	WORD $0x4ebdd49d // fsub v29.4s, v4.4s, v29.4s
 	WORD $0x6e3eddce // fmul v14.4s, v14.4s, v30.4s
-	WORD $0x4e3ecdc2 // fmla v2.4s, v14.4s, v30.4s
-	WORD $0x4ebed49e // fsub v30.4s, v4.4s, v30.4s
 	WORD $0x6e3fddef // fmul v15.4s, v15.4s, v31.4s
+	WORD $0x4e3ccd80 // fmla v0.4s, v12.4s, v28.4s
+	WORD $0x4e3dcda1 // fmla v1.4s, v13.4s, v29.4s
+	WORD $0x4e3ecdc2 // fmla v2.4s, v14.4s, v30.4s
 	WORD $0x4e3fcde3 // fmla v3.4s, v15.4s, v31.4s
-	WORD $0x4ebfd49f // fsub v31.4s, v4.4s, v31.4s
-	MOVD R1, R8
-	MOVD R8, R9
-	MOVD (gaussiansCall_directionBytes)(R0), R14
-	ADD R14, R9
+	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
+	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	ADD $128, R5
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	WORD $0x4e30ce04 // fmla v4.4s, v16.4s, v16.4s
+	WORD $0x4e31ce25 // fmla v5.4s, v17.4s, v17.4s
+	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
+	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
+	WORD $0x4eb0d510 // fsub v16.4s, v8.4s, v16.4s
+	WORD $0x4eb1d531 // fsub v17.4s, v9.4s, v17.4s
+	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
+	WORD $0x4eb3d573 // fsub v19.4s, v11.4s, v19.4s
+	WORD $0x4e34ce84 // fmla v4.4s, v20.4s, v20.4s
+	WORD $0x4e35cea5 // fmla v5.4s, v21.4s, v21.4s
+	WORD $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
+	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
+	WORD $0x4eb4d514 // fsub v20.4s, v8.4s, v20.4s
+	WORD $0x4eb5d535 // fsub v21.4s, v9.4s, v21.4s
+	WORD $0x4eb6d556 // fsub v22.4s, v10.4s, v22.4s
+	WORD $0x4eb7d577 // fsub v23.4s, v11.4s, v23.4s
+	WORD $0x4e38cf04 // fmla v4.4s, v24.4s, v24.4s
+	WORD $0x4e39cf25 // fmla v5.4s, v25.4s, v25.4s
+	WORD $0x4e3acf46 // fmla v6.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf67 // fmla v7.4s, v27.4s, v27.4s
+	WORD $0x4eb8d518 // fsub v24.4s, v8.4s, v24.4s
+	WORD $0x4eb9d539 // fsub v25.4s, v9.4s, v25.4s
+	WORD $0x4ebad55a // fsub v26.4s, v10.4s, v26.4s
+	WORD $0x4ebbd57b // fsub v27.4s, v11.4s, v27.4s
+	WORD $0x4e3ccf84 // fmla v4.4s, v28.4s, v28.4s
+	WORD $0x4e3dcfa5 // fmla v5.4s, v29.4s, v29.4s
+	WORD $0x4e3ecfc6 // fmla v6.4s, v30.4s, v30.4s
+	WORD $0x4e3fcfe7 // fmla v7.4s, v31.4s, v31.4s
+	WORD $0x4ebcd51c // fsub v28.4s, v8.4s, v28.4s
+	WORD $0x4ebdd53d // fsub v29.4s, v9.4s, v29.4s
+	WORD $0x4ebed55e // fsub v30.4s, v10.4s, v30.4s
+	WORD $0x4ebfd57f // fsub v31.4s, v11.4s, v31.4s
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	MOVD R1, R9
 	MOVD R9, R10
 	MOVD (gaussiansCall_directionBytes)(R0), R14
 	ADD R14, R10
 	MOVD R10, R11
 	MOVD (gaussiansCall_directionBytes)(R0), R14
 	ADD R14, R11
+	MOVD R11, R12
+	MOVD (gaussiansCall_directionBytes)(R0), R14
+	ADD R14, R12
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
 subtract6:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
-	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
-	ADD $128, R8
-	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	ADD $128, R9
+	VLD1 (R10), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R10
 	WORD $0x4e30cd04 // fmla v4.4s, v8.4s, v16.4s
 	WORD $0x4e31cd25 // fmla v5.4s, v9.4s, v17.4s
 	WORD $0x4e32cd46 // fmla v6.4s, v10.4s, v18.4s
 	WORD $0x4e33cd67 // fmla v7.4s, v11.4s, v19.4s
-	VLD1 (R10), [V8.S4, V9.S4, V10.S4, V11.S4]
-	ADD $128, R10
+	VLD1 (R11), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R11
 	WORD $0x4e34cd84 // fmla v4.4s, v12.4s, v20.4s
 	WORD $0x4e35cda5 // fmla v5.4s, v13.4s, v21.4s
 	WORD $0x4e36cdc6 // fmla v6.4s, v14.4s, v22.4s
 	WORD $0x4e37cde7 // fmla v7.4s, v15.4s, v23.4s
-	VLD1 (R11), [V12.S4, V13.S4, V14.S4, V15.S4]
-	ADD $128, R11
+	VLD1 (R12), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R12
 	WORD $0x4e38cd04 // fmla v4.4s, v8.4s, v24.4s
 	WORD $0x4e39cd25 // fmla v5.4s, v9.4s, v25.4s
 	WORD $0x4e3acd46 // fmla v6.4s, v10.4s, v26.4s
@@ -5544,7 +5604,7 @@ subtract6:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE subtract6
-	MOVD R11, R1
+	MOVD R12, R1
 	ADD $128, R1
 	ADD $-4, R7
 	B group3
@@ -5560,18 +5620,18 @@ group7:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD R1, R8
-	MOVD R8, R9
+	MOVD R1, R9
+	MOVD R9, R10
 	MOVD (gaussiansCall_directionBytes)(R0), R14
-	ADD R14, R9
+	ADD R14, R10
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
 along9:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
-	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
-	ADD $128, R8
-	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	ADD $128, R9
+	VLD1 (R10), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R10
 	WORD $0x4e24cd10 // fmla v16.4s, v8.4s, v4.4s
 	WORD $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
 	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
@@ -5583,45 +5643,75 @@ along9:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE along9
-	VMOVI $0, V4.B16
-	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
-	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
-	WORD $0x4eb1d491 // fsub v17.4s, v4.4s, v17.4s
 	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
-	WORD $0x4eb2d492 // fsub v18.4s, v4.4s, v18.4s
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
 	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
-	WORD $0x4eb3d493 // fsub v19.4s, v4.4s, v19.4s
-	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
+	VLD1 (R10), [V12.S4, V13.S4, V14.S4, V15.S4]
 	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
-	WORD $0x4e34cd80 // fmla v0.4s, v12.4s, v20.4s
-	WORD $0x4eb4d494 // fsub v20.4s, v4.4s, v20.4s
 	WORD $0x6e35ddad // fmul v13.4s, v13.4s, v21.4s
-	WORD $0x4e35cda1 // fmla v1.4s, v13.4s, v21.4s
-	WORD $0x4eb5d495 // fsub v21.4s, v4.4s, v21.4s
 	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
-	WORD $0x4e36cdc2 // fmla v2.4s, v14.4s, v22.4s
-	WORD $0x4eb6d496 // fsub v22.4s, v4.4s, v22.4s
 	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
+	WORD $0x4e34cd80 // fmla v0.4s, v12.4s, v20.4s
+	WORD $0x4e35cda1 // fmla v1.4s, v13.4s, v21.4s
+	WORD $0x4e36cdc2 // fmla v2.4s, v14.4s, v22.4s
 	WORD $0x4e37cde3 // fmla v3.4s, v15.4s, v23.4s
-	WORD $0x4eb7d497 // fsub v23.4s, v4.4s, v23.4s
-	MOVD R1, R8
-	MOVD R8, R9
+	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
+	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	ADD $128, R5
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	WORD $0x4e30ce04 // fmla v4.4s, v16.4s, v16.4s
+	WORD $0x4e31ce25 // fmla v5.4s, v17.4s, v17.4s
+	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
+	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
+	WORD $0x4eb0d510 // fsub v16.4s, v8.4s, v16.4s
+	WORD $0x4eb1d531 // fsub v17.4s, v9.4s, v17.4s
+	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
+	WORD $0x4eb3d573 // fsub v19.4s, v11.4s, v19.4s
+	WORD $0x4e34ce84 // fmla v4.4s, v20.4s, v20.4s
+	WORD $0x4e35cea5 // fmla v5.4s, v21.4s, v21.4s
+	WORD $0x4e36cec6 // fmla v6.4s, v22.4s, v22.4s
+	WORD $0x4e37cee7 // fmla v7.4s, v23.4s, v23.4s
+	WORD $0x4eb4d514 // fsub v20.4s, v8.4s, v20.4s
+	WORD $0x4eb5d535 // fsub v21.4s, v9.4s, v21.4s
+	WORD $0x4eb6d556 // fsub v22.4s, v10.4s, v22.4s
+	WORD $0x4eb7d577 // fsub v23.4s, v11.4s, v23.4s
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	MOVD R1, R9
+	MOVD R9, R10
 	MOVD (gaussiansCall_directionBytes)(R0), R14
-	ADD R14, R9
+	ADD R14, R10
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
 subtract10:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
-	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
-	ADD $128, R8
-	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	ADD $128, R9
+	VLD1 (R10), [V12.S4, V13.S4, V14.S4, V15.S4]
+	ADD $128, R10
 	WORD $0x4e30cd04 // fmla v4.4s, v8.4s, v16.4s
 	WORD $0x4e31cd25 // fmla v5.4s, v9.4s, v17.4s
 	WORD $0x4e32cd46 // fmla v6.4s, v10.4s, v18.4s
@@ -5637,7 +5727,7 @@ subtract10:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE subtract10
-	MOVD R9, R1
+	MOVD R10, R1
 	ADD $128, R1
 	ADD $-2, R7
 	B group7
@@ -5649,13 +5739,13 @@ group11:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	MOVD R1, R8
+	MOVD R1, R9
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
 along13:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
-	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
-	ADD $128, R8
+	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R9
 	WORD $0x4e24cd10 // fmla v16.4s, v8.4s, v4.4s
 	WORD $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
 	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
@@ -5663,27 +5753,49 @@ along13:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE along13
-	VMOVI $0, V4.B16
-	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
-	WORD $0x4eb0d490 // fsub v16.4s, v4.4s, v16.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
-	WORD $0x4eb1d491 // fsub v17.4s, v4.4s, v17.4s
 	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
-	WORD $0x4eb2d492 // fsub v18.4s, v4.4s, v18.4s
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
 	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
-	WORD $0x4eb3d493 // fsub v19.4s, v4.4s, v19.4s
-	MOVD R1, R8
+	WORD $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
+	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	ADD $128, R5
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	WORD $0x4e30ce04 // fmla v4.4s, v16.4s, v16.4s
+	WORD $0x4e31ce25 // fmla v5.4s, v17.4s, v17.4s
+	WORD $0x4e32ce46 // fmla v6.4s, v18.4s, v18.4s
+	WORD $0x4e33ce67 // fmla v7.4s, v19.4s, v19.4s
+	WORD $0x4eb0d510 // fsub v16.4s, v8.4s, v16.4s
+	WORD $0x4eb1d531 // fsub v17.4s, v9.4s, v17.4s
+	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
+	WORD $0x4eb3d573 // fsub v19.4s, v11.4s, v19.4s
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	MOVD R1, R9
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
 subtract14:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
-	VLD1 (R8), [V8.S4, V9.S4, V10.S4, V11.S4]
-	ADD $128, R8
+	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
+	ADD $128, R9
 	WORD $0x4e30cd04 // fmla v4.4s, v8.4s, v16.4s
 	WORD $0x4e31cd25 // fmla v5.4s, v9.4s, v17.4s
 	WORD $0x4e32cd46 // fmla v6.4s, v10.4s, v18.4s
@@ -5695,7 +5807,7 @@ subtract14:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE subtract14
-	MOVD R8, R1
+	MOVD R9, R1
 	ADD $128, R1
 	ADD $-1, R7
 	B group11
@@ -5706,15 +5818,31 @@ done12:
 	VMOVI $0, V19.B16
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-rest15:
+run15:
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	MOVD $32, R7
+	CMP $32, R6
+	BGE rest16
+	MOVD R6, R7
+rest16:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
-	WORD $0x4e24cc90 // fmla v16.4s, v4.4s, v4.4s
-	WORD $0x4e25ccb1 // fmla v17.4s, v5.4s, v5.4s
-	WORD $0x4e26ccd2 // fmla v18.4s, v6.4s, v6.4s
-	WORD $0x4e27ccf3 // fmla v19.4s, v7.4s, v7.4s
+	WORD $0x4e24cc94 // fmla v20.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb5 // fmla v21.4s, v5.4s, v5.4s
+	WORD $0x4e26ccd6 // fmla v22.4s, v6.4s, v6.4s
+	WORD $0x4e27ccf7 // fmla v23.4s, v7.4s, v7.4s
 	ADD $128, R5
-	SUBS $1, R6
-	BNE rest15
+	SUBS $1, R7
+	BNE rest16
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	ADD $-32, R6
+	CMP $1, R6
+	BGE run15
 	VLD1 (R1), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
 	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
@@ -5726,8 +5854,602 @@ rest15:
 	FMOVQ F2, 32(R3)
 	FMOVQ F3, 48(R3)
 	ADD $128, R3
+	MOVD (gaussiansCall_dim)(R0), R7
+	CMP $1, R7
+	BLT round17
+	VLD1 (R5), [V20.S4, V21.S4, V22.S4, V23.S4]
+	ADD $128, R5
+	VLD1 (R5), [V24.S4, V25.S4, V26.S4, V27.S4]
+	WORD $0x4e30d718 // fadd v24.4s, v24.4s, v16.4s
+	WORD $0x4e31d739 // fadd v25.4s, v25.4s, v17.4s
+	WORD $0x4e32d75a // fadd v26.4s, v26.4s, v18.4s
+	WORD $0x4e33d77b // fadd v27.4s, v27.4s, v19.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
+	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
+	WORD $0x6e2bde73 // fmul v19.4s, v19.4s, v11.4s
+	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
+	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
+	WORD $0x4e2ace56 // fmla v22.4s, v18.4s, v10.4s
+	WORD $0x4e2bce77 // fmla v23.4s, v19.4s, v11.4s
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
+	WORD $0x6e28df18 // fmul v24.4s, v24.4s, v8.4s
+	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
+	WORD $0x6e2adf5a // fmul v26.4s, v26.4s, v10.4s
+	WORD $0x6e2bdf7b // fmul v27.4s, v27.4s, v11.4s
+	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
+	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
+	ADD $(gaussiansCall_ofSlope), R0, R14
+	VLD1R (R14), [V12.S4]
+	WORD $0x4e2cce80 // fmla v0.4s, v20.4s, v12.4s
+	WORD $0x4e2ccea1 // fmla v1.4s, v21.4s, v12.4s
+	WORD $0x4e2ccec2 // fmla v2.4s, v22.4s, v12.4s
+	WORD $0x4e2ccee3 // fmla v3.4s, v23.4s, v12.4s
+	ADD $(gaussiansCall_ofWeight), R0, R14
+	VLD1R (R14), [V12.S4]
+	WORD $0x4e2ccf00 // fmla v0.4s, v24.4s, v12.4s
+	WORD $0x4e2ccf21 // fmla v1.4s, v25.4s, v12.4s
+	WORD $0x4e2ccf42 // fmla v2.4s, v26.4s, v12.4s
+	WORD $0x4e2ccf63 // fmla v3.4s, v27.4s, v12.4s
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
+	ADD $128, R8
+round17:
 	SUBS $1, R2
 	BNE block1
+	RET
+
+TEXT ·spheresNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (spheresCall_queries)(R0), R1
+	MOVD (spheresCall_probes)(R0), R2
+	MOVD (spheresCall_totals)(R0), R3
+group1:
+	CMP $2, R1
+	BLT done2
+	ADD $(spheresCall_coefficients+0), R0, R14
+	VLD1R (R14), [V18.S4]
+	ADD $(spheresCall_coefficients+4), R0, R14
+	VLD1R (R14), [V19.S4]
+	ADD $(spheresCall_coefficients+8), R0, R14
+	VLD1R (R14), [V20.S4]
+	ADD $(spheresCall_coefficients+12), R0, R14
+	VLD1R (R14), [V21.S4]
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	MOVD (spheresCall_count)(R0), R4
+	MOVD (spheresCall_levels)(R0), R5
+	MOVD (spheresCall_means)(R0), R6
+block3:
+	MOVD R2, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R8, R9
+	MOVD (spheresCall_probeBytes)(R0), R14
+	ADD R14, R9
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD (spheresCall_cols)(R0), R7
+	PCALIGN $16
+coordinate4:
+	VLD1R (R8), [V22.S4]
+	ADD $4, R8
+	VLD1R (R9), [V23.S4]
+	ADD $4, R9
+	FMOVQ 0(R6), F24
+	FMOVQ 16(R6), F25
+	FMOVQ 32(R6), F26
+	FMOVQ 48(R6), F27
+	FMOVQ 64(R6), F28
+	FMOVQ 80(R6), F29
+	FMOVQ 96(R6), F30
+	FMOVQ 112(R6), F31
+	WORD $0x4e36cf00 // fmla v0.4s, v24.4s, v22.4s
+	WORD $0x4e37cf08 // fmla v8.4s, v24.4s, v23.4s
+	WORD $0x4e36cf21 // fmla v1.4s, v25.4s, v22.4s
+	WORD $0x4e37cf29 // fmla v9.4s, v25.4s, v23.4s
+	WORD $0x4e36cf42 // fmla v2.4s, v26.4s, v22.4s
+	WORD $0x4e37cf4a // fmla v10.4s, v26.4s, v23.4s
+	WORD $0x4e36cf63 // fmla v3.4s, v27.4s, v22.4s
+	WORD $0x4e37cf6b // fmla v11.4s, v27.4s, v23.4s
+	WORD $0x4e36cf84 // fmla v4.4s, v28.4s, v22.4s
+	WORD $0x4e37cf8c // fmla v12.4s, v28.4s, v23.4s
+	WORD $0x4e36cfa5 // fmla v5.4s, v29.4s, v22.4s
+	WORD $0x4e37cfad // fmla v13.4s, v29.4s, v23.4s
+	WORD $0x4e36cfc6 // fmla v6.4s, v30.4s, v22.4s
+	WORD $0x4e37cfce // fmla v14.4s, v30.4s, v23.4s
+	WORD $0x4e36cfe7 // fmla v7.4s, v31.4s, v22.4s
+	WORD $0x4e37cfef // fmla v15.4s, v31.4s, v23.4s
+	ADD $128, R6
+	SUBS $1, R7
+	BNE coordinate4
+	FMOVQ 0(R5), F28
+	FMOVQ 16(R5), F29
+	FMOVQ 32(R5), F30
+	FMOVQ 48(R5), F31
+	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
+	WORD $0x4e3dd421 // fadd v1.4s, v1.4s, v29.4s
+	WORD $0x4e3ed442 // fadd v2.4s, v2.4s, v30.4s
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	VLD1R (R8), [V22.S4]
+	WORD $0x4e36f400 // fmax v0.4s, v0.4s, v22.4s
+	WORD $0x4e36f421 // fmax v1.4s, v1.4s, v22.4s
+	WORD $0x4e36f442 // fmax v2.4s, v2.4s, v22.4s
+	WORD $0x4e36f463 // fmax v3.4s, v3.4s, v22.4s
+	MOVD R8, R7
+	ADD $4, R7
+	VLD1R (R7), [V22.S4]
+	WORD $0x4e36d418 // fadd v24.4s, v0.4s, v22.4s
+	WORD $0x4e36d439 // fadd v25.4s, v1.4s, v22.4s
+	WORD $0x4e36d45a // fadd v26.4s, v2.4s, v22.4s
+	WORD $0x4e36d47b // fadd v27.4s, v3.4s, v22.4s
+	WORD $0x4eb6d71c // fsub v28.4s, v24.4s, v22.4s
+	WORD $0x4eb6d73d // fsub v29.4s, v25.4s, v22.4s
+	WORD $0x4eb6d75e // fsub v30.4s, v26.4s, v22.4s
+	WORD $0x4eb6d77f // fsub v31.4s, v27.4s, v22.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x4ebdd421 // fsub v1.4s, v1.4s, v29.4s
+	WORD $0x4ebed442 // fsub v2.4s, v2.4s, v30.4s
+	WORD $0x4ebfd463 // fsub v3.4s, v3.4s, v31.4s
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4e32d41c // fadd v28.4s, v0.4s, v18.4s
+	WORD $0x4e32d43d // fadd v29.4s, v1.4s, v18.4s
+	WORD $0x4e32d45e // fadd v30.4s, v2.4s, v18.4s
+	WORD $0x4e32d47f // fadd v31.4s, v3.4s, v18.4s
+	VMOV V19.B16, V23.B16
+	WORD $0x4e20cf97 // fmla v23.4s, v28.4s, v0.4s
+	VMOV V19.B16, V28.B16
+	WORD $0x4e21cfbc // fmla v28.4s, v29.4s, v1.4s
+	VMOV V19.B16, V29.B16
+	WORD $0x4e22cfdd // fmla v29.4s, v30.4s, v2.4s
+	VMOV V19.B16, V30.B16
+	WORD $0x4e23cffe // fmla v30.4s, v31.4s, v3.4s
+	VMOV V20.B16, V31.B16
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	VMOV V20.B16, V23.B16
+	WORD $0x4e21cf97 // fmla v23.4s, v28.4s, v1.4s
+	VMOV V20.B16, V28.B16
+	WORD $0x4e22cfbc // fmla v28.4s, v29.4s, v2.4s
+	VMOV V20.B16, V29.B16
+	WORD $0x4e23cfdd // fmla v29.4s, v30.4s, v3.4s
+	VMOV V21.B16, V30.B16
+	WORD $0x4e20cffe // fmla v30.4s, v31.4s, v0.4s
+	VMOV V21.B16, V31.B16
+	WORD $0x4e21ceff // fmla v31.4s, v23.4s, v1.4s
+	VMOV V21.B16, V23.B16
+	WORD $0x4e22cf97 // fmla v23.4s, v28.4s, v2.4s
+	VMOV V21.B16, V28.B16
+	WORD $0x4e23cfbc // fmla v28.4s, v29.4s, v3.4s
+	WORD $0x4e38cfd0 // fmla v16.4s, v30.4s, v24.4s
+	WORD $0x4e39cff0 // fmla v16.4s, v31.4s, v25.4s
+	WORD $0x4e3acef0 // fmla v16.4s, v23.4s, v26.4s
+	WORD $0x4e3bcf90 // fmla v16.4s, v28.4s, v27.4s
+	FMOVQ 64(R5), F28
+	FMOVQ 80(R5), F29
+	FMOVQ 96(R5), F30
+	FMOVQ 112(R5), F31
+	WORD $0x4e3cd484 // fadd v4.4s, v4.4s, v28.4s
+	WORD $0x4e3dd4a5 // fadd v5.4s, v5.4s, v29.4s
+	WORD $0x4e3ed4c6 // fadd v6.4s, v6.4s, v30.4s
+	WORD $0x4e3fd4e7 // fadd v7.4s, v7.4s, v31.4s
+	VLD1R (R8), [V22.S4]
+	WORD $0x4e36f484 // fmax v4.4s, v4.4s, v22.4s
+	WORD $0x4e36f4a5 // fmax v5.4s, v5.4s, v22.4s
+	WORD $0x4e36f4c6 // fmax v6.4s, v6.4s, v22.4s
+	WORD $0x4e36f4e7 // fmax v7.4s, v7.4s, v22.4s
+	MOVD R8, R7
+	ADD $4, R7
+	VLD1R (R7), [V22.S4]
+	WORD $0x4e36d498 // fadd v24.4s, v4.4s, v22.4s
+	WORD $0x4e36d4b9 // fadd v25.4s, v5.4s, v22.4s
+	WORD $0x4e36d4da // fadd v26.4s, v6.4s, v22.4s
+	WORD $0x4e36d4fb // fadd v27.4s, v7.4s, v22.4s
+	WORD $0x4eb6d71c // fsub v28.4s, v24.4s, v22.4s
+	WORD $0x4eb6d73d // fsub v29.4s, v25.4s, v22.4s
+	WORD $0x4eb6d75e // fsub v30.4s, v26.4s, v22.4s
+	WORD $0x4eb6d77f // fsub v31.4s, v27.4s, v22.4s
+	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
+	WORD $0x4ebdd4a5 // fsub v5.4s, v5.4s, v29.4s
+	WORD $0x4ebed4c6 // fsub v6.4s, v6.4s, v30.4s
+	WORD $0x4ebfd4e7 // fsub v7.4s, v7.4s, v31.4s
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4e32d49c // fadd v28.4s, v4.4s, v18.4s
+	WORD $0x4e32d4bd // fadd v29.4s, v5.4s, v18.4s
+	WORD $0x4e32d4de // fadd v30.4s, v6.4s, v18.4s
+	WORD $0x4e32d4ff // fadd v31.4s, v7.4s, v18.4s
+	VMOV V19.B16, V23.B16
+	WORD $0x4e24cf97 // fmla v23.4s, v28.4s, v4.4s
+	VMOV V19.B16, V28.B16
+	WORD $0x4e25cfbc // fmla v28.4s, v29.4s, v5.4s
+	VMOV V19.B16, V29.B16
+	WORD $0x4e26cfdd // fmla v29.4s, v30.4s, v6.4s
+	VMOV V19.B16, V30.B16
+	WORD $0x4e27cffe // fmla v30.4s, v31.4s, v7.4s
+	VMOV V20.B16, V31.B16
+	WORD $0x4e24ceff // fmla v31.4s, v23.4s, v4.4s
+	VMOV V20.B16, V23.B16
+	WORD $0x4e25cf97 // fmla v23.4s, v28.4s, v5.4s
+	VMOV V20.B16, V28.B16
+	WORD $0x4e26cfbc // fmla v28.4s, v29.4s, v6.4s
+	VMOV V20.B16, V29.B16
+	WORD $0x4e27cfdd // fmla v29.4s, v30.4s, v7.4s
+	VMOV V21.B16, V30.B16
+	WORD $0x4e24cffe // fmla v30.4s, v31.4s, v4.4s
+	VMOV V21.B16, V31.B16
+	WORD $0x4e25ceff // fmla v31.4s, v23.4s, v5.4s
+	VMOV V21.B16, V23.B16
+	WORD $0x4e26cf97 // fmla v23.4s, v28.4s, v6.4s
+	VMOV V21.B16, V28.B16
+	WORD $0x4e27cfbc // fmla v28.4s, v29.4s, v7.4s
+	WORD $0x4e38cfd0 // fmla v16.4s, v30.4s, v24.4s
+	WORD $0x4e39cff0 // fmla v16.4s, v31.4s, v25.4s
+	WORD $0x4e3acef0 // fmla v16.4s, v23.4s, v26.4s
+	WORD $0x4e3bcf90 // fmla v16.4s, v28.4s, v27.4s
+	FMOVQ 0(R5), F28
+	FMOVQ 16(R5), F29
+	FMOVQ 32(R5), F30
+	FMOVQ 48(R5), F31
+	WORD $0x4e3cd508 // fadd v8.4s, v8.4s, v28.4s
+	WORD $0x4e3dd529 // fadd v9.4s, v9.4s, v29.4s
+	WORD $0x4e3ed54a // fadd v10.4s, v10.4s, v30.4s
+	WORD $0x4e3fd56b // fadd v11.4s, v11.4s, v31.4s
+	VLD1R (R9), [V22.S4]
+	WORD $0x4e36f508 // fmax v8.4s, v8.4s, v22.4s
+	WORD $0x4e36f529 // fmax v9.4s, v9.4s, v22.4s
+	WORD $0x4e36f54a // fmax v10.4s, v10.4s, v22.4s
+	WORD $0x4e36f56b // fmax v11.4s, v11.4s, v22.4s
+	MOVD R9, R7
+	ADD $4, R7
+	VLD1R (R7), [V22.S4]
+	WORD $0x4e36d518 // fadd v24.4s, v8.4s, v22.4s
+	WORD $0x4e36d539 // fadd v25.4s, v9.4s, v22.4s
+	WORD $0x4e36d55a // fadd v26.4s, v10.4s, v22.4s
+	WORD $0x4e36d57b // fadd v27.4s, v11.4s, v22.4s
+	WORD $0x4eb6d71c // fsub v28.4s, v24.4s, v22.4s
+	WORD $0x4eb6d73d // fsub v29.4s, v25.4s, v22.4s
+	WORD $0x4eb6d75e // fsub v30.4s, v26.4s, v22.4s
+	WORD $0x4eb6d77f // fsub v31.4s, v27.4s, v22.4s
+	WORD $0x4ebcd508 // fsub v8.4s, v8.4s, v28.4s
+	WORD $0x4ebdd529 // fsub v9.4s, v9.4s, v29.4s
+	WORD $0x4ebed54a // fsub v10.4s, v10.4s, v30.4s
+	WORD $0x4ebfd56b // fsub v11.4s, v11.4s, v31.4s
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4e32d51c // fadd v28.4s, v8.4s, v18.4s
+	WORD $0x4e32d53d // fadd v29.4s, v9.4s, v18.4s
+	WORD $0x4e32d55e // fadd v30.4s, v10.4s, v18.4s
+	WORD $0x4e32d57f // fadd v31.4s, v11.4s, v18.4s
+	VMOV V19.B16, V23.B16
+	WORD $0x4e28cf97 // fmla v23.4s, v28.4s, v8.4s
+	VMOV V19.B16, V28.B16
+	WORD $0x4e29cfbc // fmla v28.4s, v29.4s, v9.4s
+	VMOV V19.B16, V29.B16
+	WORD $0x4e2acfdd // fmla v29.4s, v30.4s, v10.4s
+	VMOV V19.B16, V30.B16
+	WORD $0x4e2bcffe // fmla v30.4s, v31.4s, v11.4s
+	VMOV V20.B16, V31.B16
+	WORD $0x4e28ceff // fmla v31.4s, v23.4s, v8.4s
+	VMOV V20.B16, V23.B16
+	WORD $0x4e29cf97 // fmla v23.4s, v28.4s, v9.4s
+	VMOV V20.B16, V28.B16
+	WORD $0x4e2acfbc // fmla v28.4s, v29.4s, v10.4s
+	VMOV V20.B16, V29.B16
+	WORD $0x4e2bcfdd // fmla v29.4s, v30.4s, v11.4s
+	VMOV V21.B16, V30.B16
+	WORD $0x4e28cffe // fmla v30.4s, v31.4s, v8.4s
+	VMOV V21.B16, V31.B16
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	VMOV V21.B16, V23.B16
+	WORD $0x4e2acf97 // fmla v23.4s, v28.4s, v10.4s
+	VMOV V21.B16, V28.B16
+	WORD $0x4e2bcfbc // fmla v28.4s, v29.4s, v11.4s
+	WORD $0x4e38cfd1 // fmla v17.4s, v30.4s, v24.4s
+	WORD $0x4e39cff1 // fmla v17.4s, v31.4s, v25.4s
+	WORD $0x4e3acef1 // fmla v17.4s, v23.4s, v26.4s
+	WORD $0x4e3bcf91 // fmla v17.4s, v28.4s, v27.4s
+	FMOVQ 64(R5), F28
+	FMOVQ 80(R5), F29
+	FMOVQ 96(R5), F30
+	FMOVQ 112(R5), F31
+	WORD $0x4e3cd58c // fadd v12.4s, v12.4s, v28.4s
+	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
+	WORD $0x4e3ed5ce // fadd v14.4s, v14.4s, v30.4s
+	WORD $0x4e3fd5ef // fadd v15.4s, v15.4s, v31.4s
+	VLD1R (R9), [V22.S4]
+	WORD $0x4e36f58c // fmax v12.4s, v12.4s, v22.4s
+	WORD $0x4e36f5ad // fmax v13.4s, v13.4s, v22.4s
+	WORD $0x4e36f5ce // fmax v14.4s, v14.4s, v22.4s
+	WORD $0x4e36f5ef // fmax v15.4s, v15.4s, v22.4s
+	MOVD R9, R7
+	ADD $4, R7
+	VLD1R (R7), [V22.S4]
+	WORD $0x4e36d598 // fadd v24.4s, v12.4s, v22.4s
+	WORD $0x4e36d5b9 // fadd v25.4s, v13.4s, v22.4s
+	WORD $0x4e36d5da // fadd v26.4s, v14.4s, v22.4s
+	WORD $0x4e36d5fb // fadd v27.4s, v15.4s, v22.4s
+	WORD $0x4eb6d71c // fsub v28.4s, v24.4s, v22.4s
+	WORD $0x4eb6d73d // fsub v29.4s, v25.4s, v22.4s
+	WORD $0x4eb6d75e // fsub v30.4s, v26.4s, v22.4s
+	WORD $0x4eb6d77f // fsub v31.4s, v27.4s, v22.4s
+	WORD $0x4ebcd58c // fsub v12.4s, v12.4s, v28.4s
+	WORD $0x4ebdd5ad // fsub v13.4s, v13.4s, v29.4s
+	WORD $0x4ebed5ce // fsub v14.4s, v14.4s, v30.4s
+	WORD $0x4ebfd5ef // fsub v15.4s, v15.4s, v31.4s
+	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
+	WORD $0x4f375739 // shl v25.4s, v25.4s, #23
+	WORD $0x4f37575a // shl v26.4s, v26.4s, #23
+	WORD $0x4f37577b // shl v27.4s, v27.4s, #23
+	WORD $0x4e32d59c // fadd v28.4s, v12.4s, v18.4s
+	WORD $0x4e32d5bd // fadd v29.4s, v13.4s, v18.4s
+	WORD $0x4e32d5de // fadd v30.4s, v14.4s, v18.4s
+	WORD $0x4e32d5ff // fadd v31.4s, v15.4s, v18.4s
+	VMOV V19.B16, V23.B16
+	WORD $0x4e2ccf97 // fmla v23.4s, v28.4s, v12.4s
+	VMOV V19.B16, V28.B16
+	WORD $0x4e2dcfbc // fmla v28.4s, v29.4s, v13.4s
+	VMOV V19.B16, V29.B16
+	WORD $0x4e2ecfdd // fmla v29.4s, v30.4s, v14.4s
+	VMOV V19.B16, V30.B16
+	WORD $0x4e2fcffe // fmla v30.4s, v31.4s, v15.4s
+	VMOV V20.B16, V31.B16
+	WORD $0x4e2cceff // fmla v31.4s, v23.4s, v12.4s
+	VMOV V20.B16, V23.B16
+	WORD $0x4e2dcf97 // fmla v23.4s, v28.4s, v13.4s
+	VMOV V20.B16, V28.B16
+	WORD $0x4e2ecfbc // fmla v28.4s, v29.4s, v14.4s
+	VMOV V20.B16, V29.B16
+	WORD $0x4e2fcfdd // fmla v29.4s, v30.4s, v15.4s
+	VMOV V21.B16, V30.B16
+	WORD $0x4e2ccffe // fmla v30.4s, v31.4s, v12.4s
+	VMOV V21.B16, V31.B16
+	WORD $0x4e2dceff // fmla v31.4s, v23.4s, v13.4s
+	VMOV V21.B16, V23.B16
+	WORD $0x4e2ecf97 // fmla v23.4s, v28.4s, v14.4s
+	VMOV V21.B16, V28.B16
+	WORD $0x4e2fcfbc // fmla v28.4s, v29.4s, v15.4s
+	WORD $0x4e38cfd1 // fmla v17.4s, v30.4s, v24.4s
+	WORD $0x4e39cff1 // fmla v17.4s, v31.4s, v25.4s
+	WORD $0x4e3acef1 // fmla v17.4s, v23.4s, v26.4s
+	WORD $0x4e3bcf91 // fmla v17.4s, v28.4s, v27.4s
+	ADD $128, R5
+	ADD $256, R6
+	SUBS $1, R4
+	BNE block3
+	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
+	WORD $0x6e30d610 // faddp v16.4s, v16.4s, v16.4s
+	FMOVS (R3), F22
+	FADDS F22, F16
+	FMOVS F16, (R3)
+	ADD $4, R3
+	MOVD (spheresCall_probeBytes)(R0), R14
+	ADD R14, R2
+	WORD $0x6e31d631 // faddp v17.4s, v17.4s, v17.4s
+	WORD $0x6e31d631 // faddp v17.4s, v17.4s, v17.4s
+	FMOVS (R3), F22
+	FADDS F22, F17
+	FMOVS F17, (R3)
+	ADD $4, R3
+	MOVD (spheresCall_probeBytes)(R0), R14
+	ADD R14, R2
+	ADD $-2, R1
+	B group1
+done2:
+group5:
+	CMP $1, R1
+	BLT done6
+	ADD $(spheresCall_coefficients+0), R0, R14
+	VLD1R (R14), [V9.S4]
+	ADD $(spheresCall_coefficients+4), R0, R14
+	VLD1R (R14), [V10.S4]
+	ADD $(spheresCall_coefficients+8), R0, R14
+	VLD1R (R14), [V11.S4]
+	ADD $(spheresCall_coefficients+12), R0, R14
+	VLD1R (R14), [V12.S4]
+	VMOVI $0, V8.B16
+	MOVD (spheresCall_count)(R0), R4
+	MOVD (spheresCall_levels)(R0), R5
+	MOVD (spheresCall_means)(R0), R6
+block7:
+	MOVD R2, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD (spheresCall_cols)(R0), R7
+	PCALIGN $16
+coordinate8:
+	VLD1R (R8), [V13.S4]
+	ADD $4, R8
+	FMOVQ 0(R6), F14
+	FMOVQ 16(R6), F15
+	FMOVQ 32(R6), F16
+	FMOVQ 48(R6), F17
+	FMOVQ 64(R6), F18
+	FMOVQ 80(R6), F19
+	FMOVQ 96(R6), F20
+	FMOVQ 112(R6), F21
+	WORD $0x4e2dcdc0 // fmla v0.4s, v14.4s, v13.4s
+	WORD $0x4e2dcde1 // fmla v1.4s, v15.4s, v13.4s
+	WORD $0x4e2dce02 // fmla v2.4s, v16.4s, v13.4s
+	WORD $0x4e2dce23 // fmla v3.4s, v17.4s, v13.4s
+	WORD $0x4e2dce44 // fmla v4.4s, v18.4s, v13.4s
+	WORD $0x4e2dce65 // fmla v5.4s, v19.4s, v13.4s
+	WORD $0x4e2dce86 // fmla v6.4s, v20.4s, v13.4s
+	WORD $0x4e2dcea7 // fmla v7.4s, v21.4s, v13.4s
+	ADD $128, R6
+	SUBS $1, R7
+	BNE coordinate8
+	FMOVQ 0(R5), F23
+	FMOVQ 16(R5), F24
+	FMOVQ 32(R5), F25
+	FMOVQ 48(R5), F26
+	FMOVQ 64(R5), F27
+	FMOVQ 80(R5), F28
+	FMOVQ 96(R5), F29
+	FMOVQ 112(R5), F30
+	WORD $0x4e37d400 // fadd v0.4s, v0.4s, v23.4s
+	WORD $0x4e38d421 // fadd v1.4s, v1.4s, v24.4s
+	WORD $0x4e39d442 // fadd v2.4s, v2.4s, v25.4s
+	WORD $0x4e3ad463 // fadd v3.4s, v3.4s, v26.4s
+	WORD $0x4e3bd484 // fadd v4.4s, v4.4s, v27.4s
+	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
+	WORD $0x4e3dd4c6 // fadd v6.4s, v6.4s, v29.4s
+	WORD $0x4e3ed4e7 // fadd v7.4s, v7.4s, v30.4s
+	VLD1R (R8), [V13.S4]
+	WORD $0x4e2df400 // fmax v0.4s, v0.4s, v13.4s
+	WORD $0x4e2df421 // fmax v1.4s, v1.4s, v13.4s
+	WORD $0x4e2df442 // fmax v2.4s, v2.4s, v13.4s
+	WORD $0x4e2df463 // fmax v3.4s, v3.4s, v13.4s
+	WORD $0x4e2df484 // fmax v4.4s, v4.4s, v13.4s
+	WORD $0x4e2df4a5 // fmax v5.4s, v5.4s, v13.4s
+	WORD $0x4e2df4c6 // fmax v6.4s, v6.4s, v13.4s
+	WORD $0x4e2df4e7 // fmax v7.4s, v7.4s, v13.4s
+	MOVD R8, R7
+	ADD $4, R7
+	VLD1R (R7), [V13.S4]
+	WORD $0x4e2dd40f // fadd v15.4s, v0.4s, v13.4s
+	WORD $0x4e2dd430 // fadd v16.4s, v1.4s, v13.4s
+	WORD $0x4e2dd451 // fadd v17.4s, v2.4s, v13.4s
+	WORD $0x4e2dd472 // fadd v18.4s, v3.4s, v13.4s
+	WORD $0x4e2dd493 // fadd v19.4s, v4.4s, v13.4s
+	WORD $0x4e2dd4b4 // fadd v20.4s, v5.4s, v13.4s
+	WORD $0x4e2dd4d5 // fadd v21.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4f6 // fadd v22.4s, v7.4s, v13.4s
+	WORD $0x4eadd5f7 // fsub v23.4s, v15.4s, v13.4s
+	WORD $0x4eadd618 // fsub v24.4s, v16.4s, v13.4s
+	WORD $0x4eadd639 // fsub v25.4s, v17.4s, v13.4s
+	WORD $0x4eadd65a // fsub v26.4s, v18.4s, v13.4s
+	WORD $0x4eadd67b // fsub v27.4s, v19.4s, v13.4s
+	WORD $0x4eadd69c // fsub v28.4s, v20.4s, v13.4s
+	WORD $0x4eadd6bd // fsub v29.4s, v21.4s, v13.4s
+	WORD $0x4eadd6de // fsub v30.4s, v22.4s, v13.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
+	WORD $0x4eb9d442 // fsub v2.4s, v2.4s, v25.4s
+	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
+	WORD $0x4ebbd484 // fsub v4.4s, v4.4s, v27.4s
+	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
+	WORD $0x4ebdd4c6 // fsub v6.4s, v6.4s, v29.4s
+	WORD $0x4ebed4e7 // fsub v7.4s, v7.4s, v30.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4e29d417 // fadd v23.4s, v0.4s, v9.4s
+	WORD $0x4e29d438 // fadd v24.4s, v1.4s, v9.4s
+	WORD $0x4e29d459 // fadd v25.4s, v2.4s, v9.4s
+	WORD $0x4e29d47a // fadd v26.4s, v3.4s, v9.4s
+	WORD $0x4e29d49b // fadd v27.4s, v4.4s, v9.4s
+	WORD $0x4e29d4bc // fadd v28.4s, v5.4s, v9.4s
+	WORD $0x4e29d4dd // fadd v29.4s, v6.4s, v9.4s
+	WORD $0x4e29d4fe // fadd v30.4s, v7.4s, v9.4s
+	VMOV V10.B16, V14.B16
+	WORD $0x4e20ceee // fmla v14.4s, v23.4s, v0.4s
+	VMOV V10.B16, V23.B16
+	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
+	VMOV V10.B16, V24.B16
+	WORD $0x4e22cf38 // fmla v24.4s, v25.4s, v2.4s
+	VMOV V10.B16, V25.B16
+	WORD $0x4e23cf59 // fmla v25.4s, v26.4s, v3.4s
+	VMOV V10.B16, V26.B16
+	WORD $0x4e24cf7a // fmla v26.4s, v27.4s, v4.4s
+	VMOV V10.B16, V27.B16
+	WORD $0x4e25cf9b // fmla v27.4s, v28.4s, v5.4s
+	VMOV V10.B16, V28.B16
+	WORD $0x4e26cfbc // fmla v28.4s, v29.4s, v6.4s
+	VMOV V10.B16, V29.B16
+	WORD $0x4e27cfdd // fmla v29.4s, v30.4s, v7.4s
+	VMOV V11.B16, V30.B16
+	WORD $0x4e20cdde // fmla v30.4s, v14.4s, v0.4s
+	VMOV V11.B16, V14.B16
+	WORD $0x4e21ceee // fmla v14.4s, v23.4s, v1.4s
+	VMOV V11.B16, V23.B16
+	WORD $0x4e22cf17 // fmla v23.4s, v24.4s, v2.4s
+	VMOV V11.B16, V24.B16
+	WORD $0x4e23cf38 // fmla v24.4s, v25.4s, v3.4s
+	VMOV V11.B16, V25.B16
+	WORD $0x4e24cf59 // fmla v25.4s, v26.4s, v4.4s
+	VMOV V11.B16, V26.B16
+	WORD $0x4e25cf7a // fmla v26.4s, v27.4s, v5.4s
+	VMOV V11.B16, V27.B16
+	WORD $0x4e26cf9b // fmla v27.4s, v28.4s, v6.4s
+	VMOV V11.B16, V28.B16
+	WORD $0x4e27cfbc // fmla v28.4s, v29.4s, v7.4s
+	VMOV V12.B16, V29.B16
+	WORD $0x4e20cfdd // fmla v29.4s, v30.4s, v0.4s
+	VMOV V12.B16, V30.B16
+	WORD $0x4e21cdde // fmla v30.4s, v14.4s, v1.4s
+	VMOV V12.B16, V14.B16
+	WORD $0x4e22ceee // fmla v14.4s, v23.4s, v2.4s
+	VMOV V12.B16, V23.B16
+	WORD $0x4e23cf17 // fmla v23.4s, v24.4s, v3.4s
+	VMOV V12.B16, V24.B16
+	WORD $0x4e24cf38 // fmla v24.4s, v25.4s, v4.4s
+	VMOV V12.B16, V25.B16
+	WORD $0x4e25cf59 // fmla v25.4s, v26.4s, v5.4s
+	VMOV V12.B16, V26.B16
+	WORD $0x4e26cf7a // fmla v26.4s, v27.4s, v6.4s
+	VMOV V12.B16, V27.B16
+	WORD $0x4e27cf9b // fmla v27.4s, v28.4s, v7.4s
+	WORD $0x4e2fcfa8 // fmla v8.4s, v29.4s, v15.4s
+	WORD $0x4e30cfc8 // fmla v8.4s, v30.4s, v16.4s
+	WORD $0x4e31cdc8 // fmla v8.4s, v14.4s, v17.4s
+	WORD $0x4e32cee8 // fmla v8.4s, v23.4s, v18.4s
+	WORD $0x4e33cf08 // fmla v8.4s, v24.4s, v19.4s
+	WORD $0x4e34cf28 // fmla v8.4s, v25.4s, v20.4s
+	WORD $0x4e35cf48 // fmla v8.4s, v26.4s, v21.4s
+	WORD $0x4e36cf68 // fmla v8.4s, v27.4s, v22.4s
+	ADD $128, R5
+	ADD $256, R6
+	SUBS $1, R4
+	BNE block7
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	WORD $0x6e28d508 // faddp v8.4s, v8.4s, v8.4s
+	FMOVS (R3), F13
+	FADDS F13, F8
+	FMOVS F8, (R3)
+	ADD $4, R3
+	MOVD (spheresCall_probeBytes)(R0), R14
+	ADD R14, R2
+	ADD $-1, R1
+	B group5
+done6:
 	RET
 
 TEXT ·peakNEON(SB), NOSPLIT, $0-8

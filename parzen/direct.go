@@ -8,50 +8,52 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 	"sync/atomic"
 
 	"github.com/pangolin-ml/pangolin/asm"
-	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/par"
-	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// A directSum holds the Gaussians in a frame at the origin, since a shift would round them.
+// A directSum holds the Gaussians in lanes. Its frame is at the origin, since a shift would round them, unless it has spheres.
 type directSum struct {
 	*terms
 	frame
 	highest float64 // of the peaks, which the blocks hold less this
 	blocks  *asm.Gaussians
+	spheres *asm.Spheres // nil unless products are tried first
 	passes  scratch.Pool[pass]
 }
 
-// mostDirectCols keeps a block in cache, and float32's sums accurate.
-const mostDirectCols = 128
-
 // newDirectSum returns nil if the Gaussians are out of float32's reach.
 func newDirectSum(ctx context.Context, t *terms, workers int) (*directSum, error) {
+	return newDirectSumIn(ctx, frameAt(make([]float32, t.cols()), slices.Min(t.sigmas)), t, workers)
+}
+
+func newDirectSumIn(ctx context.Context, f frame, t *terms, workers int) (*directSum, error) {
 	n, cols, dim := t.len(), t.cols(), t.dim()
-	s := &directSum{terms: t, frame: frameAt(make([]float32, cols), slices.Min(t.sigmas)), highest: slices.Max(t.peaks), blocks: asm.NewGaussians(n, cols, dim)}
+	s := &directSum{terms: t, frame: f, highest: slices.Max(t.peaks), blocks: asm.NewGaussians(n, cols, dim)}
 	var tooFar atomic.Bool
-	err := par.Each(ctx, workers, ints.CeilDiv(n, asm.BlockRows), func(block, _ int) error {
-		mean, weights := make([]float32, cols), make([]float32, dim+1)
-		for i := block * asm.BlockRows; i < min(n, (block+1)*asm.BlockRows); i++ {
-			g := t.at(i)
-			if s.place(mean, g.Mean) > farthest {
+	run := s.blocksIn(taskBytes)
+	err := par.Each(ctx, workers, ints.CeilDiv(s.blocks.Blocks(), run), func(task, _ int) error {
+		var peaks asm.Column
+		var means, weights mat.Matrix
+		for lo := task * run * asm.BlockRows; lo < min(n, (task+1)*run*asm.BlockRows); lo += asm.BlockRows {
+			hi := min(n, lo+asm.BlockRows)
+			means.Resize(hi-lo, cols)
+			weights.Resize(hi-lo, dim+1)
+			if !s.placeAll(means, t.centres.Slice(lo, hi)) {
 				tooFar.Store(true)
 			}
-			weight := func(spread float32) float32 {
-				return float32(-0.5 / (square(g.Sigma/s.unit) + square(float64(spread)/s.unit)))
+			for i := lo; i < hi; i++ {
+				peaks[i-lo] = float32(t.peaks[i] - s.highest)
+				s.setWeights(weights.Row(i-lo), i)
 			}
-			for j, spread := range g.Spreads {
-				weights[j] = weight(spread)
-			}
-			weights[dim] = weight(0)
-			s.blocks.Set(i, float32(t.peaks[i]-s.highest), mean, g.Directions.Block(), weights)
+			s.blocks.Set(lo/asm.BlockRows, peaks[:hi-lo], means.Block(), t.directions.Slice(lo*dim, hi*dim).Block(), weights.Block())
 		}
 		return nil
 	})
@@ -61,20 +63,37 @@ func newDirectSum(ctx context.Context, t *terms, workers int) (*directSum, error
 	return s, nil
 }
 
+// setWeights sets dst to −1/2λ for each of Gaussian i's directions, and then for the rest.
+func (s *directSum) setWeights(dst []float32, i int) {
+	half, variance := -s.unit*s.unit/2, square(s.sigmas[i])
+	for j, spread := range s.spreads.Row(i) {
+		dst[j] = float32(half / (variance + square(float64(spread))))
+	}
+	dst[len(dst)-1] = float32(half / variance)
+}
+
+// blocksIn returns how many blocks fit in some memory, and at least 1.
+func (s *directSum) blocksIn(bytes int) int { return max(1, bytes/s.blocks.BlockBytes()) }
+
 // A pass takes a few queries over the blocks. It is one goroutine's working memory.
 type pass struct {
 	*directSum
-	placed  mat.Matrix
-	stretch []asm.Column // of terms, for each query in turn
-	gaps    []asm.Column
-	gauge   atlas.Gauge
+	placed mat.Matrix
+	radii  [passQueries]float64
+	// A stretch has the terms, and the most that each may truly be, for each query in turn.
+	stretch, ceilings []asm.Column
+	work              []asm.Column
+	probes            mat.Matrix
+	gauge             gauge
 }
 
 const (
 	// passQueries read a run of runBytes of blocks while it is in the nearest cache.
-	passQueries, runBytes = 16, 1 << 14
+	passQueries, runBytes = 48, 1 << 14
 	// A query's terms are summed stretchBlocks at a time.
 	stretchBlocks = 64
+	// A thread lays out taskBytes of blocks at a time.
+	taskBytes = 1 << 18
 )
 
 func (s *directSum) one(x []float32) float64 {
@@ -86,8 +105,13 @@ func (s *directSum) one(x []float32) float64 {
 }
 
 func (s *directSum) batch(ctx context.Context, dst []float64, x mat.Matrix, omit omissions, workers int) error {
-	err := par.Each(ctx, workers, ints.CeilDiv(x.Rows, passQueries), func(task, _ int) error {
-		lo, hi := task*passQueries, min((task+1)*passQueries, x.Rows)
+	workers = par.Workers(workers)
+	tasks := min(x.Rows, workers*ints.CeilDiv(ints.CeilDiv(x.Rows, passQueries), workers))
+	if s.blocks.Blocks() < s.blocksIn(taskBytes) {
+		tasks = ints.CeilDiv(x.Rows, passQueries) // since a few queries would not repay a thread
+	}
+	err := par.Each(ctx, workers, tasks, func(task, _ int) error {
+		lo, hi := par.Split(x.Rows, tasks, task)
 		p := s.passes.Get()
 		defer s.passes.Put(p)
 		p.run(s, dst[lo:hi], x.Slice(lo, hi), omit.slice(lo, hi), ctx.Done())
@@ -96,43 +120,87 @@ func (s *directSum) batch(ctx context.Context, dst []float64, x mat.Matrix, omit
 	return cmp.Or(err, ctx.Err())
 }
 
-func (p *pass) run(s *directSum, dst []float64, x mat.Matrix, omit omissions, done <-chan struct{}) {
+// load readies the pass for at most passQueries.
+func (p *pass) load(s *directSum, x mat.Matrix) {
 	p.directSum = s
 	p.placed.Resize(x.Rows, x.Cols)
-	var radii [passQueries]float64
-	for i := range dst {
-		dst[i], radii[i] = math.Inf(-1), p.place(p.placed.Row(i), x.Row(i))
+	for i := range x.Rows {
+		p.radii[i] = p.place(p.placed.Row(i), x.Row(i))
 	}
-	p.eachStretch(omit, done, func(query int, terms []asm.Column) { dst[query] = logAdd(dst[query], logSumExp(terms)) })
-	for i, fall := range dst {
-		// Rounding is relative to the fall from the highest peak, and the promise to the result. No term was skipped.
-		dst[i] += p.highest
-		slack := roundoff * float64(p.cols()+p.dim()+8) * math.Abs(fall)
-		if !(radii[i] <= farthest && slack <= trustedError+3*skippedShare+relativeError*math.Abs(dst[i])) {
-			dst[i] = p.sumOneByOne(x.Row(i), omit.of(i), done)
-		}
+	p.stretch, p.work = scratch.Resize(p.stretch, x.Rows*p.stretchLength()), scratch.Resize(p.work, p.blocks.Work())
+	if p.ceilings = scratch.Resize(p.ceilings, len(p.stretch)*min(1, p.dim())); p.dim() == 0 {
+		p.ceilings = p.stretch
+	}
+	p.gauge.reserve(p.cols(), p.dim())
+}
+
+func (s *directSum) stretchLength() int { return min(stretchBlocks, s.blocks.Blocks()) }
+
+func (p *pass) run(s *directSum, dst []float64, x mat.Matrix, omit omissions, done <-chan struct{}) {
+	p.load(s, x)
+	waiting := querySet(1<<len(dst) - 1)
+	if p.spheres != nil {
+		waiting = p.sumSpheres(dst, omit, done)
+	}
+	if waiting != 0 {
+		waiting = p.sumDifferences(dst, waiting, omit, done)
+	}
+	for i := range waiting.all {
+		dst[i] = p.sumOneByOne(i, x.Row(i), omit, done)
 	}
 }
 
-// eachStretch gives take the terms at each placed query, less the highest peak.
-func (p *pass) eachStretch(omit omissions, done <-chan struct{}, take func(query int, terms []asm.Column)) {
-	blocks, run := ints.CeilDiv(p.len(), asm.BlockRows), max(1, runBytes/p.blocks.BlockBytes())
-	p.stretch, p.gaps = scratch.Resize(p.stretch, p.placed.Rows*stretchBlocks), scratch.Resize(p.gaps, p.cols())
-	for first := 0; first < blocks && !closed(done); first += stretchBlocks {
-		length := min(stretchBlocks, blocks-first)
-		for lo := 0; lo < length; lo += run {
-			for i := range p.placed.Rows {
-				p.blocks.Terms(p.stretch[i*stretchBlocks:][lo:min(lo+run, length)], first+lo, p.placed.Row(i), p.gaps)
+// sumDifferences sets the log-densities of some queries, and returns those for which float32 will not do.
+func (p *pass) sumDifferences(dst []float64, queries querySet, omit omissions, done <-chan struct{}) (failed querySet) {
+	var most [passQueries]float64
+	for i := range queries.all {
+		dst[i], most[i] = math.Inf(-1), math.Inf(-1)
+	}
+	p.eachStretch(queries, omit, done, func(query, _ int, terms, ceilings []asm.Column) {
+		if dst[query] = logAdd(dst[query], logSumExp(terms)); p.dim() == 0 {
+			most[query] = dst[query]
+		} else {
+			most[query] = logAdd(most[query], logSumExp(ceilings))
+		}
+	})
+	for i := range queries.all {
+		// Rounding is relative to the fall from the highest peak, and the promise to the result. No term was skipped.
+		slack := most[i] - dst[i] + p.slack(i, -dst[i])
+		if dst[i] += p.highest; !(slack <= trustedError+3*skippedShare+relativeError*math.Abs(dst[i])) {
+			failed |= 1 << i
+		}
+	}
+	return failed
+}
+
+// slack bounds the rounding of a term's sums and, in a shifted frame, that of the query and the mean.
+func (p *pass) slack(query int, fall float64) float64 {
+	if p.radii[query] > farthest {
+		return math.Inf(1)
+	}
+	slack := (roundoff*float64(p.blocks.Roundings()) + lengthError*float64(min(p.dim(), 1))) * math.Abs(fall)
+	if p.spheres != nil {
+		slack += 4 * roundoff * p.radii[query] * math.Sqrt(p.sharpnessOf(p.sigmas[0])*math.Abs(fall))
+	}
+	return slack
+}
+
+// eachStretch gives take the terms of the blocks from first on, less the highest peak, at each of some queries.
+func (p *pass) eachStretch(queries querySet, omit omissions, done <-chan struct{}, take func(query, first int, terms, ceilings []asm.Column)) {
+	blocks, run, room := p.blocks.Blocks(), p.blocksIn(runBytes), p.stretchLength()
+	for first := 0; first < blocks && !closed(done); first += room {
+		length := min(room, blocks-first)
+		for lo := 0; lo < length && !closed(done); lo += run {
+			for i := range queries.all {
+				from, to := i*room+lo, i*room+min(lo+run, length)
+				p.blocks.Terms(p.stretch[from:to], p.ceilings[from:to], first+lo, p.placed.Row(i), p.work)
 			}
 		}
-		for i := range p.placed.Rows {
-			terms := p.stretch[i*stretchBlocks:][:length]
-			for _, id := range omit.of(i) {
-				if block := int(id)/asm.BlockRows - first; block >= 0 && block < length {
-					terms[block][id%asm.BlockRows] = float32(math.Inf(-1))
-				}
-			}
-			take(i, terms)
+		for i := range queries.all {
+			terms, ceilings := p.stretch[i*room:][:length], p.ceilings[i*room:][:length]
+			asm.Omit(terms, first, omit.of(i))
+			asm.Omit(ceilings, first, omit.of(i))
+			take(i, first, terms, ceilings)
 		}
 	}
 }
@@ -145,7 +213,7 @@ func greatest(terms []asm.Column) float32 {
 
 func logSumExp(terms []asm.Column) float64 {
 	top := greatest(terms)
-	if math.IsInf(float64(top), -1) {
+	if math.IsInf(float64(top), 0) {
 		return float64(top)
 	}
 	var shifts, sums asm.Column
@@ -160,35 +228,29 @@ func logSumExp(terms []asm.Column) float64 {
 	return float64(top) + math.Log(total)
 }
 
-// sumOneByOne serves the queries that float32 cannot.
-func (p *pass) sumOneByOne(query []float32, omitted []int32, done <-chan struct{}) float64 {
+// sumOneByOne serves a query that the lanes cannot. They still rule out the terms that do not count.
+func (p *pass) sumOneByOne(query int, x []float32, omit omissions, done <-chan struct{}) float64 {
 	var t tally
 	t.reset(p.depth)
-	for i := 0; i < p.len() && !closed(done); i++ {
-		if !slices.Contains(omitted, int32(i)) {
-			t.add(p.exact(&p.gauge, i, query))
+	cutoff := math.Inf(-1)
+	p.eachStretch(1<<query, nil, done, func(_, first int, _, ceilings []asm.Column) {
+		lo := first * asm.BlockRows
+		for i, ceiling := range asm.Columns(ceilings).Data[:min(p.len()-lo, len(ceilings)*asm.BlockRows)] {
+			if float64(ceiling) < cutoff || slices.Contains(omit.of(query), int32(lo+i)) {
+				continue
+			}
+			t.add(p.exact(&p.gauge, lo+i, x))
+			fall := p.highest - t.floor()
+			cutoff = -fall - 2*p.slack(query, fall)
 		}
-	}
+	})
 	return t.log()
 }
 
-// shareWithin estimates the share of the terms that are within depth of the greatest, for a query like the centres.
-func (s *directSum) shareWithin(depth float64) float64 {
-	p, ids := &pass{directSum: s}, pick.Spread(s.len(), trialQueries)
-	omit, tops := make(omissions, len(ids)), slices.Repeat([]float32{-math.MaxFloat32}, len(ids))
-	p.placed.Resize(len(ids), s.cols())
-	for i, id := range ids {
-		p.place(p.placed.Row(i), s.centres.Row(id))
-		omit[i] = []int32{int32(id)}
+// A querySet has a bit for each of a pass's queries.
+type querySet uint64
+
+func (s querySet) all(yield func(query int) bool) {
+	for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
 	}
-	p.eachStretch(omit, nil, func(query int, terms []asm.Column) { tops[query] = max(tops[query], greatest(terms)) })
-	counted := 0
-	p.eachStretch(omit, nil, func(query int, terms []asm.Column) {
-		for _, term := range asm.Columns(terms).Data {
-			if float64(term) >= float64(tops[query])-depth {
-				counted++
-			}
-		}
-	})
-	return float64(counted) / float64(len(ids)*s.len())
 }

@@ -5,8 +5,8 @@
 // predict each one's shape, and [Mixture] fits a few by expectation-maximisation.
 //
 // A log-density is natural, and within 1e-3 + 1e-5·|value| of what float64 gives for the
-// model's Gaussians, while no spread is over about 1,000σ. It is finite however far the query
-// lies. On one kernel tier it has the same bits alone or in a batch, with any number of workers.
+// model's Gaussians. It is finite however far the query lies. On one kernel tier it has the
+// same bits alone or in a batch, with any number of workers.
 package parzen
 
 import (

@@ -52,6 +52,15 @@ func (f *frame) place(dst, x []float32) (radius float64) {
 	return math.Inf(1)
 }
 
+// placeAll sets dst, which has no gaps, to x as the frame sees it. It reports whether the rows are together within farthest.
+func (f *frame) placeAll(dst, x mat.Matrix) bool {
+	asm.ShiftScale(dst.Block(), x.Block(), f.origin, f.scales)
+	return asm.SquaredDistance(dst.Data, 1, dst.Data, 0, nil) <= farthest*farthest
+}
+
+// sharpnessOf returns h = 1/2σ², in the frame's unit.
+func (f *frame) sharpnessOf(sigma float64) float64 { return 1 / (2 * square(sigma/f.unit)) }
+
 // standardise returns a copy of x in a frame where its values are about 1 in size.
 func standardise(x mat.Matrix) (mat.Matrix, frame, error) {
 	origin, squares := newFrame(x, 1).origin, 0.0

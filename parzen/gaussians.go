@@ -11,8 +11,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -68,18 +68,16 @@ func (g Gaussian) peak() float64 {
 	return math.Log(g.Weight) - (float64(len(g.Mean))*math.Log(2*math.Pi*g.Sigma*g.Sigma)+stretch)/2
 }
 
-// fall returns how far the term at x is below the peak. It works from differences, and so at any offset.
-func (g Gaussian) fall(gauge *atlas.Gauge, x []float32) float64 {
-	variance := g.Sigma * g.Sigma
-	if len(g.Spreads) == 0 {
-		return asm.SquaredDistance(x, 1, g.Mean, 1, nil) / (2 * variance)
+// pick copies some Gaussians, without their neighbours.
+func (g *gaussians) pick(ids []int) gaussians {
+	some := newGaussians(pick.Rows(g.centres, ids), g.dim(), make([]float64, len(ids)))
+	for i, id := range ids {
+		from, to := g.at(id), some.at(i)
+		mat.Copy(to.Directions, from.Directions)
+		copy(to.Spreads, from.Spreads)
+		some.sigmas[i], some.weights[i] = from.Sigma, from.Weight
 	}
-	along, rest, unit := gauge.Split(g.Mean, g.Directions, x)
-	form := rest / variance
-	for j, p := range along {
-		form += square(float64(p)) / (variance + square(float64(g.Spreads[j])))
-	}
-	return form * unit * unit / 2
+	return some
 }
 
 // slice views the Gaussians from lo up to hi, with other weights and no neighbours.

@@ -69,7 +69,7 @@ func (m *Model) reshape(ctx context.Context, sums []float64, omit omissions) err
 	}
 	type buffers struct {
 		pca        atlas.PCA
-		gauge      atlas.Gauge
+		gauge      gauge
 		directions mat.Matrix
 		spreads    []float32
 		others     []int32
@@ -86,7 +86,7 @@ func (m *Model) reshape(ctx context.Context, sums []float64, omit omissions) err
 		}
 		g.Directions, g.Spreads = b.directions, b.spreads
 		err := b.pca.Fit(g.Directions, g.Spreads, g.Mean, m.rows, b.others)
-		values[pair] = g.peak() - math.Log(t.total) - g.fall(&b.gauge, m.rows.Row(list[rank].ID))
+		values[pair] = b.gauge.term(g, g.peak()-math.Log(t.total), m.rows.Row(list[rank].ID))
 		return err
 	})
 	for pair, term := range values {

@@ -14,7 +14,8 @@ func wantReference(t *testing.T, what string, m *Model, r reference, queries mat
 	t.Helper()
 	for i, got := range logDensities(m, queries) {
 		if want := r.logDensity(queries.Row(i)); !(math.Abs(got-want) <= promised(want)) {
-			t.Fatalf("%s: query %d has %.9g, want %.9g", what, i, got, want)
+			t.Errorf("%s, by %T: query %d has %.9g, want %.9g", what, m.summer, i, got, want)
+			return
 		}
 	}
 }
@@ -30,7 +31,7 @@ var layouts = map[string]func(row int, v float32) float32{
 func everySum(t *terms, round bool) []summer {
 	sums := []summer{must(newProductSum(background, t, 0)), must(newDirectSum(background, t, 0))}
 	if round {
-		sums = append(sums, must(newNearSum(background, t, 0)))
+		sums = append(sums, must(newNearSum(background, t, 0)), must(newSphereSum(background, t, 0)))
 	}
 	return sums
 }
@@ -57,12 +58,14 @@ func TestMatchesFloat64(t *testing.T) {
 
 func TestRoundSumsMatchFloat64(t *testing.T) {
 	rows, queries := sheet(seeded(1), 1100, 3, 0.05), sheet(seeded(2), 7, 3, 0.2)
+	copy(queries.Row(5), []float32{2, -2, 1})
+	copy(queries.Row(6), []float32{30, -20, 5})
 	weights := make([]float64, rows.Rows)
 	for i := range weights {
 		weights[i] = math.Pow(10, float64(i%13))
 	}
 	for layout, move := range layouts {
-		for _, sigma := range []float64{0.003, 0.5} {
+		for _, sigma := range []float64{0.003, 0.1, 0.5} {
 			m := fit(mapped(rows, move), Config{Sigma: sigma, Weights: weights})
 			r := referenceOf(m)
 			for _, m.summer = range everySum(m.terms, true) {
@@ -87,7 +90,9 @@ func TestEachTableGetsItsSum(t *testing.T) {
 		want   summer
 	}{
 		"few terms count":    {noise(leastSearched, 8), Config{Sigma: 0.3}, &nearSum{}},
-		"wide Gaussians":     {noise(leastSearched, 3), Config{Sigma: 10}, &productSum{}},
+		"wide Gaussians":     {noise(leastSearched, 3), Config{Sigma: 10}, &directSum{}},
+		"wide and flat ones": {noise(300, 3), Config{Estimator: Manifold, K: 4, Dim: 1, Sigma: 10}, &productSum{}},
+		"a wide table":       {noise(100, 150), Config{Estimator: Manifold, K: 4, Dim: 2, Sigma: 12}, &directSum{}},
 		"a filled space":     {noise(2100, 5), Config{Estimator: Manifold, K: 16, Dim: 5, Sigma: 0.1}, &directSum{}},
 		"a dependent column": {flat, Config{Estimator: Manifold, K: 16, Dim: 5, Sigma: 0.01}, &directSum{}},
 	} {
@@ -177,7 +182,7 @@ func TestLeaveOneOutDropsTheRowsOwnGaussian(t *testing.T) {
 	for _, c := range []struct {
 		rows   int
 		config Config
-	}{{1100, Config{Sigma: 0.002}}, {30, everyKind(0.1)["non-local"]}} {
+	}{{1100, Config{Sigma: 0.002}}, {2100, Config{Sigma: 0.3}}, {30, everyKind(0.1)["non-local"]}} {
 		x := sheet(seeded(1), c.rows, 3, 0.05)
 		m, got := fit(x, c.config), make([]float64, c.rows)
 		got = must(got, m.LeaveOneOut(background, got))

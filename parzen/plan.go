@@ -16,38 +16,54 @@ type summer interface {
 	batch(ctx context.Context, dst []float64, x mat.Matrix, omit omissions, workers int) error
 }
 
-const (
-	// A search pays for leastSearched rows or more, if under searchedShare of them count.
-	leastSearched, searchedShare = 1024, 1. / 128
-	// The ways to sum are compared on trialQueries of the centres.
-	trialQueries = 8
-)
+// A search is not worth its index for fewer than leastSearched rows.
+const leastSearched = 1024
 
-// newSummer picks the quickest way to sum. Only round Gaussians of one σ can be searched for.
+// newSummer picks the quickest way to sum. Round says that the Gaussians have no directions and one σ.
 func newSummer(ctx context.Context, t *terms, round bool, workers int) (summer, error) {
 	slack := t.typicalSlack()
 	trusted, searchable := slack <= trustedError, round && t.len() >= leastSearched
-	if !trusted && t.cols() <= mostDirectCols {
-		s, err := newDirectSum(ctx, t, workers)
-		if err != nil || s != nil && s.pays(slack, searchable) {
+	inLanes, err := trusted && round, error(nil)
+	if !trusted || searchable {
+		inLanes, err = t.lanesPay(ctx, slack, searchable, workers)
+	}
+	if inLanes {
+		newSum := newDirectSum
+		if trusted {
+			newSum = newSphereSum
+		}
+		if s, err := newSum(ctx, t, workers); s != nil || err != nil {
 			return s, err
 		}
 	}
-	if searchable && (!trusted || t.shareThatCounts() < searchedShare) {
+	switch {
+	case err != nil:
+		return nil, err
+	case searchable:
 		return newNearSum(ctx, t, workers)
 	}
 	return newProductSum(ctx, t, workers)
 }
 
-// pays weighs working out all terms in lanes against ruling most out and taking the rest
+// lanesPay weighs working out all terms in lanes against ruling most out and taking the rest
 // one by one. The costs are rough nanoseconds for a term, of which only the ratios matter.
-func (s *directSum) pays(slack float64, searchable bool) bool {
-	values := float64((s.dim() + 1) * s.cols())
-	inLanes, rulingOut, alone := (3+0.35*values)/float64(asm.Lanes()), 0.5+0.15*values/float64(asm.Lanes()), 150+0.3*values
-	if searchable {
-		slack, rulingOut, alone = 0, 0.1, 50
+func (t *terms) lanesPay(ctx context.Context, slack float64, searchable bool, workers int) (bool, error) {
+	const cachedValues = 256 // of a Gaussian, if a block of them is to stay in the nearest cache
+	values, lanes := float64((t.dim()+1)*t.cols()), float64(asm.Lanes())
+	inLanes, rulingOut, alone := (3+0.35*values)/lanes, 0.5+0.15*values/lanes, 150+0.3*values
+	if slack <= trustedError {
+		inLanes = (1 + 0.15*values) / lanes
+	} else if values > cachedValues {
+		inLanes *= 3
 	}
-	return inLanes < rulingOut+alone*s.shareWithin(float64(s.depth)+2*slack)
+	if searchable {
+		slack, rulingOut, alone = 0, 0.1+0.03*values/lanes, 50+0.1*values
+	}
+	if inLanes < rulingOut {
+		return true, nil
+	}
+	share, err := t.shareWithin(ctx, float64(t.depth)+2*slack, workers)
+	return inLanes < rulingOut+alone*share, err
 }
 
 // typicalSlack guesses the bound on the error of products, for most blocks and queries.
@@ -66,25 +82,36 @@ func (t *terms) typicalSlack() float64 {
 	}
 	slices.Sort(radii)
 	slices.Sort(reaches)
-	bound := boundOf(t.cols(), t.dim(), 1/(2*square(sigma/f.unit)), radii[len(radii)*99/100], 0)
+	bound := boundOf(t.cols(), t.dim(), f.sharpnessOf(sigma), radii[len(radii)*99/100], 0)
 	return bound.at(reaches[len(reaches)*3/4])
 }
 
-// shareThatCounts estimates the share of round terms that a tally keeps, for a query like the centres.
-func (t *terms) shareThatCounts() float64 {
-	ids, counted := pick.Spread(t.len(), 16/searchedShare), 0
-	values := make([]float64, len(ids))
-	for _, self := range pick.Spread(len(ids), trialQueries) {
-		for i, id := range ids {
-			values[i] = t.roundPart(id, t.centres.Row(ids[self]), nil)
-		}
-		values[self] = math.Inf(-1)
-		floor := slices.Max(values) - float64(t.depth)
-		for _, v := range values {
-			if v > floor {
+// shareWithin estimates, from a sample, the share of the terms that are within depth of the greatest for a query like the centres.
+func (t *terms) shareWithin(ctx context.Context, depth float64, workers int) (float64, error) {
+	const trialQueries, sampleValues, leastSample, mostSample = 8, 1 << 18, 256, 4096
+	size := min(max(sampleValues/(t.dim()+1)/t.cols(), leastSample), mostSample)
+	s, err := newDirectSum(ctx, newTerms(t.pick(pick.Spread(t.len(), size))), workers)
+	if s == nil {
+		return 0, err
+	}
+	p, ids := new(pass), pick.Spread(s.len(), trialQueries)
+	p.load(s, pick.Rows(s.centres, ids))
+	omit, all := make(omissions, len(ids)), make([][]asm.Column, len(ids))
+	for i, id := range ids {
+		omit[i] = []int32{int32(id)}
+	}
+	p.eachStretch(1<<len(ids)-1, omit, ctx.Done(), func(query, _ int, terms, _ []asm.Column) { all[query] = append(all[query], terms...) })
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	counted := 0
+	for _, terms := range all {
+		floor := max(greatest(terms)-float32(depth), -math.MaxFloat32)
+		for _, term := range asm.Columns(terms).Data {
+			if term >= floor {
 				counted++
 			}
 		}
 	}
-	return float64(counted) / float64(trialQueries*len(ids))
+	return float64(counted) / float64(len(ids)*s.len()), nil
 }

@@ -78,7 +78,7 @@ func newProductSum(ctx context.Context, t *terms, workers int) (*productSum, err
 }
 
 // sharpness returns Gaussian i's h.
-func (s *productSum) sharpness(i int) float64 { return 1 / (2 * square(s.sigmas[i]/s.unit)) }
+func (s *productSum) sharpness(i int) float64 { return s.sharpnessOf(s.sigmas[i]) }
 
 // setFactors returns the distance of Gaussian i from the origin.
 func (s *productSum) setFactors(i int) (radius float64) {

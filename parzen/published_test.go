@@ -3,8 +3,6 @@ package parzen
 import (
 	"math"
 	"testing"
-
-	"github.com/pangolin-ml/pangolin/internal/atlas"
 )
 
 func TestManifoldParzenOnUSPS(t *testing.T) {
@@ -24,7 +22,7 @@ func TestSpansOnUSPSMatchDifferences(t *testing.T) {
 		if s := m.summer.(*productSum); s.spans == nil || !(worstShareOfBound(s, queries.Slice(0, 8)) <= 1) {
 			t.Errorf("with σ = %v the spans are unused, or break their bound", sigma)
 		}
-		var gauge atlas.Gauge
+		var gauge gauge
 		for row, got := range logDensities(m, queries.Slice(0, 60)) {
 			want := math.Inf(-1)
 			for i := range m.Len() {

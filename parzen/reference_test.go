@@ -24,22 +24,19 @@ func widen(x []float32) []float64 {
 }
 
 // newNormal returns the Gaussian whose covariance is noise·I plus the sum of ffᵀ over the factors.
+// It rotates each into the Cholesky factor, since a thin Gaussian's noise would be lost in the sum.
 func newNormal(weight float64, mean []float64, noise float64, factors [][]float64) normal {
 	lower := make([][]float64, len(mean))
 	for i := range lower {
-		lower[i] = make([]float64, i+1)
-		for j := range lower[i] {
-			v := 0.0
-			for _, f := range factors {
-				v += f[i] * f[j]
-			}
-			for k := range j {
-				v -= lower[i][k] * lower[j][k]
-			}
-			if i == j {
-				lower[i][j] = math.Sqrt(v + noise)
-			} else {
-				lower[i][j] = v / lower[j][j]
+		lower[i] = append(make([]float64, i), math.Sqrt(noise))
+	}
+	for _, f := range factors {
+		f = slices.Clone(f)
+		for j := range f {
+			length := math.Hypot(lower[j][j], f[j])
+			cos, sin := lower[j][j]/length, f[j]/length
+			for i := j; i < len(f); i++ {
+				lower[i][j], f[i] = cos*lower[i][j]+sin*f[i], cos*f[i]-sin*lower[i][j]
 			}
 		}
 	}

@@ -20,6 +20,8 @@ func everyPath(do func(name string, x mat.Matrix, c Config)) {
 		do(name, sheet(seeded(1), 70, 4, 0.05), c)
 	}
 	do("search", sheet(seeded(1), leastSearched, 8, 0.05), Config{Sigma: 0.003})
+	do("differences", sheet(seeded(1), 70, 4, 0.05), Config{Sigma: 0.003})
+	do("float64", plane(70, 4, 2), Config{Estimator: Manifold, K: 5, Dim: 2, Sigma: 1e-6})
 	do("products", sheet(seeded(1), 70, 4, 0.05), everyKind(2)["manifold"])
 	do("spans", sheet(seeded(1), 20, 100, 0.1), Config{Estimator: Manifold, K: 6, Dim: 6, Sigma: 0.3})
 }

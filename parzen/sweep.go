@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
-	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -20,7 +19,7 @@ type sweep struct {
 	placed mat.Matrix
 	block  mat.Matrix // of terms
 	along  mat.Matrix
-	gauge  atlas.Gauge
+	gauge  gauge
 	spanMixer
 }
 
@@ -51,6 +50,7 @@ type fold struct {
 func (w *sweep) run(s *productSum, dst []float64, x mat.Matrix, omit omissions, done <-chan struct{}) {
 	w.productSum = s
 	w.load(x, omit)
+	w.gauge.reserve(w.cols(), w.dim())
 	defer w.release()
 	if w.spans != nil {
 		w.estimateRound(done)

@@ -2,9 +2,9 @@ package parzen
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
-	"github.com/pangolin-ml/pangolin/internal/atlas"
 )
 
 // terms holds Gaussians with what every way of summing them needs.
@@ -19,15 +19,17 @@ func newTerms(g gaussians) *terms {
 	t := &terms{gaussians: g, total: sum(g.weights), peaks: make([]float64, g.len()), depth: depthFor(g.len())}
 	logTotal := math.Log(t.total)
 	for i := range t.peaks {
-		t.peaks[i] = g.at(i).peak() - logTotal
+		if i > 0 && g.dim() == 0 && g.weights[i] == g.weights[i-1] && g.sigmas[i] == g.sigmas[i-1] {
+			t.peaks[i] = t.peaks[i-1]
+		} else {
+			t.peaks[i] = g.at(i).peak() - logTotal
+		}
 	}
 	return t
 }
 
 // exact returns term i at x.
-func (t *terms) exact(gauge *atlas.Gauge, i int, x []float32) float64 {
-	return t.peaks[i] - t.at(i).fall(gauge, x)
-}
+func (t *terms) exact(m *gauge, i int, x []float32) float64 { return m.term(t.at(i), t.peaks[i], x) }
 
 // roundPart returns what term i at x would be without its directions. It starts to fetch next, which may be nil.
 func (t *terms) roundPart(i int, x, next []float32) float64 {
@@ -42,6 +44,13 @@ func (o omissions) of(query int) []int32 {
 		return nil
 	}
 	return o[query]
+}
+
+// within returns those of a query's omissions that are from lo up to hi.
+func (o omissions) within(query, lo, hi int) []int32 {
+	first, _ := slices.BinarySearch(o.of(query), int32(lo))
+	end, _ := slices.BinarySearch(o.of(query), int32(hi))
+	return o.of(query)[first:end]
 }
 
 func (o omissions) slice(lo, hi int) omissions {

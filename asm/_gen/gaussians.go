@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 // Integer registers of the Gaussians' kernel. A group's direction i is read through firstDirection+i.
 const (
 	blockCursor reg = iota + 1
@@ -9,10 +11,14 @@ const (
 	gapCursor
 	gapsLeft
 	directionsLeft
+	ceilingCursor
 	firstDirection
 )
 
 const columnBytes = 4 * blockRows
+
+// restRun squares are summed before they join the others, as in package asm.
+const restRun = 32
 
 // A strip is as many of a block's lanes as one pass takes. Package asm knows its width.
 type strip struct {
@@ -25,6 +31,7 @@ func stripVectors(t traits) int { return min(blockRows/t.lanes, t.vectors/8) }
 
 // emitGaussians writes Gaussians.Terms, for one strip of each block. The gaps
 // z = q − mean wait in memory, while groups of directions take their parts out.
+// After them wait the sums for Doubt: the slope, and then the size.
 func emitGaussians(m isa) {
 	out, n := m.listing(), stripVectors(m.traits())
 	s := strip{m, vecs(0, n), vecs(vec(n), n), vecs(vec(2*n), 2*n)}
@@ -32,6 +39,7 @@ func emitGaussians(m isa) {
 	m.loadField(blockCursor, "gaussiansCall_blocks")
 	m.loadField(blocksLeft, "gaussiansCall_count")
 	m.loadField(termCursor, "gaussiansCall_terms")
+	m.loadField(ceilingCursor, "gaussiansCall_ceilings")
 	block := out.newLabel("block")
 	out.label(block)
 	m.loadAll(s.terms, blockCursor)
@@ -50,8 +58,26 @@ func emitGaussians(m isa) {
 	s.addRest()
 	storeAll(m, s.terms, termCursor)
 	m.addConst(termCursor, columnBytes)
+	round := out.newLabel("round")
+	m.loadField(directionsLeft, "gaussiansCall_dim")
+	m.jumpIfBelow(directionsLeft, 1, round)
+	s.storeCeilings()
+	out.label(round)
 	m.countDown(blocksLeft, block)
 	m.end()
+}
+
+// apply computes dst = a op b, vector by vector. B may be a single one.
+func (s strip) apply(op opcode, dst, a, b []vec) {
+	for j, v := range dst {
+		s.m.compute(op, v, []vec{a[j], b[j%len(b)]}, 0)
+	}
+}
+
+func (s strip) zero(dst []vec) {
+	for _, v := range dst {
+		s.m.zero(v)
+	}
 }
 
 func (s strip) mulAdd(sums, a, b []vec) {
@@ -90,6 +116,10 @@ func (s strip) setGaps() {
 		m.addConst(queryCursor, 4)
 		m.addConst(blockCursor, columnBytes)
 	})
+	s.zero(s.gaps)
+	storeAll(m, s.gaps, gapCursor)
+	m.addConst(gapCursor, columnBytes)
+	storeAll(m, s.gaps, gapCursor)
 }
 
 // takeOut finds the coordinates along some directions, adds their weighted squares, and subtracts them from the gaps.
@@ -114,37 +144,76 @@ func (s strip) takeOut(height int) {
 		})
 	}
 	for i := range height {
-		for _, v := range s.sums(i) {
-			m.zero(v)
-		}
+		s.zero(s.sums(i))
 	}
 	pass("along", func(along, direction []vec) { s.mulAdd(along, direction, s.gaps) }, func() {})
-	m.zero(s.gaps[0])
+	m.loadAll(s.gaps, gapCursor)
 	for i := range height {
-		weights := s.pair(i)
-		m.loadAll(weights, firstDirection+reg(i))
-		for j, along := range s.sums(i) {
-			m.compute(opMul, weights[j], []vec{weights[j], along}, 0)
-			m.compute(opMulAdd, s.terms[j], []vec{weights[j], along, s.terms[j]}, 0)
-			m.compute(opSub, along, []vec{s.gaps[0], along}, 0)
-		}
+		weighted := s.pair(i)
+		m.loadAll(weighted, firstDirection+reg(i))
+		s.apply(opMul, weighted, weighted, s.sums(i))
+		s.mulAdd(s.terms, weighted, s.sums(i))
+		s.mulAdd(s.gaps, weighted, weighted)
 	}
+	storeAll(m, s.gaps, gapCursor)
+	m.addConst(gapCursor, columnBytes)
+	m.loadAll(s.gaps, gapCursor)
+	s.zero(s.pair(0))
+	for i := range height {
+		s.mulAdd(s.gaps, s.sums(i), s.sums(i))
+		s.apply(opSub, s.sums(i), s.pair(0), s.sums(i))
+	}
+	storeAll(m, s.gaps, gapCursor)
 	pass("subtract", func(along, direction []vec) { s.mulAdd(s.gaps, direction, along) }, func() { storeAll(m, s.gaps, gapCursor) })
 	m.move(blockCursor, firstDirection+reg(height-1))
 	m.addConst(blockCursor, columnBytes)
 }
 
-// addRest adds the weighted square of what is left of the gaps.
+// addRest adds the weighted square of what is left of the gaps. It leaves that square in the first sums, and its weight in the first pair.
 func (s strip) addRest() {
-	squares := s.sums(0)
-	for _, v := range squares {
-		s.m.zero(v)
-	}
-	s.eachGap("rest", func() {
-		s.m.loadAll(s.gaps, gapCursor)
-		s.mulAdd(squares, s.gaps, s.gaps)
-	})
-	s.m.loadAll(s.pair(0), blockCursor)
+	const runLeft = directionsLeft
+	m, out, squares, part := s.m, s.m.listing(), s.sums(0), s.sums(1)
+	run, loop := out.newLabel("run"), out.newLabel("rest")
+	s.zero(squares)
+	m.loadField(gapCursor, "gaussiansCall_gaps")
+	m.loadField(gapsLeft, "gaussiansCall_cols")
+	out.label(run)
+	s.zero(part)
+	m.set(runLeft, restRun)
+	m.jumpIfAtLeast(gapsLeft, restRun, loop)
+	m.move(runLeft, gapsLeft)
+	out.label(loop)
+	m.loadAll(s.gaps, gapCursor)
+	s.mulAdd(part, s.gaps, s.gaps)
+	m.addConst(gapCursor, columnBytes)
+	m.countDown(runLeft, loop)
+	s.apply(opAdd, squares, squares, part)
+	m.addConst(gapsLeft, -restRun)
+	m.jumpIfAtLeast(gapsLeft, 1, run)
+	m.loadAll(s.pair(0), blockCursor)
 	s.mulAdd(s.terms, s.pair(0), squares)
-	s.m.addConst(blockCursor, columnBytes)
+	m.addConst(blockCursor, columnBytes)
+}
+
+// storeCeilings adds Doubt to the terms, from what addRest left.
+func (s strip) storeCeilings() {
+	m, weight, factor := s.m, s.pair(0), s.pair(1)[:1]
+	squares, slope, size := s.sums(0), s.sums(1), s.sums(2)
+	m.loadAll(slope, gapCursor)
+	m.addConst(gapCursor, columnBytes)
+	m.loadAll(size, gapCursor)
+	s.apply(opAdd, size, size, squares)
+	s.apply(opMul, squares, squares, weight)
+	s.mulAdd(slope, squares, weight)
+	s.apply(opMul, slope, slope, size)
+	s.apply(opMul, size, size, weight)
+	for _, v := range slope {
+		m.compute(opSqrt, v, []vec{v}, 0)
+	}
+	m.broadcastField(factor[0], "gaussiansCall_ofSlope")
+	s.mulAdd(s.terms, slope, slices.Repeat(factor, len(slope)))
+	m.broadcastField(factor[0], "gaussiansCall_ofWeight")
+	s.mulAdd(s.terms, size, slices.Repeat(factor, len(size)))
+	storeAll(m, s.terms, ceilingCursor)
+	m.addConst(ceilingCursor, columnBytes)
 }

@@ -43,6 +43,7 @@ func generate() map[string][]byte {
 			emitTranspose(m)
 			emitDots(m)
 			emitGaussians(m)
+			emitSpheres(m)
 			emitPeak(m)
 			emitSearch(m.(searchISA))
 			for _, k := range kernels {
