@@ -55,12 +55,15 @@ func newCells(ctx context.Context, g *segment, workers int) (cells, error) {
 	}
 	return c, par.Each(ctx, workers, len(c), func(i, _ int) error {
 		f, err := newFilter(ctx, g.subset(members[i]), 1)
+		if err != nil {
+			return err
+		}
 		inPart := make([]int32, f.rows)
 		for j := range inPart {
 			inPart[j] = members[i][f.row(j)]
 		}
 		c[i].filter, c[i].seed, f.members = f, seeds[i], inPart
-		return err
+		return nil
 	})
 }
 

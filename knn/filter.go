@@ -197,12 +197,13 @@ func allowance(wanted, rows int) int {
 // encode rounds each active trail's query, into the code that codeOf gives for its projection.
 func (w *sifting) encode(v *sieve, codeOf func(t *trail, y []float32) *asm.Code) {
 	for trails := range slices.Chunk(w.active, encodedAtOnce) {
-		w.encoder.project(v.projection, len(trails), func(i int) ([]float32, float64) { return trails[i].query, trails[i].scale })
+		w.encoder.place(v.frame, len(trails), func(i int) ([]float32, float64) { return trails[i].query, trails[i].scale })
+		projected := w.encoder.project(v.projection)
 		for i, t := range trails {
-			y := w.encoder.y.Row(i)
+			y := projected.Row(i)
 			code := codeOf(t, y)
 			code.RoundQuery(y)
-			code.Slack += w.encoder.drifts[i]
+			code.Slack += w.encoder.drift(v.projection, i)
 		}
 	}
 }

@@ -17,21 +17,22 @@ func newFilter(ctx context.Context, g *segment, workers int) (*filter, error) {
 	}
 	typical, frame := typicalRows(g, count)
 
-	var basis mat.Matrix
-	var err error
-	if narrowPays {
-		basis, err = chooseBasis(ctx, frame.sample(g, typical), rows, workers)
-	}
 	f, wideCodes := &filter{rows: rows, gain: frame.unit}, asm.NewCodes
-	if err == nil && basis.Rows > 0 {
-		f.gain, wideCodes = f.gain*stretchOf(basis), asm.NewRowCodes
-		if f.guide, f.members, err = newGuide(ctx, g, frame, basis, workers); err == nil {
-			f.narrow, err = newSieve(ctx, g, f.members, newProjection(frame, basis), asm.NewCodes, workers)
+	if narrowPays {
+		basis, err := chooseBasis(ctx, frame.sample(g, typical), rows, workers)
+		if err == nil && basis.Rows > 0 {
+			f.gain, wideCodes = f.gain*stretchOf(basis), asm.NewRowCodes
+			f.narrow = &sieve{newProjection(frame, basis), asm.NewCodes(rows, basis.Rows)}
+			f.guide, f.members, err = newGuide(ctx, g, frame, basis, workers)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	if err == nil {
-		f.wide, err = newSieve(ctx, g, f.members, newProjection(frame, mat.Matrix{}), wideCodes, workers)
-	}
-	f.offset = f.gain * g.metric.narrowingError()
-	return f, err
+	f.wide, f.offset = &sieve{newProjection(frame, mat.Matrix{}), wideCodes(rows, cols)}, f.gain*g.metric.narrowingError()
+	return f, frame.eachBlock(ctx, g, f.members, workers, func(lo int, e *encoder) {
+		if f.wide.fill(lo, e); f.narrow != nil {
+			f.narrow.fill(lo, e)
+		}
+	})
 }

@@ -41,7 +41,7 @@ const guideCols, leafRows = widthStep, 4 * asm.FilterStep
 // newGuide also returns g's rows in its order.
 func newGuide(ctx context.Context, g *segment, f *frame, basis mat.Matrix, workers int) (guide, []int32, error) {
 	v, y := newProjection(f, basis.Slice(0, guideCols)), mat.New(g.rows.Rows, guideCols)
-	err := v.eachBlock(ctx, g, nil, workers, func(lo int, e *encoder) { mat.Copy(y.Slice(lo, lo+e.y.Rows), e.y) })
+	err := f.eachBlock(ctx, g, nil, workers, func(lo int, e *encoder) { mat.Copy(y.Slice(lo, lo+e.placed.Rows), e.project(v)) })
 	keys, order := make([]keyed, y.Rows), make([]int32, y.Rows)
 	for row := range keys {
 		keys[row] = keyRow(0, row)

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -50,7 +51,7 @@ func restore(ctx context.Context, rows mat.Matrix, ids idList, nextID int, confi
 		return nil, fmt.Errorf("%w: the data has no columns", ErrShape)
 	}
 	x := &Index{config: config, store: &store{cols: rows.Cols}}
-	if err := x.checkNew(rows, new(snapshot)); err != nil {
+	if err := x.checkNew(ctx, rows, new(snapshot)); err != nil {
 		return nil, err
 	}
 	var parts []part
@@ -71,11 +72,16 @@ func restore(ctx context.Context, rows mat.Matrix, ids idList, nextID int, confi
 	return x, nil
 }
 
-func (x *Index) checkNew(rows mat.Matrix, s *snapshot) error {
+func (x *Index) checkNew(ctx context.Context, rows mat.Matrix, s *snapshot) error {
 	if rows.Rows > MaxRows-countLive(s.parts) || rows.Rows > math.MaxInt-s.nextID {
 		return fmt.Errorf("%w: no room for %d more rows; an index holds at most %d", ErrShape, rows.Rows, MaxRows)
 	}
-	return x.config.Metric.checkRows("the data", rows, x.cols)
+	if err := check.Shape("the data", rows, rows.Rows, x.cols); err != nil {
+		return err
+	}
+	return tryEachRun(ctx, x.config.Workers, rows, 1, func(lo, hi, _ int) error {
+		return x.config.Metric.checkValues(rows.Slice(lo, hi), lo)
+	})
 }
 
 // WithWorkers returns a view of the index with another cap on its threads, and
@@ -117,7 +123,7 @@ func (x *Index) Add(ctx context.Context, rows mat.Matrix) (firstID int, err erro
 	x.writer.Lock()
 	defer x.writer.Unlock()
 	old := x.current.Load()
-	if err := x.checkNew(rows, old); err != nil || rows.Rows == 0 {
+	if err := x.checkNew(ctx, rows, old); err != nil || rows.Rows == 0 {
 		return old.nextID, err
 	}
 	parts := append(slices.Clone(old.parts), part{segment: &segment{rows: rows, ids: idList{first: old.nextID}}})

@@ -40,17 +40,14 @@ func (m Metric) squaredLimit(radius float64) float64 {
 	return 2 * radius * wideRounding
 }
 
-// checkRows returns an error unless x has the given width and the metric can measure each row.
-func (m Metric) checkRows(name string, x mat.Matrix, cols int) error {
-	if err := check.Shape(name, x, x.Rows, cols); err != nil {
-		return err
-	}
-	if err := check.Finite(x); err != nil {
+// checkValues returns an error unless the metric can measure each row of x, whose first has the given number.
+func (m Metric) checkValues(x mat.Matrix, firstRow int) error {
+	if err := check.FiniteFrom(x, firstRow); err != nil {
 		return err
 	}
 	for i := 0; m == Cosine && i < x.Rows; i++ {
 		if allZero(x.Row(i)) {
-			return fmt.Errorf("%w: row %d is all zeros, and so has no cosine with another", ErrValue, i)
+			return fmt.Errorf("%w: row %d is all zeros, and so has no cosine with another", ErrValue, firstRow+i)
 		}
 	}
 	return nil

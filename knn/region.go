@@ -102,8 +102,9 @@ func (f *filter) regions() int {
 
 func (f *filter) locate(regions []int32, s *searcher) {
 	e := &s.sifting.encoder
-	e.project(f.narrow.projection, len(s.group), func(i int) ([]float32, float64) { return s.group[i].query, s.group[i].scale })
+	e.place(f.narrow.frame, len(s.group), func(i int) ([]float32, float64) { return s.group[i].query, s.group[i].scale })
+	y := e.project(f.narrow.projection)
 	for i := range s.group {
-		regions[i] = int32(f.guide.narrowDown(e.y.Row(i), f.rows, leafRows).lo / asm.FilterStep)
+		regions[i] = int32(f.guide.narrowDown(y.Row(i), f.rows, leafRows).lo / asm.FilterStep)
 	}
 }

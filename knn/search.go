@@ -71,7 +71,10 @@ func (x *Index) Reduce(r Reducer, query []float32) error {
 }
 
 func (x *Index) checkQueries(queries mat.Matrix) error {
-	return x.config.Metric.checkRows("the query", queries, x.cols)
+	if err := check.Shape("the query", queries, queries.Rows, x.cols); err != nil {
+		return err
+	}
+	return x.config.Metric.checkValues(queries, 0)
 }
 
 // SearchBatch is Search for each row of queries.

@@ -29,10 +29,17 @@ const valuesPerTask = 1 << 18
 
 // eachRun calls do, in parallel, for runs of rows that start on multiples of step.
 func eachRun(ctx context.Context, workers int, x mat.Matrix, step int, do func(lo, hi, worker int)) error {
+	return tryEachRun(ctx, workers, x, step, func(lo, hi, worker int) error {
+		do(lo, hi, worker)
+		return nil
+	})
+}
+
+// tryEachRun is eachRun for work that can fail. It returns the first run's error.
+func tryEachRun(ctx context.Context, workers int, x mat.Matrix, step int, do func(lo, hi, worker int) error) error {
 	run := step * max(1, valuesPerTask/step/x.Cols)
 	return par.Each(ctx, workers, ints.CeilDiv(x.Rows, run), func(task, worker int) error {
-		do(task*run, min((task+1)*run, x.Rows), worker)
-		return nil
+		return do(task*run, min((task+1)*run, x.Rows), worker)
 	})
 }
 

@@ -51,12 +51,12 @@ func newProjection(f *frame, basis mat.Matrix) *projection {
 	return &projection{f, &packed, basis.Rows, 1.1 * roundoff * float64(basis.Cols+2) * math.Sqrt(float64(basis.Rows))}
 }
 
-// eachBlock projects g's rows, in the given order or else their own. It hands take a block at a time, from any thread.
-func (v *projection) eachBlock(ctx context.Context, g *segment, order []int32, workers int, take func(lo int, e *encoder)) error {
+// eachBlock places g's rows, in the given order or else their own. It hands take a block at a time, from any thread.
+func (f *frame) eachBlock(ctx context.Context, g *segment, order []int32, workers int, take func(lo int, e *encoder)) error {
 	encoders := make([]encoder, par.Workers(workers))
 	return eachRun(ctx, workers, g.rows, asm.FilterStep, func(lo, hi, worker int) {
 		for ; lo < hi; lo += asm.FilterStep {
-			encoders[worker].project(v, min(hi-lo, asm.FilterStep), func(i int) ([]float32, float64) {
+			encoders[worker].place(f, min(hi-lo, asm.FilterStep), func(i int) ([]float32, float64) {
 				row := listed(order, lo+i)
 				return g.rows.Row(row), g.scale(row)
 			})
@@ -78,17 +78,14 @@ type sieve struct {
 	codes *asm.Codes
 }
 
-// newSieve returns a sieve of g's rows, in the given order or else their own.
-func newSieve(ctx context.Context, g *segment, order []int32, v *projection, newCodes func(rows, width int) *asm.Codes, workers int) (*sieve, error) {
-	codes := newCodes(g.rows.Rows, v.width)
-	return &sieve{v, codes}, v.eachBlock(ctx, g, order, workers, func(lo int, e *encoder) {
-		var code asm.Code
-		for i, drift := range e.drifts {
-			code.RoundRow(e.y.Row(i))
-			code.Slack += drift
-			codes.Set(lo+i, &code)
-		}
-	})
+// fill sets the codes of the rows that e has placed, from row lo on.
+func (v *sieve) fill(lo int, e *encoder) {
+	y := e.project(v.projection)
+	for i := range y.Rows {
+		e.code.RoundRow(y.Row(i))
+		e.code.Slack += e.drift(v.projection, i)
+		v.codes.Set(lo+i, &e.code)
+	}
 }
 
 // runRows returns the length of a run that has at most so many rows and bytes of codes.
@@ -99,28 +96,34 @@ func (v *sieve) runRows(rows, bytes int) int {
 // An encoder takes a few rows as far as their rounding.
 type encoder struct {
 	placed, projected mat.Matrix
-
-	y      mat.Matrix // one of those two
-	drifts []float32  // bounds on the error in each row of y
+	squares           []float32 // of the placed rows' lengths
+	code              asm.Code
 }
 
-func (e *encoder) project(v *projection, n int, row func(i int) (x []float32, scale float64)) {
-	e.placed.Resize(n, len(v.centre))
+func (e *encoder) place(f *frame, n int, row func(i int) (x []float32, scale float64)) {
+	e.placed.Resize(n, len(f.centre))
 	for i := range n {
 		x, scale := row(i)
-		v.place(e.placed.Row(i), x, scale)
+		f.place(e.placed.Row(i), x, scale)
 	}
-	e.drifts = scratch.Resize(e.drifts, n)
-	clear(e.drifts)
-	asm.AddRowDots(e.drifts, e.placed.Block(), e.placed.Block())
-	for i, square := range e.drifts {
-		e.drifts[i] = roundUp(v.drift * math.Sqrt(float64(square)))
+	e.squares = scratch.Resize(e.squares, n)
+	clear(e.squares)
+	asm.AddRowDots(e.squares, e.placed.Block(), e.placed.Block())
+}
+
+// project returns the y of the placed rows.
+func (e *encoder) project(v *projection) mat.Matrix {
+	if v.basis == nil {
+		return e.placed
 	}
-	if e.y = e.placed; v.basis != nil {
-		e.projected.Resize(n, v.width)
-		v.basis.Affine(e.projected, e.placed, nil, asm.Linear)
-		e.y = e.projected
-	}
+	e.projected.Resize(e.placed.Rows, v.width)
+	v.basis.Affine(e.projected, e.placed, nil, asm.Linear)
+	return e.projected
+}
+
+// drift bounds the error in the ith row of y.
+func (e *encoder) drift(v *projection, i int) float32 {
+	return roundUp(v.drift * math.Sqrt(float64(e.squares[i])))
 }
 
 // stretchOf bounds how much a nearly orthonormal basis can lengthen a vector,

@@ -39,13 +39,9 @@ func newTree(ctx context.Context, g *segment, rows []int, workers int) (*tree, e
 	t := &tree{cols: g.rows.Cols, metric: g.metric, leaves: make([][fanOut]int32, ints.CeilDiv(len(keys), fanOut))}
 	t.addLevel(len(keys))
 	err := eachRun(ctx, workers, mat.Matrix{Rows: len(keys), Cols: t.cols}, fanOut, func(lo, hi, _ int) {
-		for i := lo; i < hi; i++ {
-			row := keys[i].row()
-			t.leaves[i/fanOut][i%fanOut] = int32(row)
-			leaf, _ := t.block(0, i/fanOut)
-			for j := range leaf {
-				leaf[j][i%fanOut] = g.value(row, j)
-			}
+		room := mat.New(fanOut, t.cols)
+		for ; lo < hi; lo += fanOut {
+			t.fillLeaf(lo/fanOut, g, keys[lo:min(lo+fanOut, hi)], room)
 		}
 	})
 	for count := len(keys); count > fanOut && err == nil; {
@@ -58,6 +54,24 @@ func newTree(ctx context.Context, g *segment, rows []int, workers int) (*tree, e
 		})
 	}
 	return t, err
+}
+
+// fillLeaf gathers the rows before it turns them into columns, so that their trips to memory overlap.
+func (t *tree) fillLeaf(number int, g *segment, keys []keyed, room mat.Matrix) {
+	rows := t.leaves[number][:len(keys)]
+	for i, k := range keys {
+		rows[i] = int32(k.row())
+	}
+	mat.Gather(room.Slice(0, len(rows)), g.rows, rows)
+	for i := 0; g.scales != nil && i < len(rows); i++ {
+		narrow(room.Row(i), room.Row(i), g.scales[rows[i]])
+	}
+	leaf, _ := t.block(0, number)
+	for j := range leaf {
+		for i := range rows {
+			leaf[j][i] = room.Data[i*t.cols+j]
+		}
+	}
 }
 
 func (t *tree) addLevel(count int) {
