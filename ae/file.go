@@ -108,7 +108,7 @@ func loadNetwork(f *modelfile.File, c *Config) (network, error) {
 			l.Weights = net[plan.tiedTo].Weights
 			continue
 		}
-		w, err := f.MatrixOf(tensorName(i, len(c.Hidden), "weight"), plan.units, plan.inputs)
+		w, err := f.Viewing().MatrixOf(tensorName(i, len(c.Hidden), "weight"), plan.units, plan.inputs)
 		if err != nil {
 			return nil, err
 		}

@@ -94,7 +94,7 @@ func loadImported(f *modelfile.File) (*Model, error) {
 	}
 	layers := make([]linear, len(s.Layers))
 	for i := range layers {
-		weight, errWeight := f.Matrix(tensorName(i, s.EncoderLayers, "weight"))
+		weight, errWeight := f.Viewing().Matrix(tensorName(i, s.EncoderLayers, "weight"))
 		bias, errBias := f.Vector(tensorName(i, s.EncoderLayers, "bias"))
 		if err := cmp.Or(errWeight, errBias); err != nil {
 			return nil, err

@@ -78,7 +78,7 @@ func loadNetwork(f *modelfile.File, c *Config, cols int) (nn.Network, error) {
 	widths := c.widths(cols)
 	net := make(nn.Network, len(widths)-1)
 	for i := range net {
-		weights, weightsErr := f.MatrixOf(tensorName(i, "weight"), widths[i+1], widths[i])
+		weights, weightsErr := f.Viewing().MatrixOf(tensorName(i, "weight"), widths[i+1], widths[i])
 		bias, biasErr := f.VectorOf(tensorName(i, "bias"), widths[i+1])
 		if err := cmp.Or(weightsErr, biasErr); err != nil {
 			return nil, err

@@ -59,7 +59,7 @@ func FromFile(f *modelfile.File, workers int) (*Model, error) {
 	}
 	var net nn.Network
 	for i, name := range activations {
-		w, err := f.Matrix(tensorName(i, "weight"))
+		w, err := f.Viewing().Matrix(tensorName(i, "weight"))
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,7 @@
 //
 // Setters cannot fail: [File.Encode] reports the first mistake. They copy what
 // they are given, but for matrices, which may be large. Getters return copies,
-// unless the file came from [Adopt]. The checksum guards against accidents,
+// unless the file came from [Adopt] or [File.Viewing]. The checksum guards against accidents,
 // not forgery, so a loader still checks that the shapes it reads agree.
 package modelfile
 
@@ -96,6 +96,13 @@ func (f *File) Matrix(name string) (mat.Matrix, error) {
 		return mat.Of(t.Shape[0], t.Shape[1], t.SharedFloat32s()), nil
 	}
 	return mat.Of(t.Shape[0], t.Shape[1], t.Float32s()), nil
+}
+
+// Viewing returns f with matrices that are views of its bytes, for a loader that keeps none of them.
+func (f *File) Viewing() *File {
+	viewing := *f
+	viewing.adopted = true
+	return &viewing
 }
 
 // SetVector stores v as a float32 tensor of one dimension.
