@@ -115,17 +115,21 @@ func (m *Model) own(all []int) filler {
 
 // serve delivers the k nearest rows of each query, from any of the threads.
 func (m *Model) serve(ctx context.Context, queries, k int, fill filler, deliver func(query int, nearest []knn.Neighbor, w *worker)) error {
-	var r round
+	r, reused := m.rounds.Get().(*round)
+	if !reused {
+		r = new(round)
+	}
+	defer m.rounds.Put(r)
 	length := m.shortlistLength(k)
 	size := max(1, min(roundValues/m.rows.Cols/(1+m.queryTangents()), roundPairs/length))
 	for i, rounds := 0, ints.CeilDiv(queries, size); i < rounds; i++ {
 		lo, hi := par.Split(queries, rounds, i)
 		r.queries.Resize(hi-lo, m.rows.Cols)
 		r.planes.Resize((hi-lo)*m.queryTangents(), m.rows.Cols)
-		if err := fill(ctx, &r, lo, length); err != nil {
+		if err := fill(ctx, r, lo, length); err != nil {
 			return err
 		}
-		if err := m.rank(ctx, &r, k, func(i int, nearest []knn.Neighbor, w *worker) { deliver(lo+i, nearest, w) }); err != nil {
+		if err := m.rank(ctx, r, k, func(i int, nearest []knn.Neighbor, w *worker) { deliver(lo+i, nearest, w) }); err != nil {
 			return err
 		}
 		m.report(hi, queries)

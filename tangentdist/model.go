@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/pangolin-ml/pangolin/internal/check"
 	"github.com/pangolin-ml/pangolin/internal/par"
@@ -26,6 +27,7 @@ type Model struct {
 	labels  []int
 	classes int
 	workers scratch.Pool[worker]
+	rounds  sync.Pool // which are too large to keep across collections
 }
 
 // A worker is the working memory of one goroutine.
