@@ -17,6 +17,8 @@ func init() {
 			func(v []float64) { v[0] = min(v[0], v[1]) }},
 		kernelCase{"AddColumnExps", "cbc", func(o []Block) { AddColumnExps(o[0].Data, o[1], o[2].Data) },
 			func(v []float64) { v[0] += math.Exp(v[1] - v[2]) }},
+		kernelCase{"AddScaledColumnExps", "cbc", func(o []Block) { AddScaledColumnExps(o[0].Data, o[1], o[2].Data, 0.5) },
+			func(v []float64) { v[0] += math.Exp((v[1] - v[2]) / 2) }},
 	)
 }
 
@@ -34,15 +36,6 @@ func TestAddColumnExpsOverItsRange(t *testing.T) {
 			}
 		}
 	})
-}
-
-// setAll fills g's blocks from a row for each Gaussian, or dim rows of the directions.
-func (g *Gaussians) setAll(peaks []float32, means, directions, weights Block) {
-	for lo := 0; lo < len(peaks); lo += BlockRows {
-		n := min(BlockRows, len(peaks)-lo)
-		part := func(b Block, each int) Block { return Block{n * each, b.Cols, b.Stride, b.Data[lo*each*b.Stride:]} }
-		g.Set(lo/BlockRows, peaks[lo:lo+n], part(means, 1), part(directions, g.dim), part(weights, 1))
-	}
 }
 
 func TestGaussiansTerms(t *testing.T) {
@@ -80,15 +73,20 @@ func TestGaussiansTerms(t *testing.T) {
 				}
 				doubts[i] = Doubt(dim, size, slope, float64(weight[dim]))
 			}
-			g.setAll(peaks, means, directions, weights)
+			g.Set(0, peaks[0], means.Data[:cols], Block{dim, cols, cols, directions.Data}, weights.Data[:dim+1])
+			g.SetRun(1, peaks[1:], means.from(1), directions.from(dim), weights.from(1))
 			terms, ceilings := guarded(arenas[2], p, make([]Column, blocks)), guarded(arenas[3], p, make([]Column, blocks))
-			g.Terms(terms, ceilings, 0, query, guarded(arenas[4], p, make([]Column, g.Work())))
+			gaps, alone := guarded(arenas[4], p, make([]Column, cols)), make([]Column, blocks)
+			g.TermsAndCeilings(terms, ceilings, 0, query, gaps)
+			if g.Terms(alone, 0, query, gaps); !slices.Equal(alone, terms) {
+				t.Fatalf("%d of %d directions: the terms depend on whether ceilings are wanted", dim, cols)
+			}
 			for i, want := range want {
 				got, ceiling := Columns(terms).at(0, i), Columns(ceilings).at(0, i)
 				if got != want && !(i < count && near(got, want, 1e-5)) {
 					t.Fatalf("%d of %d directions: term %d is %v, want %v", dim, cols, i, got, want)
 				}
-				if dim > 0 && i < count && !(math.Abs(ceiling-got-doubts[i]) <= 0x1p-23*math.Abs(got)+doubts[i]/100) {
+				if i < count && !(math.Abs(ceiling-got-doubts[i]) <= 0x1p-23*math.Abs(got)+doubts[i]/100) {
 					t.Fatalf("%d of %d directions: term %d has the doubt %v, want %v", dim, cols, i, ceiling-got, doubts[i])
 				}
 			}
@@ -109,7 +107,7 @@ func TestSpheresSum(t *testing.T) {
 			}
 			const h = 0.75
 			g.columns = guarded(arenas[1], p, g.columns)
-			g.setAll(peaks, means, zeros(0, cols), Repeat([]float32{-h}, count))
+			g.SetRun(0, peaks, means, zeros(0, cols), Repeat([]float32{-h}, count))
 			s := NewSpheres(g, h)
 			s.levels = guarded(arenas[2], p, s.levels)
 			probes, omitted := arenas[3].place(p, queries, cols+ProbeExtra, 1, draw), []int32{0, 31, 32}[:trial%2*3]
@@ -135,4 +133,8 @@ func TestSpheresSum(t *testing.T) {
 			}
 		}
 	})
+}
+
+func (b Block) from(row int) Block {
+	return Block{b.Rows - row, b.Cols, b.Stride, b.Data[row*b.Stride:]}
 }

@@ -19,13 +19,18 @@ type Gaussians struct {
 	columns   []Column
 }
 
-// NewGaussians returns room for count Gaussians with dim directions each.
+// NewGaussians returns room for count Gaussians with dim directions each. Until one is set, its term is −Inf.
 func NewGaussians(count, cols, dim int) *Gaussians {
 	if count < 0 || cols < 1 || dim < 0 {
 		panic(wrongShape)
 	}
 	g := &Gaussians{cols: cols, dim: dim}
 	g.columns = make([]Column, (count+BlockRows-1)/BlockRows*g.blockColumns())
+	for at := range g.Blocks() {
+		for lane := range BlockRows {
+			g.block(at)[0][lane] = float32(math.Inf(-1))
+		}
+	}
 	return g
 }
 
@@ -39,28 +44,32 @@ func (g *Gaussians) Blocks() int { return len(g.columns) / g.blockColumns() }
 // BlockBytes returns the size of a block.
 func (g *Gaussians) BlockBytes() int { return 4 * BlockRows * g.blockColumns() }
 
-// Set fills a block, once, with a Gaussian for each of the peaks. Each has dim rows of the directions, and
-// a weight for each of those and then for the rest. Lanes left over have the term −Inf. Different blocks may be set at once.
-func (g *Gaussians) Set(at int, peaks []float32, means, directions, weights Block) {
-	block, n := g.block(at), len(peaks)
-	if n < 1 || n > BlockRows || directions.Rows != n*g.dim || weights.Cols != g.dim+1 {
-		panic(wrongShape)
-	}
-	put := func(cols int, x Block) {
-		to := Columns(block[:cols])
-		to.Cols, block = n, block[cols:]
-		Transpose(to, x)
-	}
-	for lane := copy(block[0][:], peaks); lane < BlockRows; lane++ {
-		block[0][lane] = float32(math.Inf(-1))
-	}
-	block = block[1:]
-	put(g.cols, means)
-	for j := range g.dim + 1 {
-		if j < g.dim {
-			put(g.cols, Block{n, directions.Cols, g.dim * directions.Stride, directions.Data[j*directions.Stride:]})
+// Set stores Gaussian i. Its weights are those of the directions, and then that of
+// the rest. Different Gaussians may be set at once.
+func (g *Gaussians) Set(i int, peak float32, mean []float32, directions Block, weights []float32) {
+	g.SetRun(i, []float32{peak}, Row(mean), directions, Row(weights))
+}
+
+// SetRun is Set for the Gaussians from first on, with a row for each, or dim rows of the directions.
+func (g *Gaussians) SetRun(first int, peaks []float32, means, directions, weights Block) {
+	means.operand(len(peaks), g.cols, reads)
+	directions.operand(len(peaks)*g.dim, g.cols, reads)
+	weights.operand(len(peaks), g.dim+1, reads)
+	for i, n := 0, 0; i < len(peaks); i += n {
+		block, lane := g.block((first+i)/BlockRows), (first+i)%BlockRows
+		n = min(BlockRows-lane, len(peaks)-i)
+		put := func(cols, stride int, values []float32) {
+			Transpose(Block{cols, n, BlockRows, Columns(block).Data[lane:]}, Block{n, cols, stride, values})
+			block = block[cols:]
 		}
-		put(1, Block{weights.Rows, 1, weights.Stride, weights.Data[j:]})
+		put(1, 1, peaks[i:])
+		put(g.cols, means.Stride, means.Data[i*means.Stride:])
+		for j := range g.dim + 1 {
+			if j < g.dim {
+				put(g.cols, g.dim*directions.Stride, directions.Data[(i*g.dim+j)*directions.Stride:])
+			}
+			put(1, weights.Stride, weights.Data[i*weights.Stride+j:])
+		}
 	}
 }
 
@@ -92,32 +101,38 @@ const doubtOfSlope = 2 * 6 * 0x1p-24
 func doubtOfWeight(dim int) float64 { return float64(64*(dim+4)) * 0x1p-48 }
 
 type gaussiansCall struct {
+	doubtSums                            [2]Column // first, where assembly expects them
 	terms, ceilings, blocks, gaps, query unsafe.Pointer
 	count, cols, dim, directionBytes     int
+	withCeilings                         int
 	ofSlope, ofWeight                    float32 // the second negated, as the weights are
 }
 
-// Work returns the length of the scratch that Terms needs.
-func (g *Gaussians) Work() int { return g.cols + 2 }
+// Terms sets dst to the terms at the query of the blocks from first on. Gaps is scratch, one for each column.
+func (g *Gaussians) Terms(dst []Column, first int, query []float32, gaps []Column) {
+	g.TermsAndCeilings(dst, nil, first, query, gaps)
+}
 
-// Terms sets dst to the terms at the query of the blocks from first on. If there
-// are directions, it sets the ceilings to each term plus its Doubt.
-func (g *Gaussians) Terms(dst, ceilings []Column, first int, query []float32, work []Column) {
+// TermsAndCeilings is Terms, and also sets the ceilings, unless there are none, to each term plus its Doubt.
+func (g *Gaussians) TermsAndCeilings(dst, ceilings []Column, first int, query []float32, gaps []Column) {
 	size := g.blockColumns()
 	blocks := g.columns[first*size : (first+len(dst))*size : len(g.columns)]
-	if len(work) != g.Work() || len(ceilings) != len(dst) {
+	if len(gaps) != g.cols || len(ceilings) != 0 && len(ceilings) != len(dst) {
 		panic(wrongShape)
 	}
 	var c gaussiansCall
-	c.query, c.gaps = perColumn(query, g.cols, reads).data, unsafe.Pointer(&work[0])
+	c.query, c.gaps = perColumn(query, g.cols, reads).data, unsafe.Pointer(&gaps[0])
 	c.cols, c.dim, c.directionBytes = g.cols, g.dim, 4*BlockRows*(g.cols+1)
-	c.ofSlope, c.ofWeight = doubtOfSlope, float32(-doubtOfWeight(g.dim))
+	c.withCeilings, c.ofSlope, c.ofWeight = len(ceilings), doubtOfSlope, float32(-doubtOfWeight(g.dim))
 	for at := 0; at < len(dst); at += c.count {
 		if c.count = len(dst) - at; c.count*size > callColumns {
 			c.count = max(1, callColumns/size)
 		}
 		for lane := 0; lane < BlockRows; lane += stripLanes[active] {
-			c.terms, c.ceilings, c.blocks = unsafe.Pointer(&dst[at][lane]), unsafe.Pointer(&ceilings[at][lane]), unsafe.Pointer(&blocks[at*size][lane])
+			c.terms, c.blocks = unsafe.Pointer(&dst[at][lane]), unsafe.Pointer(&blocks[at*size][lane])
+			if len(ceilings) > 0 {
+				c.ceilings = unsafe.Pointer(&ceilings[at][lane])
+			}
 			c.dispatch()
 		}
 	}
@@ -156,10 +171,10 @@ func gaussiansGo(c *gaussiansCall) {
 				rests[i] += square
 			}
 		}
-		ceilings := (*Column)(unsafe.Add(c.ceilings, 4*BlockRows*at))
 		for i, weight := range &block[size-1] {
-			if terms[i] += weight * rests[i]; c.dim > 0 {
-				ceilings[i] = terms[i] + float32(Doubt(c.dim, float64(sizes[i]+rests[i]), float64(slopes[i]+weight*rests[i]*weight), float64(weight)))
+			if terms[i] += weight * rests[i]; c.withCeilings > 0 {
+				doubt := Doubt(c.dim, float64(sizes[i]+rests[i]), float64(slopes[i]+weight*rests[i]*weight), float64(weight))
+				(*Column)(unsafe.Add(c.ceilings, 4*BlockRows*at))[i] = terms[i] + float32(doubt)
 			}
 		}
 		*(*Column)(unsafe.Add(c.terms, 4*BlockRows*at)) = terms

@@ -225,6 +225,8 @@ func (c *call) runAVX2(k kernel) {
 		raiseToColumnMaxAVX2(c)
 	case addColumnExpsKernel:
 		addColumnExpsAVX2(c)
+	case addScaledColumnExpsKernel:
+		addScaledColumnExpsAVX2(c)
 	case lowerToColumnMinKernel:
 		lowerToColumnMinAVX2(c)
 	case countBelowKernel:
@@ -447,6 +449,9 @@ func raiseToColumnMaxAVX2(args *call)
 func addColumnExpsAVX2(args *call)
 
 //go:noescape
+func addScaledColumnExpsAVX2(args *call)
+
+//go:noescape
 func lowerToColumnMinAVX2(args *call)
 
 //go:noescape
@@ -554,6 +559,8 @@ func (c *call) runAVX512(k kernel) {
 		raiseToColumnMaxAVX512(c)
 	case addColumnExpsKernel:
 		addColumnExpsAVX512(c)
+	case addScaledColumnExpsKernel:
+		addScaledColumnExpsAVX512(c)
 	case lowerToColumnMinKernel:
 		lowerToColumnMinAVX512(c)
 	case countBelowKernel:
@@ -786,6 +793,9 @@ func raiseToColumnMaxAVX512(args *call)
 
 //go:noescape
 func addColumnExpsAVX512(args *call)
+
+//go:noescape
+func addScaledColumnExpsAVX512(args *call)
 
 //go:noescape
 func lowerToColumnMinAVX512(args *call)

@@ -198,6 +198,8 @@ func (c *call) runNEON(k kernel) {
 		raiseToColumnMaxNEON(c)
 	case addColumnExpsKernel:
 		addColumnExpsNEON(c)
+	case addScaledColumnExpsKernel:
+		addScaledColumnExpsNEON(c)
 	case lowerToColumnMinKernel:
 		lowerToColumnMinNEON(c)
 	case countBelowKernel:
@@ -436,6 +438,9 @@ func raiseToColumnMaxNEON(args *call)
 
 //go:noescape
 func addColumnExpsNEON(args *call)
+
+//go:noescape
+func addScaledColumnExpsNEON(args *call)
 
 //go:noescape
 func lowerToColumnMinNEON(args *call)

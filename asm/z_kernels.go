@@ -47,12 +47,13 @@ const (
 	addSquaredGapsKernel      kernel = 41
 	raiseToColumnMaxKernel    kernel = 42
 	addColumnExpsKernel       kernel = 43
-	lowerToColumnMinKernel    kernel = 44
-	countBelowKernel          kernel = 45
-	raiseToMagnitudesKernel   kernel = 46
-	addRowSumsKernel          kernel = 47
-	roundToBytesKernel        kernel = 48
-	clampFixedKernel          kernel = 49
+	addScaledColumnExpsKernel kernel = 44
+	lowerToColumnMinKernel    kernel = 45
+	countBelowKernel          kernel = 46
+	raiseToMagnitudesKernel   kernel = 47
+	addRowSumsKernel          kernel = 48
+	roundToBytesKernel        kernel = 49
+	clampFixedKernel          kernel = 50
 )
 
 // Copy sets dst = x.
@@ -591,6 +592,18 @@ func AddColumnExps(dst []float32, x Block, shift []float32) {
 	c.operands[1] = x.operand(rows, cols, reads)
 	c.operands[2] = perColumn(shift, cols, reads)
 	c.run(addColumnExpsKernel)
+}
+
+// AddScaledColumnExps is AddColumnExps with each exponent multiplied by scale.
+func AddScaledColumnExps(dst []float32, x Block, shift []float32, scale float32) {
+	rows, cols := x.Rows, x.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 3
+	c.operands[0] = perColumn(dst, cols, writes)
+	c.operands[1] = x.operand(rows, cols, reads)
+	c.operands[2] = perColumn(shift, cols, reads)
+	c.scalars[0] = scale
+	c.run(addScaledColumnExpsKernel)
 }
 
 // LowerToColumnMin lowers dst[j] to the least x[i,j]. A NaN leaves its column's result unspecified.

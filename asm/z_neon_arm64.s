@@ -5390,15 +5390,14 @@ gap2:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 48(R5)
-	ADD $128, R5
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 48(R5)
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	FMOVQ F4, 128(R0)
+	FMOVQ F5, 144(R0)
+	FMOVQ F6, 160(R0)
+	FMOVQ F7, 176(R0)
 	MOVD (gaussiansCall_dim)(R0), R7
 group3:
 	CMP $4, R7
@@ -5460,7 +5459,10 @@ along5:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE along5
-	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	FMOVQ 0(R0), F4
+	FMOVQ 16(R0), F5
+	FMOVQ 32(R0), F6
+	FMOVQ 48(R0), F7
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
@@ -5513,12 +5515,14 @@ along5:
 	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
 	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
 	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 48(R5)
-	ADD $128, R5
-	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	FMOVQ 128(R0), F4
+	FMOVQ 144(R0), F5
+	FMOVQ 160(R0), F6
+	FMOVQ 176(R0), F7
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -5555,10 +5559,10 @@ along5:
 	WORD $0x4ebdd53d // fsub v29.4s, v9.4s, v29.4s
 	WORD $0x4ebed55e // fsub v30.4s, v10.4s, v30.4s
 	WORD $0x4ebfd57f // fsub v31.4s, v11.4s, v31.4s
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 48(R5)
+	FMOVQ F4, 128(R0)
+	FMOVQ F5, 144(R0)
+	FMOVQ F6, 160(R0)
+	FMOVQ F7, 176(R0)
 	MOVD R1, R9
 	MOVD R9, R10
 	MOVD (gaussiansCall_directionBytes)(R0), R14
@@ -5643,7 +5647,10 @@ along9:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE along9
-	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	FMOVQ 0(R0), F4
+	FMOVQ 16(R0), F5
+	FMOVQ 32(R0), F6
+	FMOVQ 48(R0), F7
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
@@ -5670,12 +5677,14 @@ along9:
 	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
 	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
 	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 48(R5)
-	ADD $128, R5
-	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	FMOVQ 128(R0), F4
+	FMOVQ 144(R0), F5
+	FMOVQ 160(R0), F6
+	FMOVQ 176(R0), F7
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -5696,10 +5705,10 @@ along9:
 	WORD $0x4eb5d535 // fsub v21.4s, v9.4s, v21.4s
 	WORD $0x4eb6d556 // fsub v22.4s, v10.4s, v22.4s
 	WORD $0x4eb7d577 // fsub v23.4s, v11.4s, v23.4s
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 48(R5)
+	FMOVQ F4, 128(R0)
+	FMOVQ F5, 144(R0)
+	FMOVQ F6, 160(R0)
+	FMOVQ F7, 176(R0)
 	MOVD R1, R9
 	MOVD R9, R10
 	MOVD (gaussiansCall_directionBytes)(R0), R14
@@ -5753,7 +5762,10 @@ along13:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE along13
-	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	FMOVQ 0(R0), F4
+	FMOVQ 16(R0), F5
+	FMOVQ 32(R0), F6
+	FMOVQ 48(R0), F7
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
@@ -5767,12 +5779,14 @@ along13:
 	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
 	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
 	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 48(R5)
-	ADD $128, R5
-	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	FMOVQ F4, 0(R0)
+	FMOVQ F5, 16(R0)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 48(R0)
+	FMOVQ 128(R0), F4
+	FMOVQ 144(R0), F5
+	FMOVQ 160(R0), F6
+	FMOVQ 176(R0), F7
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -5785,10 +5799,10 @@ along13:
 	WORD $0x4eb1d531 // fsub v17.4s, v9.4s, v17.4s
 	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
 	WORD $0x4eb3d573 // fsub v19.4s, v11.4s, v19.4s
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 48(R5)
+	FMOVQ F4, 128(R0)
+	FMOVQ F5, 144(R0)
+	FMOVQ F6, 160(R0)
+	FMOVQ F7, 176(R0)
 	MOVD R1, R9
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
@@ -5854,12 +5868,17 @@ rest16:
 	FMOVQ F2, 32(R3)
 	FMOVQ F3, 48(R3)
 	ADD $128, R3
-	MOVD (gaussiansCall_dim)(R0), R7
-	CMP $1, R7
-	BLT round17
-	VLD1 (R5), [V20.S4, V21.S4, V22.S4, V23.S4]
-	ADD $128, R5
-	VLD1 (R5), [V24.S4, V25.S4, V26.S4, V27.S4]
+	MOVD (gaussiansCall_withCeilings)(R0), R6
+	CMP $1, R6
+	BLT next17
+	FMOVQ 0(R0), F20
+	FMOVQ 16(R0), F21
+	FMOVQ 32(R0), F22
+	FMOVQ 48(R0), F23
+	FMOVQ 128(R0), F24
+	FMOVQ 144(R0), F25
+	FMOVQ 160(R0), F26
+	FMOVQ 176(R0), F27
 	WORD $0x4e30d718 // fadd v24.4s, v24.4s, v16.4s
 	WORD $0x4e31d739 // fadd v25.4s, v25.4s, v17.4s
 	WORD $0x4e32d75a // fadd v26.4s, v26.4s, v18.4s
@@ -5901,7 +5920,7 @@ rest16:
 	FMOVQ F2, 32(R8)
 	FMOVQ F3, 48(R8)
 	ADD $128, R8
-round17:
+next17:
 	SUBS $1, R2
 	BNE block1
 	RET
@@ -16114,6 +16133,305 @@ row11:
 	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD $0x4e2bcda0 // fmla v0.4s, v13.4s, v11.4s
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row11
+	FMOVS F0, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F0, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V0.S[2], (R14)
+end10:
+	RET
+
+TEXT ·addScaledColumnExpsNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD $0, R3
+	MOVD (call_cols)(R0), R2
+	ADD $(call_scalars+0), R0, R14
+	VLD1R (R14), [V4.S4]
+	ADD $328, R16, R14
+	VLD1R (R14), [V5.S4]
+	ADD $80, R16, R14
+	VLD1R (R14), [V6.S4]
+	ADD $84, R16, R14
+	VLD1R (R14), [V7.S4]
+	ADD $332, R16, R14
+	VLD1R (R14), [V8.S4]
+	ADD $336, R16, R14
+	VLD1R (R14), [V9.S4]
+strip1:
+	CMP $16, R2
+	BLT done2
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	ADD R3, R6
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	FMOVQ 32(R4), F2
+	FMOVQ 48(R4), F3
+	MOVD (call_rows)(R0), R1
+row3:
+	VLD1 (R5), [V10.S4, V11.S4, V12.S4, V13.S4]
+	VLD1 (R6), [V14.S4, V15.S4, V16.S4, V17.S4]
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
+	WORD $0x4e25f54a // fmax v10.4s, v10.4s, v5.4s
+	WORD $0x4e25f56b // fmax v11.4s, v11.4s, v5.4s
+	WORD $0x4e25f58c // fmax v12.4s, v12.4s, v5.4s
+	WORD $0x4e25f5ad // fmax v13.4s, v13.4s, v5.4s
+	VMOV V7.B16, V14.B16
+	VMOV V7.B16, V15.B16
+	VMOV V7.B16, V16.B16
+	VMOV V7.B16, V17.B16
+	WORD $0x4e26cd4e // fmla v14.4s, v10.4s, v6.4s
+	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0x4e26cdb1 // fmla v17.4s, v13.4s, v6.4s
+	WORD $0x4eaed4f2 // fsub v18.4s, v7.4s, v14.4s
+	WORD $0x4eafd4f3 // fsub v19.4s, v7.4s, v15.4s
+	WORD $0x4eb0d4f4 // fsub v20.4s, v7.4s, v16.4s
+	WORD $0x4eb1d4f5 // fsub v21.4s, v7.4s, v17.4s
+	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	WORD $0x4e26cd73 // fmla v19.4s, v11.4s, v6.4s
+	WORD $0x4e26cd94 // fmla v20.4s, v12.4s, v6.4s
+	WORD $0x4e26cdb5 // fmla v21.4s, v13.4s, v6.4s
+	VMOV V9.B16, V10.B16
+	VMOV V9.B16, V11.B16
+	VMOV V9.B16, V12.B16
+	VMOV V9.B16, V13.B16
+	WORD $0x4e28ce4a // fmla v10.4s, v18.4s, v8.4s
+	WORD $0x4e28ce6b // fmla v11.4s, v19.4s, v8.4s
+	WORD $0x4e28ce8c // fmla v12.4s, v20.4s, v8.4s
+	WORD $0x4e28cead // fmla v13.4s, v21.4s, v8.4s
+	ADD $340, R16, R14
+	VLD1R (R14), [V22.S4]
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	VMOV V22.B16, V26.B16
+	WORD $0x4e32cd57 // fmla v23.4s, v10.4s, v18.4s
+	WORD $0x4e33cd78 // fmla v24.4s, v11.4s, v19.4s
+	WORD $0x4e34cd99 // fmla v25.4s, v12.4s, v20.4s
+	WORD $0x4e35cdba // fmla v26.4s, v13.4s, v21.4s
+	ADD $344, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V11.B16
+	VMOV V10.B16, V12.B16
+	VMOV V10.B16, V13.B16
+	VMOV V10.B16, V22.B16
+	WORD $0x4e32ceeb // fmla v11.4s, v23.4s, v18.4s
+	WORD $0x4e33cf0c // fmla v12.4s, v24.4s, v19.4s
+	WORD $0x4e34cf2d // fmla v13.4s, v25.4s, v20.4s
+	WORD $0x4e35cf56 // fmla v22.4s, v26.4s, v21.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V23.B16
+	VMOV V10.B16, V24.B16
+	VMOV V10.B16, V25.B16
+	VMOV V10.B16, V26.B16
+	WORD $0x4e32cd77 // fmla v23.4s, v11.4s, v18.4s
+	WORD $0x4e33cd98 // fmla v24.4s, v12.4s, v19.4s
+	WORD $0x4e34cdb9 // fmla v25.4s, v13.4s, v20.4s
+	WORD $0x4e35ceda // fmla v26.4s, v22.4s, v21.4s
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4e2ecee0 // fmla v0.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf01 // fmla v1.4s, v24.4s, v15.4s
+	WORD $0x4e30cf22 // fmla v2.4s, v25.4s, v16.4s
+	WORD $0x4e31cf43 // fmla v3.4s, v26.4s, v17.4s
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	ADD $64, R3
+	ADD $-16, R2
+	B strip1
+done2:
+strip4:
+	CMP $8, R2
+	BLT done5
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	ADD R3, R6
+	FMOVQ 0(R4), F0
+	FMOVQ 16(R4), F1
+	MOVD (call_rows)(R0), R1
+row6:
+	VLD1 (R5), [V10.S4, V11.S4]
+	VLD1 (R6), [V12.S4, V13.S4]
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
+	WORD $0x4e25f54a // fmax v10.4s, v10.4s, v5.4s
+	WORD $0x4e25f56b // fmax v11.4s, v11.4s, v5.4s
+	VMOV V7.B16, V12.B16
+	VMOV V7.B16, V13.B16
+	WORD $0x4e26cd4c // fmla v12.4s, v10.4s, v6.4s
+	WORD $0x4e26cd6d // fmla v13.4s, v11.4s, v6.4s
+	WORD $0x4eacd4ee // fsub v14.4s, v7.4s, v12.4s
+	WORD $0x4eadd4ef // fsub v15.4s, v7.4s, v13.4s
+	WORD $0x4e26cd4e // fmla v14.4s, v10.4s, v6.4s
+	WORD $0x4e26cd6f // fmla v15.4s, v11.4s, v6.4s
+	VMOV V9.B16, V10.B16
+	VMOV V9.B16, V11.B16
+	WORD $0x4e28cdca // fmla v10.4s, v14.4s, v8.4s
+	WORD $0x4e28cdeb // fmla v11.4s, v15.4s, v8.4s
+	ADD $340, R16, R14
+	VLD1R (R14), [V16.S4]
+	VMOV V16.B16, V17.B16
+	VMOV V16.B16, V18.B16
+	WORD $0x4e2ecd51 // fmla v17.4s, v10.4s, v14.4s
+	WORD $0x4e2fcd72 // fmla v18.4s, v11.4s, v15.4s
+	ADD $344, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V11.B16
+	VMOV V10.B16, V16.B16
+	WORD $0x4e2ece2b // fmla v11.4s, v17.4s, v14.4s
+	WORD $0x4e2fce50 // fmla v16.4s, v18.4s, v15.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V17.B16
+	VMOV V10.B16, V18.B16
+	WORD $0x4e2ecd71 // fmla v17.4s, v11.4s, v14.4s
+	WORD $0x4e2fce12 // fmla v18.4s, v16.4s, v15.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4e2cce20 // fmla v0.4s, v17.4s, v12.4s
+	WORD $0x4e2dce41 // fmla v1.4s, v18.4s, v13.4s
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row6
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	ADD $32, R3
+	ADD $-8, R2
+	B strip4
+done5:
+strip7:
+	CMP $4, R2
+	BLT done8
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	ADD R3, R6
+	FMOVQ 0(R4), F0
+	MOVD (call_rows)(R0), R1
+row9:
+	FMOVQ 0(R5), F10
+	FMOVQ 0(R6), F11
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x4e25f54a // fmax v10.4s, v10.4s, v5.4s
+	VMOV V7.B16, V11.B16
+	WORD $0x4e26cd4b // fmla v11.4s, v10.4s, v6.4s
+	WORD $0x4eabd4ec // fsub v12.4s, v7.4s, v11.4s
+	WORD $0x4e26cd4c // fmla v12.4s, v10.4s, v6.4s
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
+	ADD $340, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2ccd4e // fmla v14.4s, v10.4s, v12.4s
+	ADD $344, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4e2bcdc0 // fmla v0.4s, v14.4s, v11.4s
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row9
+	FMOVQ F0, 0(R4)
+	ADD $16, R3
+	ADD $-4, R2
+	B strip7
+done8:
+	CMP $1, R2
+	BLT end10
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	ADD R3, R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	ADD R3, R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	ADD R3, R6
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	MOVD (call_rows)(R0), R1
+row11:
+	FMOVS 0(R5), F10
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F10
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V10.S[2]
+	FMOVS 0(R6), F11
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R6), F11
+	TBZ $0, R15, 3(PC)
+	ADD $8, R6, R14
+	VLD1 (R14), V11.S[2]
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x4e25f54a // fmax v10.4s, v10.4s, v5.4s
+	VMOV V7.B16, V11.B16
+	WORD $0x4e26cd4b // fmla v11.4s, v10.4s, v6.4s
+	WORD $0x4eabd4ec // fsub v12.4s, v7.4s, v11.4s
+	WORD $0x4e26cd4c // fmla v12.4s, v10.4s, v6.4s
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
+	ADD $340, R16, R14
+	VLD1R (R14), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e2ccd4e // fmla v14.4s, v10.4s, v12.4s
+	ADD $344, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V13.B16
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	ADD $132, R16, R14
+	VLD1R (R14), [V10.S4]
+	VMOV V10.B16, V14.B16
+	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4e2bcdc0 // fmla v0.4s, v14.4s, v11.4s
 	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
 	ADD R14, R5
 	SUBS $1, R1

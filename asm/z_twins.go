@@ -94,6 +94,8 @@ func (c *call) runGo(k kernel) {
 		raiseToColumnMaxGo(c)
 	case addColumnExpsKernel:
 		addColumnExpsGo(c)
+	case addScaledColumnExpsKernel:
+		addScaledColumnExpsGo(c)
 	case lowerToColumnMinKernel:
 		lowerToColumnMinGo(c)
 	case countBelowKernel:
@@ -1126,6 +1128,34 @@ func addColumnExpsGo(c *call) {
 			v20 := math.Float32bits(v8) << 23
 			v21 := v19*math.Float32frombits(v20) + v0
 			dst[j] = v21
+		}
+	}
+}
+
+func addScaledColumnExpsGo(c *call) {
+	cols := c.cols
+	for i := range c.rows {
+		dst := c.operands[0].row(i, cols)
+		x := c.operands[1].row(i, cols)
+		shift := c.operands[2].row(i, cols)
+		scale := c.scalars[0]
+		for j := range cols {
+			v0 := dst[j]
+			v1 := x[j]
+			v2 := shift[j]
+			v3 := v1 - v2
+			v5 := float32(v3 * scale)
+			v7 := atLeast(v5, -70)
+			v10 := v7*1.442695 + 1.2583039e+07
+			v11 := 1.2583039e+07 - v10
+			v12 := v7*1.442695 + v11
+			v15 := v12*0.009666368 + 0.055921976
+			v17 := v15*v12 + 0.2402235
+			v19 := v17*v12 + 0.693121
+			v21 := v19*v12 + 1
+			v22 := math.Float32bits(v10) << 23
+			v23 := v21*math.Float32frombits(v22) + v0
+			dst[j] = v23
 		}
 	}
 }

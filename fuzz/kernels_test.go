@@ -36,6 +36,7 @@ var kernels = []kernel{
 	{"AddJacobianNorms", asm.AddJacobianNorms, "Rbc"},
 	{"AddMul", asm.AddMul, "Bbb"},
 	{"AddRowDots", asm.AddRowDots, "Rbb"},
+	{"AddScaledColumnExps", asm.AddScaledColumnExps, "Cbcs"},
 	{"AddSquaredGaps", asm.AddSquaredGaps, "Cbrr"},
 	{"AddWeightedSquares", asm.AddWeightedSquares, "Cbr"},
 	{"ClampFixed", asm.ClampFixed, "Bbss"},

@@ -47,7 +47,7 @@ func (w *sweep) shortlist(f *fold, column, lo int, top, slack float64) {
 		if ceiling < cutoff {
 			continue
 		}
-		if _, omitted := slices.BinarySearch(f.omitted, int32(lo+i)); omitted {
+		if f.omitted.has(lo + i) {
 			continue
 		}
 		if f.waiting = append(f.waiting, candidate{lo + i, ceiling}); len(f.waiting) == w.mostWaiting() {

@@ -45,18 +45,18 @@ func choose(ctx context.Context, data table, c Config, priors []float64) (Config
 	if c = c.within(rows, cols).withNetwork(rows); c.complete() {
 		return c, ctx.Err()
 	}
-	splits, distinct, err := newSplits(data, max(1, len(priors)), &c)
+	splits, err := newSplits(data, max(1, len(priors)), &c)
 	if err != nil {
 		return c, err
 	}
 	s := &chooser{asked: c, splits: splits, priors: priors}
 	// The spacing is the likeliest σ if only the nearest row counts.
-	if s.spacing, err = atlas.Spacing(ctx, distinct, c.Workers); err != nil {
+	if s.spacing, err = atlas.Spacing(ctx, data.rows, c.Workers); err != nil {
 		return c, err
 	}
 	dim := c.Dim
 	if c.Estimator != Parzen && dim == 0 {
-		if dim, err = atlas.Dimension(ctx, distinct, c.Workers); err != nil {
+		if dim, err = atlas.Dimension(ctx, data.rows, c.Workers); err != nil {
 			return c, err
 		}
 	}
@@ -167,16 +167,26 @@ func (s *chooser) tryShape(ctx context.Context, c Config) (sigma, loss float64, 
 	if s.priors != nil {
 		margin = leastGain
 	}
-	losses := map[int]float64{s.rung: lossAt(s.sigmaAt(s.rung))}
+	losses, first := map[int]float64{}, s.trials == 0
+	lossOf := func(rung int) float64 {
+		if _, known := losses[rung]; !known && err == nil && c.Estimator == Parzen && s.priors == nil {
+			err = s.climb(ctx, losses, rung, shapes, c)
+		}
+		if _, known := losses[rung]; !known {
+			losses[rung] = lossAt(s.sigmaAt(rung))
+		}
+		return losses[rung]
+	}
 	better := func(rung int) bool {
-		if _, tried := losses[rung]; tried || rung < lowestRung || rung > highestRung {
+		if rung < lowestRung || rung > highestRung {
 			return false
 		}
-		losses[rung] = lossAt(s.sigmaAt(rung))
-		return err == nil && losses[rung] < losses[s.rung] && (rung > s.rung || losses[rung] < losses[s.rung]-margin)
+		loss, least := lossOf(rung), losses[s.rung]
+		return err == nil && loss < least && (rung > s.rung || loss < least-margin)
 	}
+	// The first search may have far to go, and takes long strides unless its rungs come by the flight.
 	strides := []int{1}
-	if s.trials == 1 {
+	if lossOf(s.rung); first && len(losses) == 1 {
 		strides = []int{rungsPerOctave, 2, 1}
 	}
 	for _, stride := range strides {

@@ -3,6 +3,7 @@ package parzen
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/pangolin-ml/pangolin/mat"
@@ -52,6 +53,33 @@ func TestClassifierLearnsRowsThatRepeat(t *testing.T) {
 			if _, err := c.Classify(probabilities, x.Row(i)); err != nil || probabilities[label] < 0.9 {
 				t.Errorf("%v: row %v of class %d has the probabilities %v, with error %v", estimator, x.Row(i), label, probabilities, err)
 			}
+		}
+	}
+}
+
+func TestAFlightMatchesFloat64(t *testing.T) {
+	sigmas := flight{0.05, 0.06, 0.1, 0.3, 1, 20}
+	for layout, move := range layouts {
+		x, queries := mapped(sheet(seeded(1), 260, 5, 0.05), move), mapped(sheet(seeded(2), 67, 5, 0.1), move)
+		values := must(logDensitiesAt(background, sigmas, fit(x, Config{Sigma: 1}).terms.gaussians, queries, 2))
+		if refused := values == nil; refused != (layout == "far clusters") && layout != "an outlier" {
+			t.Errorf("%s: its refusal is %v", layout, refused)
+		}
+		for i := 0; values != nil && i < len(sigmas); i++ {
+			r := referenceOf(fit(x, Config{Sigma: sigmas[i]}))
+			for row := 1; row < queries.Rows; row += 13 {
+				wantNear(t, layout, values[row][i], r.logDensity(queries.Row(row)), roughError)
+			}
+		}
+	}
+}
+
+// Unequal weights make the chooser try each σ on its own.
+func TestFlightsAndSingleTrialsChooseAlike(t *testing.T) {
+	for _, cols := range []int{2, 6, 40} {
+		x, weights := sheet(seeded(1), 150, cols, 0.3), slices.Repeat([]float64{1, 1 + 1e-9}, 75)
+		if got, want := fit(x, Config{}).Config().Sigma, fit(x, Config{Weights: weights}).Config().Sigma; got != want {
+			t.Errorf("in %d columns σ is %v by flights, and %v by single trials", cols, got, want)
 		}
 	}
 }

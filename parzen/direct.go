@@ -53,7 +53,7 @@ func newDirectSumIn(ctx context.Context, f frame, t *terms, workers int) (*direc
 				peaks[i-lo] = float32(t.peaks[i] - s.highest)
 				s.setWeights(weights.Row(i-lo), i)
 			}
-			s.blocks.Set(lo/asm.BlockRows, peaks[:hi-lo], means.Block(), t.directions.Slice(lo*dim, hi*dim).Block(), weights.Block())
+			s.blocks.SetRun(lo, peaks[:hi-lo], means.Block(), t.directions.Slice(lo*dim, hi*dim).Block(), weights.Block())
 		}
 		return nil
 	})
@@ -82,7 +82,7 @@ type pass struct {
 	radii  [passQueries]float64
 	// A stretch has the terms, and the most that each may truly be, for each query in turn.
 	stretch, ceilings []asm.Column
-	work              []asm.Column
+	gaps              []asm.Column
 	probes            mat.Matrix
 	gauge             gauge
 }
@@ -127,7 +127,7 @@ func (p *pass) load(s *directSum, x mat.Matrix) {
 	for i := range x.Rows {
 		p.radii[i] = p.place(p.placed.Row(i), x.Row(i))
 	}
-	p.stretch, p.work = scratch.Resize(p.stretch, x.Rows*p.stretchLength()), scratch.Resize(p.work, p.blocks.Work())
+	p.stretch, p.gaps = scratch.Resize(p.stretch, x.Rows*p.stretchLength()), scratch.Resize(p.gaps, p.cols())
 	if p.ceilings = scratch.Resize(p.ceilings, len(p.stretch)*min(1, p.dim())); p.dim() == 0 {
 		p.ceilings = p.stretch
 	}
@@ -193,7 +193,11 @@ func (p *pass) eachStretch(queries querySet, omit omissions, done <-chan struct{
 		for lo := 0; lo < length && !closed(done); lo += run {
 			for i := range queries.all {
 				from, to := i*room+lo, i*room+min(lo+run, length)
-				p.blocks.Terms(p.stretch[from:to], p.ceilings[from:to], first+lo, p.placed.Row(i), p.work)
+				if p.dim() == 0 {
+					p.blocks.Terms(p.stretch[from:to], first+lo, p.placed.Row(i), p.gaps)
+				} else {
+					p.blocks.TermsAndCeilings(p.stretch[from:to], p.ceilings[from:to], first+lo, p.placed.Row(i), p.gaps)
+				}
 			}
 		}
 		for i := range queries.all {
@@ -236,7 +240,7 @@ func (p *pass) sumOneByOne(query int, x []float32, omit omissions, done <-chan s
 	p.eachStretch(1<<query, nil, done, func(_, first int, _, ceilings []asm.Column) {
 		lo := first * asm.BlockRows
 		for i, ceiling := range asm.Columns(ceilings).Data[:min(p.len()-lo, len(ceilings)*asm.BlockRows)] {
-			if float64(ceiling) < cutoff || slices.Contains(omit.of(query), int32(lo+i)) {
+			if float64(ceiling) < cutoff || omit.of(query).has(lo+i) {
 				continue
 			}
 			t.add(p.exact(&p.gauge, lo+i, x))

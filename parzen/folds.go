@@ -6,7 +6,6 @@ import (
 
 	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/internal/pick"
-	"github.com/pangolin-ml/pangolin/mat"
 )
 
 // A split holds some rows out, and has a table of the others for each class.
@@ -24,12 +23,12 @@ const (
 
 // newSplits holds out equal rows together. Were a held-out row's copy trained on, the
 // likelihood would grow without bound as σ shrank. A classifier's loss is bounded, and where rows
-// repeat its queries will too, so its rows are held out singly. It also returns one of each distinct row.
-func newSplits(data table, classes int, c *Config) ([]split, mat.Matrix, error) {
+// repeat its queries will too, so its rows are held out singly.
+func newSplits(data table, classes int, c *Config) ([]split, error) {
 	numbers, firsts := pick.Distinct(data.rows)
 	distinct, folds := len(firsts), cheapFolds
 	if distinct < 2 {
-		return nil, mat.Matrix{}, fmt.Errorf("%w: choosing settings needs two different rows; give Sigma, and also K, Dim and Components where they apply", ErrValue)
+		return nil, fmt.Errorf("%w: choosing settings needs two different rows; give Sigma, and also K, Dim and Components where they apply", ErrValue)
 	}
 	groups, groupOf := distinct, numbers
 	if data.labels != nil {
@@ -54,7 +53,7 @@ func newSplits(data table, classes int, c *Config) ([]split, mat.Matrix, error) 
 		}
 		splits[fold] = split{data.byClass(classes, func(row int) bool { return !isHeld(row) }), data.merge(held, numbers)}
 	}
-	return splits, pick.Rows(data.rows, firsts), nil
+	return splits, nil
 }
 
 // merge is pick, but gives the copies of a row that share a label one place and their total weight.

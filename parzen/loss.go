@@ -39,6 +39,11 @@ func (s *chooser) loss(ctx context.Context, shapes []gaussians, parts []table, c
 			losses, weights = append(losses, loss), append(weights, held.weights[row])
 		})
 	}
+	return s.endTrial(c, losses, weights), err
+}
+
+// endTrial reports a trial, and returns the mean of its held-out rows' losses.
+func (s *chooser) endTrial(c Config, losses, weights []float64) float64 {
 	s.trials++
 	c.report(Progress{Choosing: true, Done: s.trials})
 	most := math.Inf(1)
@@ -49,7 +54,7 @@ func (s *chooser) loss(ctx context.Context, shapes []gaussians, parts []table, c
 	for i, loss := range losses {
 		mean += min(loss, most) * weights[i] / weight
 	}
-	return mean, err
+	return mean
 }
 
 // outlierLoss returns the most that a held-out row may cost. A far row's cost has

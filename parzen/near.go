@@ -23,7 +23,7 @@ type nearSum struct {
 type reducer struct {
 	*nearSum
 	tally
-	omitted []int32
+	omitted idSet
 }
 
 type reducers struct {
@@ -43,7 +43,7 @@ func newNearSum(ctx context.Context, t *terms, workers int) (_ *nearSum, err err
 
 func (r *reducer) Take(id int, squared float64) (limit float64) {
 	width := 2 * square(r.sigmas[0])
-	if !slices.Contains(r.omitted, int32(id)) {
+	if !r.omitted.has(id) {
 		r.add(r.peaks[id] - squared/width)
 	}
 	// The margin covers the rounding of terms so low that the tally's depth is lost in them.

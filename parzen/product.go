@@ -105,18 +105,24 @@ func (s *productSum) one(x []float32) float64 {
 const groupQueries = 192
 
 func (s *productSum) batch(ctx context.Context, dst []float64, x mat.Matrix, omit omissions, workers int) error {
+	return s.eachGroup(ctx, x.Rows, workers, func(w *sweep, lo, hi int) {
+		w.run(s, dst[lo:hi], x.Slice(lo, hi), omit.slice(lo, hi), ctx.Done())
+	})
+}
+
+// eachGroup shares some queries among threads, and lends a sweep for each group of them.
+func (s *productSum) eachGroup(ctx context.Context, queries, workers int, do func(w *sweep, lo, hi int)) error {
 	workers = par.Workers(workers)
-	panels := ints.CeilDiv(x.Rows, asm.PanelWidth())
-	groups := min(panels, workers*ints.CeilDiv(x.Rows, workers*groupQueries))
+	panels := ints.CeilDiv(queries, asm.PanelWidth())
+	groups := min(panels, workers*ints.CeilDiv(queries, workers*groupQueries))
 	if s.spans != nil {
 		groups = panels // since a sweep holds the round parts of one panel
 	}
 	err := par.Each(ctx, workers, groups, func(group, _ int) error {
 		lo, hi := par.Split(panels, groups, group)
-		lo, hi = lo*asm.PanelWidth(), min(hi*asm.PanelWidth(), x.Rows)
 		w := s.sweeps.Get()
 		defer s.sweeps.Put(w)
-		w.run(s, dst[lo:hi], x.Slice(lo, hi), omit.slice(lo, hi), ctx.Done())
+		do(w, lo*asm.PanelWidth(), min(hi*asm.PanelWidth(), queries))
 		return nil
 	})
 	return cmp.Or(err, ctx.Err())

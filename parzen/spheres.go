@@ -40,7 +40,7 @@ func (p *pass) sumSpheres(dst []float64, omit omissions, done <-chan struct{}) (
 		hi := min(lo+asm.SphereRun, p.blocks.Blocks())
 		p.spheres.Sum(sums[:len(dst)], p.probes.Block(), lo, hi, nil)
 		for i := range omit {
-			if omitted := omit.within(i, lo*asm.BlockRows, hi*asm.BlockRows); len(omitted) > 0 {
+			if omitted := omit[i].within(lo*asm.BlockRows, hi*asm.BlockRows); len(omitted) > 0 {
 				sums[i] = 0
 				p.spheres.Sum(sums[i:i+1], p.probes.Slice(i, i+1).Block(), lo, hi, omitted)
 			}

@@ -41,7 +41,7 @@ type fold struct {
 	radius float64
 	// least is at most the logarithm of the whole sum.
 	least   float64
-	omitted []int32
+	omitted idSet
 	query   []float32
 	waiting []candidate
 	exact   tally
@@ -117,10 +117,8 @@ func (w *sweep) release() {
 // mask sinks the block's omitted terms.
 func (w *sweep) mask(p *panel, lo int) {
 	for j := range p.folds {
-		omitted := p.folds[j].omitted
-		at, _ := slices.BinarySearch(omitted, int32(lo))
-		for ; at < len(omitted) && int(omitted[at])-lo < w.block.Rows; at++ {
-			w.block.Set(int(omitted[at])-lo, j, float32(math.Inf(-1)))
+		for _, id := range p.folds[j].omitted.within(lo, lo+w.block.Rows) {
+			w.block.Set(int(id)-lo, j, float32(math.Inf(-1)))
 		}
 	}
 }

@@ -36,21 +36,29 @@ func (t *terms) roundPart(i int, x, next []float32) float64 {
 	return t.peaks[i] - asm.SquaredDistance(x, 1, t.centres.Row(i), 1, next)/(2*square(t.sigmas[i]))
 }
 
-// omissions lists for each query, in rising order, the terms to leave out. Nil leaves out none.
-type omissions [][]int32
+// An idSet lists some terms in rising order.
+type idSet []int32
 
-func (o omissions) of(query int) []int32 {
+func (s idSet) has(id int) bool {
+	_, found := slices.BinarySearch(s, int32(id))
+	return found
+}
+
+// within returns the ids from lo up to hi.
+func (s idSet) within(lo, hi int) idSet {
+	first, _ := slices.BinarySearch(s, int32(lo))
+	end, _ := slices.BinarySearch(s, int32(hi))
+	return s[first:end]
+}
+
+// omissions lists for each query the terms to leave out. Nil leaves out none.
+type omissions []idSet
+
+func (o omissions) of(query int) idSet {
 	if o == nil {
 		return nil
 	}
 	return o[query]
-}
-
-// within returns those of a query's omissions that are from lo up to hi.
-func (o omissions) within(query, lo, hi int) []int32 {
-	first, _ := slices.BinarySearch(o.of(query), int32(lo))
-	end, _ := slices.BinarySearch(o.of(query), int32(hi))
-	return o.of(query)[first:end]
 }
 
 func (o omissions) slice(lo, hi int) omissions {

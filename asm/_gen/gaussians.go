@@ -31,7 +31,7 @@ func stripVectors(t traits) int { return min(blockRows/t.lanes, t.vectors/8) }
 
 // emitGaussians writes Gaussians.Terms, for one strip of each block. The gaps
 // z = q − mean wait in memory, while groups of directions take their parts out.
-// After them wait the sums for Doubt: the slope, and then the size.
+// The sums for Doubt wait in the arguments.
 func emitGaussians(m isa) {
 	out, n := m.listing(), stripVectors(m.traits())
 	s := strip{m, vecs(0, n), vecs(vec(n), n), vecs(vec(2*n), 2*n)}
@@ -58,11 +58,11 @@ func emitGaussians(m isa) {
 	s.addRest()
 	storeAll(m, s.terms, termCursor)
 	m.addConst(termCursor, columnBytes)
-	round := out.newLabel("round")
-	m.loadField(directionsLeft, "gaussiansCall_dim")
-	m.jumpIfBelow(directionsLeft, 1, round)
+	next := out.newLabel("next")
+	m.loadField(gapsLeft, "gaussiansCall_withCeilings")
+	m.jumpIfBelow(gapsLeft, 1, next)
 	s.storeCeilings()
-	out.label(round)
+	out.label(next)
 	m.countDown(blocksLeft, block)
 	m.end()
 }
@@ -71,6 +71,21 @@ func emitGaussians(m isa) {
 func (s strip) apply(op opcode, dst, a, b []vec) {
 	for j, v := range dst {
 		s.m.compute(op, v, []vec{a[j], b[j%len(b)]}, 0)
+	}
+}
+
+// The offsets in the arguments of the sums for Doubt.
+const slopeSum, sizeSum = 0, columnBytes
+
+func (s strip) spill(src []vec, offset int) {
+	for j, v := range src {
+		s.m.store(v, args, offset+j*s.m.traits().vectorBytes())
+	}
+}
+
+func (s strip) recall(dst []vec, offset int) {
+	for j, v := range dst {
+		s.m.load(v, args, offset+j*s.m.traits().vectorBytes())
 	}
 }
 
@@ -117,9 +132,8 @@ func (s strip) setGaps() {
 		m.addConst(blockCursor, columnBytes)
 	})
 	s.zero(s.gaps)
-	storeAll(m, s.gaps, gapCursor)
-	m.addConst(gapCursor, columnBytes)
-	storeAll(m, s.gaps, gapCursor)
+	s.spill(s.gaps, slopeSum)
+	s.spill(s.gaps, sizeSum)
 }
 
 // takeOut finds the coordinates along some directions, adds their weighted squares, and subtracts them from the gaps.
@@ -147,7 +161,7 @@ func (s strip) takeOut(height int) {
 		s.zero(s.sums(i))
 	}
 	pass("along", func(along, direction []vec) { s.mulAdd(along, direction, s.gaps) }, func() {})
-	m.loadAll(s.gaps, gapCursor)
+	s.recall(s.gaps, slopeSum)
 	for i := range height {
 		weighted := s.pair(i)
 		m.loadAll(weighted, firstDirection+reg(i))
@@ -155,15 +169,14 @@ func (s strip) takeOut(height int) {
 		s.mulAdd(s.terms, weighted, s.sums(i))
 		s.mulAdd(s.gaps, weighted, weighted)
 	}
-	storeAll(m, s.gaps, gapCursor)
-	m.addConst(gapCursor, columnBytes)
-	m.loadAll(s.gaps, gapCursor)
+	s.spill(s.gaps, slopeSum)
+	s.recall(s.gaps, sizeSum)
 	s.zero(s.pair(0))
 	for i := range height {
 		s.mulAdd(s.gaps, s.sums(i), s.sums(i))
 		s.apply(opSub, s.sums(i), s.pair(0), s.sums(i))
 	}
-	storeAll(m, s.gaps, gapCursor)
+	s.spill(s.gaps, sizeSum)
 	pass("subtract", func(along, direction []vec) { s.mulAdd(s.gaps, direction, along) }, func() { storeAll(m, s.gaps, gapCursor) })
 	m.move(blockCursor, firstDirection+reg(height-1))
 	m.addConst(blockCursor, columnBytes)
@@ -199,9 +212,8 @@ func (s strip) addRest() {
 func (s strip) storeCeilings() {
 	m, weight, factor := s.m, s.pair(0), s.pair(1)[:1]
 	squares, slope, size := s.sums(0), s.sums(1), s.sums(2)
-	m.loadAll(slope, gapCursor)
-	m.addConst(gapCursor, columnBytes)
-	m.loadAll(size, gapCursor)
+	s.recall(slope, slopeSum)
+	s.recall(size, sizeSum)
 	s.apply(opAdd, size, size, squares)
 	s.apply(opMul, squares, squares, weight)
 	s.mulAdd(slope, squares, weight)

@@ -25,37 +25,78 @@ type Neighbor struct {
 // those that tie in order of their numbers. K is from 1 to the number of rows.
 func Nearest(ctx context.Context, x, queries mat.Matrix, k, workers int) ([][]Neighbor, error) {
 	lists := make([][]Neighbor, queries.Rows)
-	tasks := ints.CeilDiv(len(lists), asm.BlockRows)
-	blocks := make([][]asm.Column, min(tasks, par.Workers(workers)))
-	return lists, par.Each(ctx, len(blocks), tasks, func(task, worker int) error {
-		blocks[worker] = scratch.Resize(blocks[worker], x.Cols)
-		lo, hi := task*asm.BlockRows, min((task+1)*asm.BlockRows, len(lists))
-		return fill(ctx, lists[lo:hi], blocks[worker], x, queries.Slice(lo, hi), k)
+	width := asm.PanelWidth()
+	tasks := ints.CeilDiv(len(lists), width)
+	scans := make([]scan, min(tasks, par.Workers(workers)))
+	return lists, par.Each(ctx, len(scans), tasks, func(task, worker int) error {
+		lo, hi := task*width, min((task+1)*width, len(lists))
+		return scans[worker].fill(ctx, lists[lo:hi], x, queries.Slice(lo, hi), k)
 	})
 }
 
-// fill takes a block of queries over the rows. It measures in float64 only what float32 cannot rule out.
-func fill(ctx context.Context, lists [][]Neighbor, block []asm.Column, x, queries mat.Matrix, k int) error {
-	limits := slices.Repeat([]float64{math.Inf(1)}, len(lists))
-	mat.Transpose(mat.Matrix(asm.Columns(block)).View(0, 0, x.Cols, queries.Rows), queries)
-	keep := 1 - 0x1p-23*float64(x.Cols+4)
-	var squares asm.Column
-	for row := range x.Rows {
-		if row%64 == 0 && ctx.Err() != nil {
-			return ctx.Err()
+// A scan takes a panel of queries over the rows. Products give ‖x‖² − 2x·q + ‖q‖², about the first query
+// and less what rounding may add. Only the rows that this cannot rule out are measured, in float64.
+type scan struct {
+	placed, panel, rough mat.Matrix
+	norms                []float32
+}
+
+// blockRows share one product.
+const blockRows = 48
+
+// place sets each row of s.placed to that of x less the origin, followed by a little less than its squared length.
+// A row whose products could overflow becomes zeros and −Inf, and is never ruled out.
+func (s *scan) place(x mat.Matrix, origin []float32) {
+	s.placed.Resize(x.Rows, x.Cols+1)
+	s.norms = scratch.Resize(s.norms, x.Rows)
+	clear(s.norms)
+	gaps, keep := s.placed.View(0, 0, x.Rows, x.Cols).Block(), float32(1-0x1p-23*float64(x.Cols+8))
+	asm.Combine(gaps, 1, x.Block(), -1, asm.Repeat(origin, x.Rows))
+	asm.AddRowDots(s.norms, gaps, gaps)
+	for i, norm := range s.norms {
+		if row := s.placed.Row(i); norm <= 1e30 {
+			row[x.Cols] = keep * norm
+		} else {
+			clear(row)
+			row[x.Cols] = float32(math.Inf(-1))
 		}
-		asm.PointSquares(&squares, block, x.Row(row), 0)
-		for i, limit := range limits {
-			if rough := float64(squares[i]); rough*keep > limit+0x1p-100 && rough <= math.MaxFloat32 {
-				continue
-			}
-			square := asm.SquaredDistance(x.Row(row), 1, queries.Row(i), 1, nil)
-			if square >= limit {
-				continue
-			}
-			if lists[i] = append(lists[i], Neighbor{row, square}); len(lists[i]) == 2*k {
-				lists[i] = least(lists[i], k)
-				limits[i] = lists[i][k-1].Square
+	}
+}
+
+func (s *scan) fill(ctx context.Context, lists [][]Neighbor, x, queries mat.Matrix, k int) error {
+	n, origin := len(lists), queries.Row(0)
+	s.place(queries, origin)
+	s.panel.Resize(x.Cols+1, asm.Padded(n))
+	mat.Transpose(s.panel.View(0, 0, x.Cols+1, n), s.placed)
+	own, zeros, lows := slices.Clone(s.panel.Row(x.Cols)), make([]float32, n), make([]float32, n)
+	asm.Combine(s.panel.Block(), -1, s.panel.Block(), -1, s.panel.Block())
+	for i := range n {
+		s.panel.Set(x.Cols, i, 1)
+	}
+	limits := slices.Repeat([]float64{math.Inf(1)}, n)
+	ruledOut := func(i int, rough float32) bool { return float64(rough)+float64(own[i]) > limits[i]+0x1p-100 }
+	for lo := 0; lo < x.Rows; lo += blockRows {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		s.place(x.Slice(lo, min(lo+blockRows, x.Rows)), origin)
+		s.rough.Resize(s.placed.Rows, n)
+		asm.Product(s.rough.Block(), asm.Repeat(zeros, s.rough.Rows), s.placed.Block(), s.panel.Block())
+		copy(lows, s.rough.Row(0))
+		asm.LowerToColumnMin(lows, s.rough.Block())
+		for i, low := range lows {
+			for row := 0; row < s.rough.Rows && !ruledOut(i, low); row++ {
+				if ruledOut(i, s.rough.Data[row*n+i]) {
+					continue
+				}
+				square := asm.SquaredDistance(x.Row(lo+row), 1, queries.Row(i), 1, nil)
+				if square >= limits[i] {
+					continue
+				}
+				if lists[i] = append(lists[i], Neighbor{lo + row, square}); len(lists[i]) == 2*k {
+					lists[i] = least(lists[i], k)
+					limits[i] = lists[i][k-1].Square
+				}
 			}
 		}
 	}

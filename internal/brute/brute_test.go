@@ -1,6 +1,8 @@
 package brute
 
 import (
+	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -9,23 +11,31 @@ import (
 )
 
 func TestNearestMatchesASort(t *testing.T) {
-	rng, x := rand.New(rand.NewPCG(1, 2)), mat.New(70, 1)
-	for i := range x.Data {
-		x.Data[i] = float32(rng.IntN(20)) // so that many tie
-	}
-	for _, k := range []int{1, 5, x.Rows} {
-		lists, err := Nearest(t.Context(), x, x.Slice(0, 35), k, 2)
-		if err != nil {
-			t.Fatal(err)
+	for name, move := range map[string]func(row int, v float32) float32{
+		"plain":        func(_ int, v float32) float32 { return v },
+		"far clusters": func(row int, v float32) float32 { return v + 1e6*float32(row%2) },
+		"tiny":         func(_ int, v float32) float32 { return v * 0x1p-80 },
+		"huge":         func(row int, v float32) float32 { return (v - 2) * float32(math.Ldexp(1, row%3*62)) },
+	} {
+		rng, x := rand.New(rand.NewPCG(1, 2)), mat.New(110, 3)
+		for i := range x.Data {
+			x.Data[i] = move(i/x.Cols, float32(rng.IntN(5))) // so that many tie
 		}
-		for query, list := range lists {
-			var want []Neighbor
-			for row, v := range x.Data {
-				want = append(want, Neighbor{row, float64((v - x.Data[query]) * (v - x.Data[query]))})
+		for _, k := range []int{1, 5, x.Rows} {
+			lists, err := Nearest(t.Context(), x, x.Slice(0, 67), k, 2)
+			if err != nil {
+				t.Fatal(err)
 			}
-			slices.SortStableFunc(want, func(a, b Neighbor) int { return int(a.Square - b.Square) })
-			if !slices.Equal(list, want[:k]) {
-				t.Errorf("query %d has the neighbours %v, want %v", query, list, want[:k])
+			for query, list := range lists {
+				want := make([]Neighbor, x.Rows)
+				for i, v := range x.Data {
+					gap := float64(v) - float64(x.At(query, i%x.Cols))
+					want[i/x.Cols] = Neighbor{i / x.Cols, want[i/x.Cols].Square + float64(gap*gap)}
+				}
+				slices.SortStableFunc(want, func(a, b Neighbor) int { return cmp.Compare(a.Square, b.Square) })
+				if !slices.Equal(list, want[:k]) {
+					t.Fatalf("%s: query %d has the neighbours %v, want %v", name, query, list, want[:k])
+				}
 			}
 		}
 	}

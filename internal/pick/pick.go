@@ -2,11 +2,13 @@
 package pick
 
 import (
-	"cmp"
+	"hash/maphash"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
+	"unsafe"
 
-	"github.com/pangolin-ml/pangolin/internal/ints"
+	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -31,22 +33,25 @@ func Rows(x mat.Matrix, rows []int) mat.Matrix {
 	return some
 }
 
-// Distinct numbers the rows so that equal ones have equal numbers, in order of
-// appearance. It returns those numbers and the first row of each.
+// Distinct numbers the rows, which must be finite, so that equal ones have equal numbers,
+// in order of appearance. It returns those numbers and the first row of each.
 func Distinct(x mat.Matrix) (numbers, firsts []int) {
-	order, numbers := ints.Range(0, x.Rows), make([]int, x.Rows)
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(slices.Compare(x.Row(a), x.Row(b)), a-b) })
-	for i, row := range order {
-		if numbers[row] = row; i > 0 && slices.Equal(x.Row(row), x.Row(order[i-1])) {
-			numbers[row] = numbers[order[i-1]]
+	// Slots is a hash table of numbers plus 1. Adding 0 to a row gives −0 the bytes of 0.
+	slots, seed := make([]int, 2<<bits.Len(uint(x.Rows))), maphash.MakeSeed()
+	key, zeros := make([]float32, x.Cols), make([]float32, x.Cols)
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(key))), 4*len(key))
+	numbers, firsts = make([]int, x.Rows), make([]int, 0, x.Rows)
+	for row := range numbers {
+		asm.Combine(asm.Row(key), 1, asm.Row(x.Row(row)), 1, asm.Row(zeros))
+		at := int(maphash.Bytes(seed, bytes)) & (len(slots) - 1)
+		for slots[at] != 0 && !slices.Equal(x.Row(row), x.Row(firsts[slots[at]-1])) {
+			at = (at + 1) & (len(slots) - 1)
 		}
-	}
-	for row, first := range numbers {
-		if first == row {
-			numbers[row], firsts = len(firsts), append(firsts, row)
-		} else {
-			numbers[row] = numbers[first]
+		if slots[at] == 0 {
+			firsts = append(firsts, row)
+			slots[at] = len(firsts)
 		}
+		numbers[row] = slots[at] - 1
 	}
 	return numbers, firsts
 }
