@@ -88,6 +88,9 @@ func spinning(ctx context.Context, _ mat.Matrix, _ func()) error {
 		go func() {
 			defer group.Done()
 			for ctx.Err() == nil {
+				for start := time.Now(); time.Since(start) < 50*time.Microsecond; {
+				}
+				runtime.Gosched() // or each collection would take so long that there were too few to compare
 			}
 		}()
 	}
@@ -162,7 +165,9 @@ func idleBurn(name string, work guest) line {
 		if err != nil {
 			return row{}, err
 		}
-		debug.SetGCPercent(-1) // the collector's own work is not ours
+		// The runtime's own work is not ours: collecting, and giving back what reading the rows left.
+		debug.SetGCPercent(-1)
+		debug.FreeOSMemory()
 		calls, stalled := 0, math.NaN()
 		err = work(context.Background(), x.Slice(0, 2048), func() {
 			if calls++; calls == 1 {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
 	"github.com/pangolin-ml/pangolin/io/dataset"
 	"github.com/pangolin-ml/pangolin/knn"
@@ -43,21 +44,6 @@ func (r run) startUp(start func() (float64, error), tolerance float64, peer args
 	})
 }
 
-// reloader saves a model, and returns a function that reads it back from the file.
-func reloader[M interface{ MarshalBinary() ([]byte, error) }](path string, model M, load func([]byte) (M, error)) (func() (M, error), error) {
-	content, err := model.MarshalBinary()
-	if err == nil {
-		err = os.WriteFile(path, content, 0o600)
-	}
-	return func() (none M, _ error) {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return none, err
-		}
-		return load(content)
-	}, err
-}
-
 // loadingAutoEncoder times reading a model's file and encoding one row.
 func loadingAutoEncoder(inputs, units int) line {
 	return line{name: fmt.Sprintf("load/ae/%d-%d", inputs, units), measure: func(r run) (row, error) {
@@ -65,12 +51,19 @@ func loadingAutoEncoder(inputs, units int) line {
 		if err != nil {
 			return row{}, err
 		}
-		reload, err := reloader(r.path("saved"), model, ae.Load)
+		content, err := model.MarshalBinary()
+		if err == nil {
+			err = os.WriteFile(r.path("saved"), content, 0o600)
+		}
 		if err != nil {
 			return row{}, err
 		}
 		return r.startUp(func() (float64, error) {
-			loaded, err := reload()
+			content, err := os.ReadFile(r.path("saved"))
+			if err != nil {
+				return 0, err
+			}
+			loaded, err := ae.Load(content)
 			code := mat.New(1, units)
 			if err == nil {
 				err = loaded.Encode(code.Data, x.Row(0))
@@ -80,27 +73,37 @@ func loadingAutoEncoder(inputs, units int) line {
 	}}
 }
 
-func firstSearch(query []float32, open func() (*knn.Index, error)) func() (float64, error) {
+// firstSearch takes the function that opens an index and returns its search.
+func firstSearch(query []float32, open func() (search, error)) func() (float64, error) {
 	return func() (float64, error) {
-		index, err := open()
+		search, err := open()
 		if err != nil {
 			return 0, err
 		}
-		found, err := index.Search(nil, query, neighbourCount)
+		found, err := search(nil, query, neighbourCount)
 		return distanceChecksum([][]knn.Neighbor{found}), err
 	}
 }
 
+type search func(dst []knn.Neighbor, query []float32, k int) ([]knn.Neighbor, error)
+
 // loadingIndex times reading an index's file and one search.
 func (c corpus) loadingIndex() line {
 	return line{name: "load/knn/" + c.name, measure: func(r run) (row, error) {
-		index, rows, queries, err := c.indexed()
+		rows, queries, err := c.load()
 		if err != nil {
 			return row{}, err
 		}
-		reload, err := reloader(r.path("saved"), index, knn.Load)
+		model, err := pangolin.Train(context.Background(), &dataset.Data{X: rows}, pangolin.Config{Method: pangolin.KNN{SaveOnly: true}})
+		if err == nil {
+			err = model.Save(r.path("saved"))
+		}
 		if err != nil {
 			return row{}, err
+		}
+		reload := func() (search, error) {
+			loaded, err := pangolin.LoadFile(r.path("saved"))
+			return loaded.Neighbors, err
 		}
 		return r.startUp(firstSearch(queries.Row(0), reload), 1e-4,
 			args{"work": "load-index", "path": r.path("theirs"), "rows": rows, "query": queries, "k": neighbourCount})
@@ -114,7 +117,10 @@ func (c corpus) building() line {
 		if err != nil {
 			return row{}, err
 		}
-		build := func() (*knn.Index, error) { return knn.Fit(context.Background(), rows, knn.Config{}) }
+		build := func() (search, error) {
+			index, err := knn.Fit(context.Background(), rows, knn.Config{})
+			return index.Search, err
+		}
 		return r.startUp(firstSearch(queries.Row(0), build), 1e-4, args{"work": "build", "rows": rows, "query": queries, "k": neighbourCount})
 	}}
 }
