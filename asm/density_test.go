@@ -138,3 +138,44 @@ func TestSpheresSum(t *testing.T) {
 func (b Block) from(row int) Block {
 	return Block{b.Rows - row, b.Cols, b.Stride, b.Data[row*b.Stride:]}
 }
+
+func TestMixesSquares(t *testing.T) {
+	const items, rows = 3, 5
+	arenas := newArenas(t, 5, 1<<12)
+	onEveryTier(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(1, 1))
+		draw := between(rng, -1, 1)
+		for dim := 1; dim <= 2*TileRows()+1; dim++ {
+			count, cols, p := 1+dim%4, Lanes()+dim%3*PanelWidth()/2/Lanes()*Lanes(), placements[dim%2]
+			m, x, dst := NewMixes(items, rows, count, dim), arenas[0].place(p, rows, cols, 1, draw), arenas[1].place(p, items-1, cols, 2, draw)
+			m.sources, m.weights, m.shapes = guarded(arenas[2], p, m.sources), guarded(arenas[3], p, m.weights), guarded(arenas[4], p, m.shapes)
+			for item := range items {
+				sources, weights, want := make([]int32, count), m.Weights(item), make([]float64, cols)
+				for i := range sources {
+					sources[i] = rng.Int32N(rows)
+				}
+				m.SetSources(item, sources)
+				for i := range weights.Data {
+					weights.Data[i] = draw()
+				}
+				for mix := range dim {
+					offset, scale := draw(), draw()
+					m.SetShape(item, mix, offset, scale)
+					for j := range want {
+						along := -float64(offset)
+						for i, source := range sources {
+							along += weights.at(mix, i) * x.at(int(source), j)
+						}
+						want[j] += math.Pow(float64(scale)*along, 2)
+					}
+				}
+				m.Squares(dst, max(0, item-1), x)
+				for j, want := range want {
+					if got := dst.at(min(item, 1), j); !near(got, want, 1e-5) || !dst.gapsIntact() {
+						t.Fatalf("%d mixes of %d: item %d has %v in column %d, want %v", dim, count, item, got, j, want)
+					}
+				}
+			}
+		}
+	})
+}

@@ -11,4 +11,5 @@ func (c *blockCall) boxes()                { blockGo(c, 2) }
 func (c *flagCall) dispatch()              { flagGo(c) }
 func (c *gaussiansCall) dispatch()         { gaussiansGo(c) }
 func (c *spheresCall) dispatch()           { spheresGo(c) }
+func (c *mixesCall) dispatch()             { mixesGo(c) }
 func (c *rowDotCall) dispatch(*filterForm) { rowDotGo(c) }

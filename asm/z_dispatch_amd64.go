@@ -107,6 +107,17 @@ func (c *spheresCall) dispatch() {
 	}
 }
 
+func (c *mixesCall) dispatch() {
+	switch active {
+	case AVX2:
+		mixesAVX2(c)
+	case AVX512:
+		mixesAVX512(c)
+	default:
+		mixesGo(c)
+	}
+}
+
 func (t *dotTile) dispatch() {
 	switch active {
 	case AVX2:
@@ -294,6 +305,9 @@ func gaussiansAVX2(args *gaussiansCall)
 
 //go:noescape
 func spheresAVX2(args *spheresCall)
+
+//go:noescape
+func mixesAVX2(args *mixesCall)
 
 //go:noescape
 func peakAVX2(args *call)
@@ -640,6 +654,9 @@ func gaussiansAVX512(args *gaussiansCall)
 
 //go:noescape
 func spheresAVX512(args *spheresCall)
+
+//go:noescape
+func mixesAVX512(args *mixesCall)
 
 //go:noescape
 func peakAVX512(args *call)

@@ -85,6 +85,15 @@ func (c *spheresCall) dispatch() {
 	}
 }
 
+func (c *mixesCall) dispatch() {
+	switch active {
+	case NEON:
+		mixesNEON(c)
+	default:
+		mixesGo(c)
+	}
+}
+
 func (t *dotTile) dispatch() {
 	switch active {
 	case NEON:
@@ -279,6 +288,9 @@ func gaussiansNEON(args *gaussiansCall)
 
 //go:noescape
 func spheresNEON(args *spheresCall)
+
+//go:noescape
+func mixesNEON(args *mixesCall)
 
 //go:noescape
 func peakNEON(args *call)

@@ -6471,6 +6471,1256 @@ coordinate8:
 done6:
 	RET
 
+TEXT ·mixesNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (mixesCall_dst)(R0), R4
+	MOVD (mixesCall_sources)(R0), R11
+	MOVD (mixesCall_weights)(R0), R6
+	MOVD (mixesCall_shapes)(R0), R8
+	MOVD (mixesCall_mixBytes)(R0), R7
+	MOVD (mixesCall_items)(R0), R1
+	MOVD (mixesCall_vectors)(R0), R2
+	CMP $4, R2
+	BLT narrow1
+item3:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	MOVD (mixesCall_dim)(R0), R2
+tile4:
+	CMP $6, R2
+	BLT done5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source6:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	VLD1 (R9), [V24.S4, V25.S4, V26.S4, V27.S4]
+	MOVD R6, R10
+	VLD1R (R10), [V28.S4]
+	ADD R7, R10
+	VLD1R (R10), [V29.S4]
+	ADD R7, R10
+	VLD1R (R10), [V30.S4]
+	ADD R7, R10
+	VLD1R (R10), [V31.S4]
+	ADD R7, R10
+	WORD $0x4e3ccf00 // fmla v0.4s, v24.4s, v28.4s
+	WORD $0x4e3ccf21 // fmla v1.4s, v25.4s, v28.4s
+	WORD $0x4e3ccf42 // fmla v2.4s, v26.4s, v28.4s
+	WORD $0x4e3ccf63 // fmla v3.4s, v27.4s, v28.4s
+	VLD1R (R10), [V28.S4]
+	ADD R7, R10
+	WORD $0x4e3dcf04 // fmla v4.4s, v24.4s, v29.4s
+	WORD $0x4e3dcf25 // fmla v5.4s, v25.4s, v29.4s
+	WORD $0x4e3dcf46 // fmla v6.4s, v26.4s, v29.4s
+	WORD $0x4e3dcf67 // fmla v7.4s, v27.4s, v29.4s
+	VLD1R (R10), [V29.S4]
+	ADD R7, R10
+	WORD $0x4e3ecf08 // fmla v8.4s, v24.4s, v30.4s
+	WORD $0x4e3ecf29 // fmla v9.4s, v25.4s, v30.4s
+	WORD $0x4e3ecf4a // fmla v10.4s, v26.4s, v30.4s
+	WORD $0x4e3ecf6b // fmla v11.4s, v27.4s, v30.4s
+	WORD $0x4e3fcf0c // fmla v12.4s, v24.4s, v31.4s
+	WORD $0x4e3fcf2d // fmla v13.4s, v25.4s, v31.4s
+	WORD $0x4e3fcf4e // fmla v14.4s, v26.4s, v31.4s
+	WORD $0x4e3fcf6f // fmla v15.4s, v27.4s, v31.4s
+	WORD $0x4e3ccf10 // fmla v16.4s, v24.4s, v28.4s
+	WORD $0x4e3ccf31 // fmla v17.4s, v25.4s, v28.4s
+	WORD $0x4e3ccf52 // fmla v18.4s, v26.4s, v28.4s
+	WORD $0x4e3ccf73 // fmla v19.4s, v27.4s, v28.4s
+	WORD $0x4e3dcf14 // fmla v20.4s, v24.4s, v29.4s
+	WORD $0x4e3dcf35 // fmla v21.4s, v25.4s, v29.4s
+	WORD $0x4e3dcf56 // fmla v22.4s, v26.4s, v29.4s
+	WORD $0x4e3dcf77 // fmla v23.4s, v27.4s, v29.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source6
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	VLD1 (R4), [V24.S4, V25.S4, V26.S4, V27.S4]
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x6e3cdc00 // fmul v0.4s, v0.4s, v28.4s
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x6e3cdc42 // fmul v2.4s, v2.4s, v28.4s
+	WORD $0x6e3cdc63 // fmul v3.4s, v3.4s, v28.4s
+	WORD $0x4e20cc18 // fmla v24.4s, v0.4s, v0.4s
+	WORD $0x4e21cc39 // fmla v25.4s, v1.4s, v1.4s
+	WORD $0x4e22cc5a // fmla v26.4s, v2.4s, v2.4s
+	WORD $0x4e23cc7b // fmla v27.4s, v3.4s, v3.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x6e3cdc84 // fmul v4.4s, v4.4s, v28.4s
+	WORD $0x6e3cdca5 // fmul v5.4s, v5.4s, v28.4s
+	WORD $0x6e3cdcc6 // fmul v6.4s, v6.4s, v28.4s
+	WORD $0x6e3cdce7 // fmul v7.4s, v7.4s, v28.4s
+	WORD $0x4e24cc98 // fmla v24.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb9 // fmla v25.4s, v5.4s, v5.4s
+	WORD $0x4e26ccda // fmla v26.4s, v6.4s, v6.4s
+	WORD $0x4e27ccfb // fmla v27.4s, v7.4s, v7.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x4ebcd508 // fsub v8.4s, v8.4s, v28.4s
+	WORD $0x4ebcd529 // fsub v9.4s, v9.4s, v28.4s
+	WORD $0x4ebcd54a // fsub v10.4s, v10.4s, v28.4s
+	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x6e3cdd08 // fmul v8.4s, v8.4s, v28.4s
+	WORD $0x6e3cdd29 // fmul v9.4s, v9.4s, v28.4s
+	WORD $0x6e3cdd4a // fmul v10.4s, v10.4s, v28.4s
+	WORD $0x6e3cdd6b // fmul v11.4s, v11.4s, v28.4s
+	WORD $0x4e28cd18 // fmla v24.4s, v8.4s, v8.4s
+	WORD $0x4e29cd39 // fmla v25.4s, v9.4s, v9.4s
+	WORD $0x4e2acd5a // fmla v26.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd7b // fmla v27.4s, v11.4s, v11.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x4ebcd58c // fsub v12.4s, v12.4s, v28.4s
+	WORD $0x4ebcd5ad // fsub v13.4s, v13.4s, v28.4s
+	WORD $0x4ebcd5ce // fsub v14.4s, v14.4s, v28.4s
+	WORD $0x4ebcd5ef // fsub v15.4s, v15.4s, v28.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x6e3cdd8c // fmul v12.4s, v12.4s, v28.4s
+	WORD $0x6e3cddad // fmul v13.4s, v13.4s, v28.4s
+	WORD $0x6e3cddce // fmul v14.4s, v14.4s, v28.4s
+	WORD $0x6e3cddef // fmul v15.4s, v15.4s, v28.4s
+	WORD $0x4e2ccd98 // fmla v24.4s, v12.4s, v12.4s
+	WORD $0x4e2dcdb9 // fmla v25.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdda // fmla v26.4s, v14.4s, v14.4s
+	WORD $0x4e2fcdfb // fmla v27.4s, v15.4s, v15.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
+	WORD $0x4ebcd631 // fsub v17.4s, v17.4s, v28.4s
+	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
+	WORD $0x4ebcd673 // fsub v19.4s, v19.4s, v28.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x6e3cde10 // fmul v16.4s, v16.4s, v28.4s
+	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
+	WORD $0x6e3cde52 // fmul v18.4s, v18.4s, v28.4s
+	WORD $0x6e3cde73 // fmul v19.4s, v19.4s, v28.4s
+	WORD $0x4e30ce18 // fmla v24.4s, v16.4s, v16.4s
+	WORD $0x4e31ce39 // fmla v25.4s, v17.4s, v17.4s
+	WORD $0x4e32ce5a // fmla v26.4s, v18.4s, v18.4s
+	WORD $0x4e33ce7b // fmla v27.4s, v19.4s, v19.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
+	WORD $0x4ebcd6b5 // fsub v21.4s, v21.4s, v28.4s
+	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
+	WORD $0x4ebcd6f7 // fsub v23.4s, v23.4s, v28.4s
+	VLD1R (R8), [V28.S4]
+	ADD $4, R8
+	WORD $0x6e3cde94 // fmul v20.4s, v20.4s, v28.4s
+	WORD $0x6e3cdeb5 // fmul v21.4s, v21.4s, v28.4s
+	WORD $0x6e3cded6 // fmul v22.4s, v22.4s, v28.4s
+	WORD $0x6e3cdef7 // fmul v23.4s, v23.4s, v28.4s
+	WORD $0x4e34ce98 // fmla v24.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
+	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
+	FMOVQ F24, 0(R4)
+	FMOVQ F25, 16(R4)
+	FMOVQ F26, 32(R4)
+	FMOVQ F27, 48(R4)
+	ADD $-6, R2
+	B tile4
+done5:
+tile7:
+	CMP $5, R2
+	BLT done8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source9:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	VLD1 (R9), [V20.S4, V21.S4, V22.S4, V23.S4]
+	MOVD R6, R10
+	VLD1R (R10), [V24.S4]
+	ADD R7, R10
+	VLD1R (R10), [V25.S4]
+	ADD R7, R10
+	VLD1R (R10), [V26.S4]
+	ADD R7, R10
+	VLD1R (R10), [V27.S4]
+	ADD R7, R10
+	VLD1R (R10), [V28.S4]
+	ADD R7, R10
+	WORD $0x4e38ce80 // fmla v0.4s, v20.4s, v24.4s
+	WORD $0x4e38cea1 // fmla v1.4s, v21.4s, v24.4s
+	WORD $0x4e38cec2 // fmla v2.4s, v22.4s, v24.4s
+	WORD $0x4e38cee3 // fmla v3.4s, v23.4s, v24.4s
+	WORD $0x4e39ce84 // fmla v4.4s, v20.4s, v25.4s
+	WORD $0x4e39cea5 // fmla v5.4s, v21.4s, v25.4s
+	WORD $0x4e39cec6 // fmla v6.4s, v22.4s, v25.4s
+	WORD $0x4e39cee7 // fmla v7.4s, v23.4s, v25.4s
+	WORD $0x4e3ace88 // fmla v8.4s, v20.4s, v26.4s
+	WORD $0x4e3acea9 // fmla v9.4s, v21.4s, v26.4s
+	WORD $0x4e3aceca // fmla v10.4s, v22.4s, v26.4s
+	WORD $0x4e3aceeb // fmla v11.4s, v23.4s, v26.4s
+	WORD $0x4e3bce8c // fmla v12.4s, v20.4s, v27.4s
+	WORD $0x4e3bcead // fmla v13.4s, v21.4s, v27.4s
+	WORD $0x4e3bcece // fmla v14.4s, v22.4s, v27.4s
+	WORD $0x4e3bceef // fmla v15.4s, v23.4s, v27.4s
+	WORD $0x4e3cce90 // fmla v16.4s, v20.4s, v28.4s
+	WORD $0x4e3cceb1 // fmla v17.4s, v21.4s, v28.4s
+	WORD $0x4e3cced2 // fmla v18.4s, v22.4s, v28.4s
+	WORD $0x4e3ccef3 // fmla v19.4s, v23.4s, v28.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source9
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	VLD1 (R4), [V20.S4, V21.S4, V22.S4, V23.S4]
+	VLD1R (R8), [V24.S4]
+	ADD $4, R8
+	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
+	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
+	WORD $0x4eb8d463 // fsub v3.4s, v3.4s, v24.4s
+	VLD1R (R8), [V24.S4]
+	ADD $4, R8
+	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
+	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0x4e20cc14 // fmla v20.4s, v0.4s, v0.4s
+	WORD $0x4e21cc35 // fmla v21.4s, v1.4s, v1.4s
+	WORD $0x4e22cc56 // fmla v22.4s, v2.4s, v2.4s
+	WORD $0x4e23cc77 // fmla v23.4s, v3.4s, v3.4s
+	VLD1R (R8), [V24.S4]
+	ADD $4, R8
+	WORD $0x4eb8d484 // fsub v4.4s, v4.4s, v24.4s
+	WORD $0x4eb8d4a5 // fsub v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8d4c6 // fsub v6.4s, v6.4s, v24.4s
+	WORD $0x4eb8d4e7 // fsub v7.4s, v7.4s, v24.4s
+	VLD1R (R8), [V24.S4]
+	ADD $4, R8
+	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
+	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
+	WORD $0x4e24cc94 // fmla v20.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb5 // fmla v21.4s, v5.4s, v5.4s
+	WORD $0x4e26ccd6 // fmla v22.4s, v6.4s, v6.4s
+	WORD $0x4e27ccf7 // fmla v23.4s, v7.4s, v7.4s
+	VLD1R (R8), [V24.S4]
+	ADD $4, R8
+	WORD $0x4eb8d508 // fsub v8.4s, v8.4s, v24.4s
+	WORD $0x4eb8d529 // fsub v9.4s, v9.4s, v24.4s
+	WORD $0x4eb8d54a // fsub v10.4s, v10.4s, v24.4s
+	WORD $0x4eb8d56b // fsub v11.4s, v11.4s, v24.4s
+	VLD1R (R8), [V24.S4]
+	ADD $4, R8
+	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x4e28cd14 // fmla v20.4s, v8.4s, v8.4s
+	WORD $0x4e29cd35 // fmla v21.4s, v9.4s, v9.4s
+	WORD $0x4e2acd56 // fmla v22.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd77 // fmla v23.4s, v11.4s, v11.4s
+	VLD1R (R8), [V24.S4]
+	ADD $4, R8
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb8d5ad // fsub v13.4s, v13.4s, v24.4s
+	WORD $0x4eb8d5ce // fsub v14.4s, v14.4s, v24.4s
+	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
+	VLD1R (R8), [V24.S4]
+	ADD $4, R8
+	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
+	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
+	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
+	WORD $0x6e38ddef // fmul v15.4s, v15.4s, v24.4s
+	WORD $0x4e2ccd94 // fmla v20.4s, v12.4s, v12.4s
+	WORD $0x4e2dcdb5 // fmla v21.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdd6 // fmla v22.4s, v14.4s, v14.4s
+	WORD $0x4e2fcdf7 // fmla v23.4s, v15.4s, v15.4s
+	VLD1R (R8), [V24.S4]
+	ADD $4, R8
+	WORD $0x4eb8d610 // fsub v16.4s, v16.4s, v24.4s
+	WORD $0x4eb8d631 // fsub v17.4s, v17.4s, v24.4s
+	WORD $0x4eb8d652 // fsub v18.4s, v18.4s, v24.4s
+	WORD $0x4eb8d673 // fsub v19.4s, v19.4s, v24.4s
+	VLD1R (R8), [V24.S4]
+	ADD $4, R8
+	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
+	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
+	WORD $0x4e31ce35 // fmla v21.4s, v17.4s, v17.4s
+	WORD $0x4e32ce56 // fmla v22.4s, v18.4s, v18.4s
+	WORD $0x4e33ce77 // fmla v23.4s, v19.4s, v19.4s
+	FMOVQ F20, 0(R4)
+	FMOVQ F21, 16(R4)
+	FMOVQ F22, 32(R4)
+	FMOVQ F23, 48(R4)
+	ADD $-5, R2
+	B tile7
+done8:
+tile10:
+	CMP $4, R2
+	BLT done11
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source12:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	VLD1 (R9), [V16.S4, V17.S4, V18.S4, V19.S4]
+	MOVD R6, R10
+	VLD1R (R10), [V20.S4]
+	ADD R7, R10
+	VLD1R (R10), [V21.S4]
+	ADD R7, R10
+	VLD1R (R10), [V22.S4]
+	ADD R7, R10
+	VLD1R (R10), [V23.S4]
+	ADD R7, R10
+	WORD $0x4e34ce00 // fmla v0.4s, v16.4s, v20.4s
+	WORD $0x4e34ce21 // fmla v1.4s, v17.4s, v20.4s
+	WORD $0x4e34ce42 // fmla v2.4s, v18.4s, v20.4s
+	WORD $0x4e34ce63 // fmla v3.4s, v19.4s, v20.4s
+	WORD $0x4e35ce04 // fmla v4.4s, v16.4s, v21.4s
+	WORD $0x4e35ce25 // fmla v5.4s, v17.4s, v21.4s
+	WORD $0x4e35ce46 // fmla v6.4s, v18.4s, v21.4s
+	WORD $0x4e35ce67 // fmla v7.4s, v19.4s, v21.4s
+	WORD $0x4e36ce08 // fmla v8.4s, v16.4s, v22.4s
+	WORD $0x4e36ce29 // fmla v9.4s, v17.4s, v22.4s
+	WORD $0x4e36ce4a // fmla v10.4s, v18.4s, v22.4s
+	WORD $0x4e36ce6b // fmla v11.4s, v19.4s, v22.4s
+	WORD $0x4e37ce0c // fmla v12.4s, v16.4s, v23.4s
+	WORD $0x4e37ce2d // fmla v13.4s, v17.4s, v23.4s
+	WORD $0x4e37ce4e // fmla v14.4s, v18.4s, v23.4s
+	WORD $0x4e37ce6f // fmla v15.4s, v19.4s, v23.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source12
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	VLD1 (R4), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD1R (R8), [V20.S4]
+	ADD $4, R8
+	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x4eb4d421 // fsub v1.4s, v1.4s, v20.4s
+	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
+	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
+	VLD1R (R8), [V20.S4]
+	ADD $4, R8
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x4e20cc10 // fmla v16.4s, v0.4s, v0.4s
+	WORD $0x4e21cc31 // fmla v17.4s, v1.4s, v1.4s
+	WORD $0x4e22cc52 // fmla v18.4s, v2.4s, v2.4s
+	WORD $0x4e23cc73 // fmla v19.4s, v3.4s, v3.4s
+	VLD1R (R8), [V20.S4]
+	ADD $4, R8
+	WORD $0x4eb4d484 // fsub v4.4s, v4.4s, v20.4s
+	WORD $0x4eb4d4a5 // fsub v5.4s, v5.4s, v20.4s
+	WORD $0x4eb4d4c6 // fsub v6.4s, v6.4s, v20.4s
+	WORD $0x4eb4d4e7 // fsub v7.4s, v7.4s, v20.4s
+	VLD1R (R8), [V20.S4]
+	ADD $4, R8
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
+	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
+	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
+	WORD $0x4e24cc90 // fmla v16.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb1 // fmla v17.4s, v5.4s, v5.4s
+	WORD $0x4e26ccd2 // fmla v18.4s, v6.4s, v6.4s
+	WORD $0x4e27ccf3 // fmla v19.4s, v7.4s, v7.4s
+	VLD1R (R8), [V20.S4]
+	ADD $4, R8
+	WORD $0x4eb4d508 // fsub v8.4s, v8.4s, v20.4s
+	WORD $0x4eb4d529 // fsub v9.4s, v9.4s, v20.4s
+	WORD $0x4eb4d54a // fsub v10.4s, v10.4s, v20.4s
+	WORD $0x4eb4d56b // fsub v11.4s, v11.4s, v20.4s
+	VLD1R (R8), [V20.S4]
+	ADD $4, R8
+	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
+	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x4e28cd10 // fmla v16.4s, v8.4s, v8.4s
+	WORD $0x4e29cd31 // fmla v17.4s, v9.4s, v9.4s
+	WORD $0x4e2acd52 // fmla v18.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd73 // fmla v19.4s, v11.4s, v11.4s
+	VLD1R (R8), [V20.S4]
+	ADD $4, R8
+	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
+	WORD $0x4eb4d5ad // fsub v13.4s, v13.4s, v20.4s
+	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
+	WORD $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
+	VLD1R (R8), [V20.S4]
+	ADD $4, R8
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	WORD $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
+	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
+	WORD $0x6e34ddef // fmul v15.4s, v15.4s, v20.4s
+	WORD $0x4e2ccd90 // fmla v16.4s, v12.4s, v12.4s
+	WORD $0x4e2dcdb1 // fmla v17.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdd2 // fmla v18.4s, v14.4s, v14.4s
+	WORD $0x4e2fcdf3 // fmla v19.4s, v15.4s, v15.4s
+	FMOVQ F16, 0(R4)
+	FMOVQ F17, 16(R4)
+	FMOVQ F18, 32(R4)
+	FMOVQ F19, 48(R4)
+	ADD $-4, R2
+	B tile10
+done11:
+tile13:
+	CMP $3, R2
+	BLT done14
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source15:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	VLD1 (R9), [V12.S4, V13.S4, V14.S4, V15.S4]
+	MOVD R6, R10
+	VLD1R (R10), [V16.S4]
+	ADD R7, R10
+	VLD1R (R10), [V17.S4]
+	ADD R7, R10
+	VLD1R (R10), [V18.S4]
+	ADD R7, R10
+	WORD $0x4e30cd80 // fmla v0.4s, v12.4s, v16.4s
+	WORD $0x4e30cda1 // fmla v1.4s, v13.4s, v16.4s
+	WORD $0x4e30cdc2 // fmla v2.4s, v14.4s, v16.4s
+	WORD $0x4e30cde3 // fmla v3.4s, v15.4s, v16.4s
+	WORD $0x4e31cd84 // fmla v4.4s, v12.4s, v17.4s
+	WORD $0x4e31cda5 // fmla v5.4s, v13.4s, v17.4s
+	WORD $0x4e31cdc6 // fmla v6.4s, v14.4s, v17.4s
+	WORD $0x4e31cde7 // fmla v7.4s, v15.4s, v17.4s
+	WORD $0x4e32cd88 // fmla v8.4s, v12.4s, v18.4s
+	WORD $0x4e32cda9 // fmla v9.4s, v13.4s, v18.4s
+	WORD $0x4e32cdca // fmla v10.4s, v14.4s, v18.4s
+	WORD $0x4e32cdeb // fmla v11.4s, v15.4s, v18.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source15
+	ADD R7, R6
+	ADD R7, R6
+	VLD1 (R4), [V12.S4, V13.S4, V14.S4, V15.S4]
+	VLD1R (R8), [V16.S4]
+	ADD $4, R8
+	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	VLD1R (R8), [V16.S4]
+	ADD $4, R8
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	WORD $0x4e20cc0c // fmla v12.4s, v0.4s, v0.4s
+	WORD $0x4e21cc2d // fmla v13.4s, v1.4s, v1.4s
+	WORD $0x4e22cc4e // fmla v14.4s, v2.4s, v2.4s
+	WORD $0x4e23cc6f // fmla v15.4s, v3.4s, v3.4s
+	VLD1R (R8), [V16.S4]
+	ADD $4, R8
+	WORD $0x4eb0d484 // fsub v4.4s, v4.4s, v16.4s
+	WORD $0x4eb0d4a5 // fsub v5.4s, v5.4s, v16.4s
+	WORD $0x4eb0d4c6 // fsub v6.4s, v6.4s, v16.4s
+	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
+	VLD1R (R8), [V16.S4]
+	ADD $4, R8
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x6e30dca5 // fmul v5.4s, v5.4s, v16.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
+	WORD $0x4e24cc8c // fmla v12.4s, v4.4s, v4.4s
+	WORD $0x4e25ccad // fmla v13.4s, v5.4s, v5.4s
+	WORD $0x4e26ccce // fmla v14.4s, v6.4s, v6.4s
+	WORD $0x4e27ccef // fmla v15.4s, v7.4s, v7.4s
+	VLD1R (R8), [V16.S4]
+	ADD $4, R8
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	WORD $0x4eb0d529 // fsub v9.4s, v9.4s, v16.4s
+	WORD $0x4eb0d54a // fsub v10.4s, v10.4s, v16.4s
+	WORD $0x4eb0d56b // fsub v11.4s, v11.4s, v16.4s
+	VLD1R (R8), [V16.S4]
+	ADD $4, R8
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4e29cd2d // fmla v13.4s, v9.4s, v9.4s
+	WORD $0x4e2acd4e // fmla v14.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd6f // fmla v15.4s, v11.4s, v11.4s
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVQ F14, 32(R4)
+	FMOVQ F15, 48(R4)
+	ADD $-3, R2
+	B tile13
+done14:
+tile16:
+	CMP $2, R2
+	BLT done17
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source18:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
+	MOVD R6, R10
+	VLD1R (R10), [V12.S4]
+	ADD R7, R10
+	VLD1R (R10), [V13.S4]
+	ADD R7, R10
+	WORD $0x4e2ccd00 // fmla v0.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd21 // fmla v1.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd63 // fmla v3.4s, v11.4s, v12.4s
+	WORD $0x4e2dcd04 // fmla v4.4s, v8.4s, v13.4s
+	WORD $0x4e2dcd25 // fmla v5.4s, v9.4s, v13.4s
+	WORD $0x4e2dcd46 // fmla v6.4s, v10.4s, v13.4s
+	WORD $0x4e2dcd67 // fmla v7.4s, v11.4s, v13.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source18
+	ADD R7, R6
+	VLD1 (R4), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD1R (R8), [V12.S4]
+	ADD $4, R8
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	WORD $0x4eacd421 // fsub v1.4s, v1.4s, v12.4s
+	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	VLD1R (R8), [V12.S4]
+	ADD $4, R8
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x4e20cc08 // fmla v8.4s, v0.4s, v0.4s
+	WORD $0x4e21cc29 // fmla v9.4s, v1.4s, v1.4s
+	WORD $0x4e22cc4a // fmla v10.4s, v2.4s, v2.4s
+	WORD $0x4e23cc6b // fmla v11.4s, v3.4s, v3.4s
+	VLD1R (R8), [V12.S4]
+	ADD $4, R8
+	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
+	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
+	VLD1R (R8), [V12.S4]
+	ADD $4, R8
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x4e24cc88 // fmla v8.4s, v4.4s, v4.4s
+	WORD $0x4e25cca9 // fmla v9.4s, v5.4s, v5.4s
+	WORD $0x4e26ccca // fmla v10.4s, v6.4s, v6.4s
+	WORD $0x4e27cceb // fmla v11.4s, v7.4s, v7.4s
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
+	FMOVQ F10, 32(R4)
+	FMOVQ F11, 48(R4)
+	ADD $-2, R2
+	B tile16
+done17:
+tile19:
+	CMP $1, R2
+	BLT done20
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source21:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	VLD1 (R9), [V4.S4, V5.S4, V6.S4, V7.S4]
+	MOVD R6, R10
+	VLD1R (R10), [V8.S4]
+	ADD R7, R10
+	WORD $0x4e28cc80 // fmla v0.4s, v4.4s, v8.4s
+	WORD $0x4e28cca1 // fmla v1.4s, v5.4s, v8.4s
+	WORD $0x4e28ccc2 // fmla v2.4s, v6.4s, v8.4s
+	WORD $0x4e28cce3 // fmla v3.4s, v7.4s, v8.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source21
+	VLD1 (R4), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1R (R8), [V8.S4]
+	ADD $4, R8
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	VLD1R (R8), [V8.S4]
+	ADD $4, R8
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e20cc04 // fmla v4.4s, v0.4s, v0.4s
+	WORD $0x4e21cc25 // fmla v5.4s, v1.4s, v1.4s
+	WORD $0x4e22cc46 // fmla v6.4s, v2.4s, v2.4s
+	WORD $0x4e23cc67 // fmla v7.4s, v3.4s, v3.4s
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	FMOVQ F6, 32(R4)
+	FMOVQ F7, 48(R4)
+	ADD $-1, R2
+	B tile19
+done20:
+	ADD R7, R11
+	MOVD (mixesCall_dstBytes)(R0), R14
+	ADD R14, R4
+	SUBS $1, R1
+	BNE item3
+	B end2
+narrow1:
+item22:
+	VMOVI $0, V0.B16
+	FMOVQ F0, 0(R4)
+	MOVD (mixesCall_dim)(R0), R2
+tile23:
+	CMP $6, R2
+	BLT done24
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source25:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	FMOVQ 0(R9), F6
+	MOVD R6, R10
+	VLD1R (R10), [V7.S4]
+	ADD R7, R10
+	VLD1R (R10), [V8.S4]
+	ADD R7, R10
+	VLD1R (R10), [V9.S4]
+	ADD R7, R10
+	VLD1R (R10), [V10.S4]
+	ADD R7, R10
+	VLD1R (R10), [V11.S4]
+	ADD R7, R10
+	VLD1R (R10), [V12.S4]
+	ADD R7, R10
+	WORD $0x4e27ccc0 // fmla v0.4s, v6.4s, v7.4s
+	WORD $0x4e28ccc1 // fmla v1.4s, v6.4s, v8.4s
+	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
+	WORD $0x4e2accc3 // fmla v3.4s, v6.4s, v10.4s
+	WORD $0x4e2bccc4 // fmla v4.4s, v6.4s, v11.4s
+	WORD $0x4e2cccc5 // fmla v5.4s, v6.4s, v12.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source25
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	FMOVQ 0(R4), F6
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x4e20cc06 // fmla v6.4s, v0.4s, v0.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x4e21cc26 // fmla v6.4s, v1.4s, v1.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x4e22cc46 // fmla v6.4s, v2.4s, v2.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x4e23cc66 // fmla v6.4s, v3.4s, v3.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	WORD $0x4e24cc86 // fmla v6.4s, v4.4s, v4.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	VLD1R (R8), [V7.S4]
+	ADD $4, R8
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x4e25cca6 // fmla v6.4s, v5.4s, v5.4s
+	FMOVQ F6, 0(R4)
+	ADD $-6, R2
+	B tile23
+done24:
+tile26:
+	CMP $5, R2
+	BLT done27
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source28:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	FMOVQ 0(R9), F5
+	MOVD R6, R10
+	VLD1R (R10), [V6.S4]
+	ADD R7, R10
+	VLD1R (R10), [V7.S4]
+	ADD R7, R10
+	VLD1R (R10), [V8.S4]
+	ADD R7, R10
+	VLD1R (R10), [V9.S4]
+	ADD R7, R10
+	VLD1R (R10), [V10.S4]
+	ADD R7, R10
+	WORD $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
+	WORD $0x4e27cca1 // fmla v1.4s, v5.4s, v7.4s
+	WORD $0x4e28cca2 // fmla v2.4s, v5.4s, v8.4s
+	WORD $0x4e29cca3 // fmla v3.4s, v5.4s, v9.4s
+	WORD $0x4e2acca4 // fmla v4.4s, v5.4s, v10.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source28
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	FMOVQ 0(R4), F5
+	VLD1R (R8), [V6.S4]
+	ADD $4, R8
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	VLD1R (R8), [V6.S4]
+	ADD $4, R8
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x4e20cc05 // fmla v5.4s, v0.4s, v0.4s
+	VLD1R (R8), [V6.S4]
+	ADD $4, R8
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	VLD1R (R8), [V6.S4]
+	ADD $4, R8
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x4e21cc25 // fmla v5.4s, v1.4s, v1.4s
+	VLD1R (R8), [V6.S4]
+	ADD $4, R8
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	VLD1R (R8), [V6.S4]
+	ADD $4, R8
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x4e22cc45 // fmla v5.4s, v2.4s, v2.4s
+	VLD1R (R8), [V6.S4]
+	ADD $4, R8
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	VLD1R (R8), [V6.S4]
+	ADD $4, R8
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x4e23cc65 // fmla v5.4s, v3.4s, v3.4s
+	VLD1R (R8), [V6.S4]
+	ADD $4, R8
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	VLD1R (R8), [V6.S4]
+	ADD $4, R8
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e24cc85 // fmla v5.4s, v4.4s, v4.4s
+	FMOVQ F5, 0(R4)
+	ADD $-5, R2
+	B tile26
+done27:
+tile29:
+	CMP $4, R2
+	BLT done30
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source31:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	FMOVQ 0(R9), F4
+	MOVD R6, R10
+	VLD1R (R10), [V5.S4]
+	ADD R7, R10
+	VLD1R (R10), [V6.S4]
+	ADD R7, R10
+	VLD1R (R10), [V7.S4]
+	ADD R7, R10
+	VLD1R (R10), [V8.S4]
+	ADD R7, R10
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
+	WORD $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source31
+	ADD R7, R6
+	ADD R7, R6
+	ADD R7, R6
+	FMOVQ 0(R4), F4
+	VLD1R (R8), [V5.S4]
+	ADD $4, R8
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	VLD1R (R8), [V5.S4]
+	ADD $4, R8
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x4e20cc04 // fmla v4.4s, v0.4s, v0.4s
+	VLD1R (R8), [V5.S4]
+	ADD $4, R8
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	VLD1R (R8), [V5.S4]
+	ADD $4, R8
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x4e21cc24 // fmla v4.4s, v1.4s, v1.4s
+	VLD1R (R8), [V5.S4]
+	ADD $4, R8
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	VLD1R (R8), [V5.S4]
+	ADD $4, R8
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
+	VLD1R (R8), [V5.S4]
+	ADD $4, R8
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	VLD1R (R8), [V5.S4]
+	ADD $4, R8
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	FMOVQ F4, 0(R4)
+	ADD $-4, R2
+	B tile29
+done30:
+tile32:
+	CMP $3, R2
+	BLT done33
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source34:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	FMOVQ 0(R9), F3
+	MOVD R6, R10
+	VLD1R (R10), [V4.S4]
+	ADD R7, R10
+	VLD1R (R10), [V5.S4]
+	ADD R7, R10
+	VLD1R (R10), [V6.S4]
+	ADD R7, R10
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
+	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source34
+	ADD R7, R6
+	ADD R7, R6
+	FMOVQ 0(R4), F3
+	VLD1R (R8), [V4.S4]
+	ADD $4, R8
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	VLD1R (R8), [V4.S4]
+	ADD $4, R8
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x4e20cc03 // fmla v3.4s, v0.4s, v0.4s
+	VLD1R (R8), [V4.S4]
+	ADD $4, R8
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	VLD1R (R8), [V4.S4]
+	ADD $4, R8
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x4e21cc23 // fmla v3.4s, v1.4s, v1.4s
+	VLD1R (R8), [V4.S4]
+	ADD $4, R8
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	VLD1R (R8), [V4.S4]
+	ADD $4, R8
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	FMOVQ F3, 0(R4)
+	ADD $-3, R2
+	B tile32
+done33:
+tile35:
+	CMP $2, R2
+	BLT done36
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source37:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	FMOVQ 0(R9), F2
+	MOVD R6, R10
+	VLD1R (R10), [V3.S4]
+	ADD R7, R10
+	VLD1R (R10), [V4.S4]
+	ADD R7, R10
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source37
+	ADD R7, R6
+	FMOVQ 0(R4), F2
+	VLD1R (R8), [V3.S4]
+	ADD $4, R8
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	VLD1R (R8), [V3.S4]
+	ADD $4, R8
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4e20cc02 // fmla v2.4s, v0.4s, v0.4s
+	VLD1R (R8), [V3.S4]
+	ADD $4, R8
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	VLD1R (R8), [V3.S4]
+	ADD $4, R8
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e21cc22 // fmla v2.4s, v1.4s, v1.4s
+	FMOVQ F2, 0(R4)
+	ADD $-2, R2
+	B tile35
+done36:
+tile38:
+	CMP $1, R2
+	BLT done39
+	VMOVI $0, V0.B16
+	MOVD R11, R5
+	MOVD (mixesCall_count)(R0), R3
+	PCALIGN $16
+source40:
+	MOVD R5, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	FMOVQ 0(R9), F1
+	MOVD R6, R10
+	VLD1R (R10), [V2.S4]
+	ADD R7, R10
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	MOVD R5, R9
+	ADD R7, R9
+	MOVW (R9), R9
+	MOVD (mixesCall_rowBytes)(R0), R14
+	MUL R14, R9
+	MOVD (mixesCall_rows)(R0), R14
+	ADD R14, R9
+	PRFM 0(R9), PLDL2KEEP
+	ADD $4, R5
+	ADD $4, R6
+	SUBS $1, R3
+	BNE source40
+	FMOVQ 0(R4), F1
+	VLD1R (R8), [V2.S4]
+	ADD $4, R8
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	VLD1R (R8), [V2.S4]
+	ADD $4, R8
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e20cc01 // fmla v1.4s, v0.4s, v0.4s
+	FMOVQ F1, 0(R4)
+	ADD $-1, R2
+	B tile38
+done39:
+	ADD R7, R11
+	MOVD (mixesCall_dstBytes)(R0), R14
+	ADD R14, R4
+	SUBS $1, R1
+	BNE item22
+end2:
+	RET
+
 TEXT ·peakNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16

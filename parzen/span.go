@@ -15,7 +15,6 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
-	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -25,7 +24,7 @@ import (
 //
 //	v·(q − x) = Σₘ bₘ(Tₘ − T) − offset,   with b = a/2h
 type spans struct {
-	mixes   mat.Matrix // (n·d)×(k+1): the b, and last −Σ b for the Gaussian's own T
+	mixes   *asm.Mixes // whose weights are the b, and last −Σ b for the Gaussian's own T
 	offsets []float64  // n×d
 	misses  []float64  // how far each Gaussian's mixes are from its directions, all told
 }
@@ -40,7 +39,7 @@ func spansPay(g *gaussians) bool {
 // That is so where neighbours are very close for their distance from the origin.
 func (s *productSum) useSpans(ctx context.Context, radii []float64, workers int) error {
 	n, dim := s.len(), s.dim()
-	found := &spans{mat.New(n*dim, s.neighborCount()+1), make([]float64, n*dim), make([]float64, n)}
+	found := &spans{asm.NewMixes(n, n, s.neighborCount()+1, dim), make([]float64, n*dim), make([]float64, n)}
 	bounds, spanners := slices.Clone(s.bounds), make([]spanner, min(n, par.Workers(workers)))
 	err := par.Each(ctx, workers, len(bounds), func(block, worker int) error {
 		var added errorBound
@@ -59,9 +58,6 @@ func (s *productSum) useSpans(ctx context.Context, radii []float64, workers int)
 	}
 	if 8*coarse <= len(bounds) {
 		s.spans, s.bounds = found, bounds
-		for i, offset := range found.offsets {
-			s.offsets.Data[i] = float32(offset)
-		}
 	}
 	return err
 }
@@ -71,6 +67,7 @@ type spanner struct {
 	z, rebuilt          mat.Matrix
 	zRows, directionsOf [][]float32
 	levels              []float64 // Tₘ − T at q = x
+	sources             []int32
 	multiplier          mat.Multiplier
 }
 
@@ -91,7 +88,9 @@ func (w *spanner) mix(dst *spans, s *productSum, i int, radii []float64) errorBo
 		w.directionsOf[j] = g.Directions.Row(j)
 	}
 	// A right singular vector v of Z is (Zv)ᵀZ/‖Zv‖².
-	mixes := atlas.Part(dst.mixes, dim, i)
+	w.sources = append(append(w.sources[:0], neighbors...), int32(i))
+	dst.mixes.SetSources(i, w.sources)
+	mixes := mat.Matrix(dst.mixes.Weights(i))
 	b := mixes.View(0, 0, dim, k)
 	asm.Dots(b.Block(), w.directionsOf, w.zRows)
 	var growth, miss float64 // sums of ‖b‖₁² and of ‖v − aZ‖², each times its direction's gain
@@ -105,6 +104,7 @@ func (w *spanner) mix(dst *spans, s *productSum, i int, radii []float64) errorBo
 			offset, total, size = offset+v*level, total+v, size+math.Abs(v)
 		}
 		mixes.Set(j, k, float32(-total))
+		dst.mixes.SetShape(i, j, float32(offset), float32(math.Sqrt(float64(gain))))
 		dst.offsets[i*dim+j], growth = offset, growth+float64(gain)*square(size+math.Abs(total))
 	}
 	w.rebuilt.Resize(dim, cols)
@@ -125,11 +125,10 @@ func (w *spanner) mix(dst *spans, s *productSum, i int, radii []float64) errorBo
 
 // A spanMixer is a sweep's memory for the use of spans.
 type spanMixer struct {
-	round    mat.Matrix // every T, at the queries of one panel
-	gathered mat.Matrix
-	known    []knownPart // for each Gaussian
-	turn     uint64      // which changes with the query
-	gaps     []float64
+	round mat.Matrix  // every T, at the queries of one panel
+	known []knownPart // for each Gaussian
+	turn  uint64      // which changes with the query
+	gaps  []float64
 }
 
 // A knownPart is a T in float64, which holds for as long as its turn lasts.
@@ -140,28 +139,19 @@ type knownPart struct {
 
 // estimateRound readies the estimates of a sweep's one panel.
 func (w *sweep) estimateRound(done <-chan struct{}) {
-	w.round.Resize(w.len(), len(w.folds))
+	w.round.Resize(w.len(), asm.Padded(len(w.folds)))
 	w.known, w.gaps = scratch.Resize(w.known, w.len()), scratch.Resize(w.gaps, w.neighborCount())
 	for lo := 0; lo < w.len() && !closed(done); lo += mostBlockTerms {
 		hi := min(lo+mostBlockTerms, w.len())
-		multiply(w.round.Slice(lo, hi), w.factors.Slice(lo, hi), w.panels[0].columns)
+		multiply(w.round.View(lo, 0, hi-lo, len(w.folds)), w.factors.Slice(lo, hi), w.panels[0].columns)
 	}
 }
 
 func (w *sweep) estimateBySpans(lo int) {
-	dim, k, queries := w.dim(), w.neighborCount(), w.block.Cols
-	w.gathered.Resize(k+1, asm.Padded(queries))
-	w.along.Resize(dim, queries)
-	mat.Copy(w.block, w.round.Slice(lo, lo+w.block.Rows))
-	for row := range w.block.Rows {
-		i, term := lo+row, w.block.Row(row)
-		for m, id := range w.neighborsOf(i) {
-			copy(w.gathered.Data[m*w.gathered.Stride:], w.round.Data[int(id)*queries:][:queries])
-		}
-		copy(w.gathered.Row(k), term)
-		multiply(w.along, atlas.Part(w.spans.mixes, dim, i), w.gathered)
-		asm.AddSquaredGaps(term, w.along.Block(), w.offsets.Row(i), w.gains.Row(i))
-	}
+	rows, queries := w.block.Rows, w.block.Cols
+	w.along.Resize(rows, w.round.Cols)
+	w.spans.mixes.Squares(w.along.Block(), lo, w.round.Block())
+	asm.Combine(w.block.Block(), 1, w.round.View(lo, 0, rows, queries).Block(), 1, w.along.View(0, 0, rows, queries).Block())
 }
 
 // measureBySpans returns term i at this turn's query, unless that is so far off that the mixes' misses would show.
@@ -174,9 +164,9 @@ func (w *sweep) measureBySpans(i int, query []float32) (term float64, ok bool) {
 	for m, id := range neighbors {
 		w.gaps[m] = w.knownPart(int(id), query, int(neighbors[min(m+1, len(neighbors)-1)])) - own
 	}
-	term, first := own, i*w.dim()
+	term, first, mixes := own, i*w.dim(), w.spans.mixes.Weights(i)
 	for j, gain := range w.gains.Row(i) {
-		along, mix := -w.spans.offsets[first+j], w.spans.mixes.Row(first + j)[:len(w.gaps)]
+		along, mix := -w.spans.offsets[first+j], mixes.Data[j*mixes.Stride:][:len(w.gaps)]
 		for m, gap := range w.gaps {
 			along += float64(mix[m]) * gap
 		}

@@ -147,6 +147,7 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 	byTier("(c *flagCall) dispatch()", "flagGo(c)", func(tier string) string { return "flag" + tier + "(c)" })
 	byTier("(c *gaussiansCall) dispatch()", "gaussiansGo(c)", func(tier string) string { return "gaussians" + tier + "(c)" })
 	byTier("(c *spheresCall) dispatch()", "spheresGo(c)", func(tier string) string { return "spheres" + tier + "(c)" })
+	byTier("(c *mixesCall) dispatch()", "mixesGo(c)", func(tier string) string { return "mixes" + tier + "(c)" })
 	byTier("(t *dotTile) dispatch()", "dotsGo(t)", func(tier string) string { return "dots" + tier + "(t)" })
 	byTier("(c *call) peak()", "peakGo(c)", func(tier string) string { return "peak" + tier + "(c)" })
 
@@ -167,6 +168,7 @@ func dispatchFile(sets []isa, kernels []*kernel) []byte {
 		declare("dots"+t.name, "dotTile")
 		declare("gaussians"+t.name, "gaussiansCall")
 		declare("spheres"+t.name, "spheresCall")
+		declare("mixes"+t.name, "mixesCall")
 		declare("peak"+t.name, "call")
 		declareSearch(m.(searchISA), declare)
 		for _, k := range kernels {

@@ -76,6 +76,8 @@ type isa interface {
 	loadField(dst reg, f field)
 	addField(dst reg, f field)
 	mulField(dst reg, f field)
+	// loadIndex loads an int32.
+	loadIndex(dst, base reg)
 	set(dst reg, n int)
 	move(dst, src reg)
 	add(dst, src reg)

@@ -44,6 +44,7 @@ func generate() map[string][]byte {
 			emitDots(m)
 			emitGaussians(m)
 			emitSpheres(m)
+			emitMixes(m)
 			emitPeak(m)
 			emitSearch(m.(searchISA))
 			for _, k := range kernels {

@@ -28,6 +28,7 @@ func (m *neon) begin(name string) {
 func (m *neon) end() { m.ins("RET") }
 
 func (m *neon) loadField(dst reg, f field) { m.ins("MOVD (%s)(R0), R%d", f, dst) }
+func (m *neon) loadIndex(dst, base reg)    { m.ins("MOVW (R%d), R%d", base, dst) }
 func (m *neon) set(dst reg, n int)         { m.ins("MOVD $%d, R%d", n, dst) }
 func (m *neon) move(dst, src reg)          { m.ins("MOVD R%d, R%d", src, dst) }
 func (m *neon) add(dst, src reg)           { m.ins("ADD R%d, R%d", src, dst) }

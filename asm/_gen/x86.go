@@ -29,6 +29,7 @@ func (m *x86) end() {
 func (m *x86) loadField(dst reg, f field) { m.ins("MOVQ (%s)(AX), %s", f, m.r(dst)) }
 func (m *x86) addField(dst reg, f field)  { m.ins("ADDQ (%s)(AX), %s", f, m.r(dst)) }
 func (m *x86) mulField(dst reg, f field)  { m.ins("IMULQ (%s)(AX), %s", f, m.r(dst)) }
+func (m *x86) loadIndex(dst, base reg)    { m.ins("MOVLQSX (%s), %s", m.r(base), m.r(dst)) }
 func (m *x86) set(dst reg, n int)         { m.ins("MOVQ $%d, %s", n, m.r(dst)) }
 func (m *x86) move(dst, src reg)          { m.ins("MOVQ %s, %s", m.r(src), m.r(dst)) }
 func (m *x86) add(dst, src reg)           { m.ins("ADDQ %s, %s", m.r(src), m.r(dst)) }
