@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 )
@@ -11,6 +12,10 @@ func init() {
 		kernelCase{"SubtractOuter", "brc", func(o []Block) { SubtractOuter(o[0], o[1].Data, o[2].Data) }, func(v []float64) { v[0] -= v[1] * v[2] }},
 		kernelCase{"SubtractOuters", "brcrc", func(o []Block) { SubtractOuters(o[0], o[1].Data, o[2].Data, o[3].Data, o[4].Data) },
 			func(v []float64) { v[0] -= v[1]*v[2] + v[3]*v[4] }},
+		kernelCase{"TurnColumns", "bbcc", func(o []Block) { TurnColumns(o[0], o[1], o[2].Data, o[3].Data) },
+			func(v []float64) { v[0], v[1] = v[2]*v[0]+v[3]*v[1], v[2]*v[1]-v[3]*v[0] }},
+		kernelCase{"JacobiAngles", "bbbbb", func(o []Block) { JacobiAngles(o[0], o[1], o[2], o[3], o[4]) },
+			func(v []float64) { v[1], v[0] = math.Sincos(math.Atan(2*v[4]/(v[2]-v[3])) / 2) }},
 	)
 }
 

@@ -230,6 +230,10 @@ func (c *call) runAVX2(k kernel) {
 		subtractOutersAVX2(c)
 	case rotateKernel:
 		rotateAVX2(c)
+	case turnColumnsKernel:
+		turnColumnsAVX2(c)
+	case jacobiAnglesKernel:
+		jacobiAnglesAVX2(c)
 	case addSquaredGapsKernel:
 		addSquaredGapsAVX2(c)
 	case raiseToColumnMaxKernel:
@@ -454,6 +458,12 @@ func subtractOutersAVX2(args *call)
 func rotateAVX2(args *call)
 
 //go:noescape
+func turnColumnsAVX2(args *call)
+
+//go:noescape
+func jacobiAnglesAVX2(args *call)
+
+//go:noescape
 func addSquaredGapsAVX2(args *call)
 
 //go:noescape
@@ -567,6 +577,10 @@ func (c *call) runAVX512(k kernel) {
 		subtractOutersAVX512(c)
 	case rotateKernel:
 		rotateAVX512(c)
+	case turnColumnsKernel:
+		turnColumnsAVX512(c)
+	case jacobiAnglesKernel:
+		jacobiAnglesAVX512(c)
 	case addSquaredGapsKernel:
 		addSquaredGapsAVX512(c)
 	case raiseToColumnMaxKernel:
@@ -801,6 +815,12 @@ func subtractOutersAVX512(args *call)
 
 //go:noescape
 func rotateAVX512(args *call)
+
+//go:noescape
+func turnColumnsAVX512(args *call)
+
+//go:noescape
+func jacobiAnglesAVX512(args *call)
 
 //go:noescape
 func addSquaredGapsAVX512(args *call)

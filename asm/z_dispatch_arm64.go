@@ -201,6 +201,10 @@ func (c *call) runNEON(k kernel) {
 		subtractOutersNEON(c)
 	case rotateKernel:
 		rotateNEON(c)
+	case turnColumnsKernel:
+		turnColumnsNEON(c)
+	case jacobiAnglesKernel:
+		jacobiAnglesNEON(c)
 	case addSquaredGapsKernel:
 		addSquaredGapsNEON(c)
 	case raiseToColumnMaxKernel:
@@ -441,6 +445,12 @@ func subtractOutersNEON(args *call)
 
 //go:noescape
 func rotateNEON(args *call)
+
+//go:noescape
+func turnColumnsNEON(args *call)
+
+//go:noescape
+func jacobiAnglesNEON(args *call)
 
 //go:noescape
 func addSquaredGapsNEON(args *call)

@@ -44,16 +44,18 @@ const (
 	subtractOuterKernel       kernel = 38
 	subtractOutersKernel      kernel = 39
 	rotateKernel              kernel = 40
-	addSquaredGapsKernel      kernel = 41
-	raiseToColumnMaxKernel    kernel = 42
-	addColumnExpsKernel       kernel = 43
-	addScaledColumnExpsKernel kernel = 44
-	lowerToColumnMinKernel    kernel = 45
-	countBelowKernel          kernel = 46
-	raiseToMagnitudesKernel   kernel = 47
-	addRowSumsKernel          kernel = 48
-	roundToBytesKernel        kernel = 49
-	clampFixedKernel          kernel = 50
+	turnColumnsKernel         kernel = 41
+	jacobiAnglesKernel        kernel = 42
+	addSquaredGapsKernel      kernel = 43
+	raiseToColumnMaxKernel    kernel = 44
+	addColumnExpsKernel       kernel = 45
+	addScaledColumnExpsKernel kernel = 46
+	lowerToColumnMinKernel    kernel = 47
+	countBelowKernel          kernel = 48
+	raiseToMagnitudesKernel   kernel = 49
+	addRowSumsKernel          kernel = 50
+	roundToBytesKernel        kernel = 51
+	clampFixedKernel          kernel = 52
 )
 
 // Copy sets dst = x.
@@ -559,6 +561,33 @@ func rotate(upper, lower Block, cos, sin []float32) {
 	c.run(rotateKernel)
 }
 
+// TurnColumns sets upper and lower to cos[j]·upper + sin[j]·lower and cos[j]·lower − sin[j]·upper.
+func TurnColumns(upper, lower Block, cos, sin []float32) {
+	rows, cols := upper.Rows, upper.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 4
+	c.operands[0] = upper.operand(rows, cols, writes)
+	c.operands[1] = lower.operand(rows, cols, writes)
+	c.operands[2] = perColumn(cos, cols, reads)
+	c.operands[3] = perColumn(sin, cols, reads)
+	c.run(turnColumnsKernel)
+}
+
+// JacobiAngles sets cos and sin to the least turn that makes [upper joint; joint lower] diagonal.
+// The entries should be at most 1 in size, since a joint under 2⁻³⁰ counts as 0.
+func JacobiAngles(cos, sin, upper, lower, joint Block) {
+	rows, cols := cos.Rows, cos.Cols
+	var c call
+	c.rows, c.cols, c.count = rows, cols, 5
+	c.operands[0] = cos.operand(rows, cols, writes)
+	c.operands[1] = sin.operand(rows, cols, writes)
+	c.operands[2] = upper.operand(rows, cols, reads)
+	c.operands[3] = lower.operand(rows, cols, reads)
+	c.operands[4] = joint.operand(rows, cols, reads)
+	c.joinRows()
+	c.run(jacobiAnglesKernel)
+}
+
 // AddSquaredGaps adds Σᵢ weights[i]·(x[i,j] − centre[i])² to dst[j], one row after another.
 func AddSquaredGaps(dst []float32, x Block, centre, weights []float32) {
 	rows, cols := x.Rows, x.Cols
@@ -686,5 +715,6 @@ var constants = [...]uint32{
 	0x3dd7eef4, 0xbe1c5c84, 0x3e495a18, 0xbe7f812a, 0x3eaaa5eb, 0xbeffffdc, 0x2b800000, 0x26800000,
 	0x21800000, 0x0d800000, 0x9e3779b9, 0x85ebca6b, 0xc2b2ae35, 0x33800000, 0x34000000, 0xb8bd2a2e,
 	0x39050794, 0x3a9f3334, 0xbb05f243, 0xbbd76683, 0x3c7cfc67, 0x3c8d21b6, 0xbdcac294, 0x3e23b73f,
-	0x3fa5513d, 0x40283ccc, 0xc28c0000, 0x3c1e5fb0, 0x3d650e71, 0x3e75fd26, 0x3f317061, 0x4b400000,
+	0x3fa5513d, 0x40283ccc, 0x30800000, 0xc28c0000, 0x3c1e5fb0, 0x3d650e71, 0x3e75fd26, 0x3f317061,
+	0x4b400000,
 }

@@ -16837,6 +16837,388 @@ next6:
 	BNE row1
 	RET
 
+TEXT ·turnColumnsNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
+row1:
+	MOVD (call_cols)(R0), R2
+	CMP $16, R2
+	BLT done3
+loop2:
+	VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1 (R6), [V8.S4, V9.S4, V10.S4, V11.S4]
+	VLD1 (R7), [V12.S4, V13.S4, V14.S4, V15.S4]
+	WORD $0x6e28dc90 // fmul v16.4s, v4.4s, v8.4s
+	WORD $0x6e29dcb1 // fmul v17.4s, v5.4s, v9.4s
+	WORD $0x6e2adcd2 // fmul v18.4s, v6.4s, v10.4s
+	WORD $0x6e2bdcf3 // fmul v19.4s, v7.4s, v11.4s
+	WORD $0x6e2cdc14 // fmul v20.4s, v0.4s, v12.4s
+	WORD $0x6e2ddc35 // fmul v21.4s, v1.4s, v13.4s
+	WORD $0x6e2edc56 // fmul v22.4s, v2.4s, v14.4s
+	WORD $0x6e2fdc77 // fmul v23.4s, v3.4s, v15.4s
+	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
+	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
+	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
+	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
+	FMOVQ F16, 0(R5)
+	FMOVQ F17, 16(R5)
+	FMOVQ F18, 32(R5)
+	FMOVQ F19, 48(R5)
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x4e28cc04 // fmla v4.4s, v0.4s, v8.4s
+	WORD $0x4e29cc25 // fmla v5.4s, v1.4s, v9.4s
+	WORD $0x4e2acc46 // fmla v6.4s, v2.4s, v10.4s
+	WORD $0x4e2bcc67 // fmla v7.4s, v3.4s, v11.4s
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	FMOVQ F6, 32(R4)
+	FMOVQ F7, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R4), F0
+	FMOVQ 0(R5), F1
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F3
+	WORD $0x6e22dc24 // fmul v4.4s, v1.4s, v2.4s
+	WORD $0x6e23dc05 // fmul v5.4s, v0.4s, v3.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 0(R5)
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	FMOVQ F1, 0(R4)
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R4), F0
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R4), F0
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VLD1 (R14), V0.S[2]
+	FMOVS 0(R5), F1
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R5), F1
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VLD1 (R14), V1.S[2]
+	FMOVS 0(R6), F2
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R6), F2
+	TBZ $0, R15, 3(PC)
+	ADD $8, R6, R14
+	VLD1 (R14), V2.S[2]
+	FMOVS 0(R7), F3
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R7), F3
+	TBZ $0, R15, 3(PC)
+	ADD $8, R7, R14
+	VLD1 (R14), V3.S[2]
+	WORD $0x6e22dc24 // fmul v4.4s, v1.4s, v2.4s
+	WORD $0x6e23dc05 // fmul v5.4s, v0.4s, v3.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVS F4, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F4, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V4.S[2], (R14)
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	FMOVS F1, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F1, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V1.S[2], (R14)
+next6:
+	SUB R3, R4
+	SUB R3, R5
+	SUB R3, R6
+	SUB R3, R7
+	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
+	ADD R14, R4
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	SUBS $1, R1
+	BNE row1
+	RET
+
+TEXT ·jacobiAnglesNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD $·constants(SB), R16
+	MOVD (call_cols)(R0), R2
+	MOVD R2, R3
+	AND $3, R2
+	MOVD R2, R15
+	MOVD $·tailMask+16(SB), R14
+	SUB R15<<2, R14
+	FMOVQ 0(R14), F31
+	SUB R2, R3
+	ADD R3, R3
+	ADD R3, R3
+	MOVD (call_rows)(R0), R1
+	MOVD (call_operands+0*operand__size+operand_data)(R0), R4
+	MOVD (call_operands+1*operand__size+operand_data)(R0), R5
+	MOVD (call_operands+2*operand__size+operand_data)(R0), R6
+	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
+	MOVD (call_operands+4*operand__size+operand_data)(R0), R8
+	ADD $116, R16, R14
+	VLD1R (R14), [V0.S4]
+	ADD $68, R16, R14
+	VLD1R (R14), [V1.S4]
+	ADD $328, R16, R14
+	VLD1R (R14), [V2.S4]
+	ADD $0, R16, R14
+	VLD1R (R14), [V3.S4]
+	ADD $256, R16, R14
+	VLD1R (R14), [V4.S4]
+	ADD $200, R16, R14
+	VLD1R (R14), [V5.S4]
+	ADD $132, R16, R14
+	VLD1R (R14), [V6.S4]
+row1:
+	MOVD (call_cols)(R0), R2
+	CMP $16, R2
+	BLT done3
+loop2:
+	VLD1 (R6), [V7.S4, V8.S4, V9.S4, V10.S4]
+	VLD1 (R7), [V11.S4, V12.S4, V13.S4, V14.S4]
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	VLD1 (R8), [V11.S4, V12.S4, V13.S4, V14.S4]
+	WORD $0x4e211d6f // and v15.16b, v11.16b, v1.16b
+	WORD $0x4e211d90 // and v16.16b, v12.16b, v1.16b
+	WORD $0x4e211db1 // and v17.16b, v13.16b, v1.16b
+	WORD $0x4e211dd2 // and v18.16b, v14.16b, v1.16b
+	WORD $0x6eafe453 // fcmgt v19.4s, v2.4s, v15.4s
+	WORD $0x6e6b1c73 // bsl v19.16b, v3.16b, v11.16b
+	WORD $0x6eb0e44b // fcmgt v11.4s, v2.4s, v16.4s
+	WORD $0x6e6c1c6b // bsl v11.16b, v3.16b, v12.16b
+	WORD $0x6eb1e44c // fcmgt v12.4s, v2.4s, v17.4s
+	WORD $0x6e6d1c6c // bsl v12.16b, v3.16b, v13.16b
+	WORD $0x6eb2e44d // fcmgt v13.4s, v2.4s, v18.4s
+	WORD $0x6e6e1c6d // bsl v13.16b, v3.16b, v14.16b
+	WORD $0x4e211cee // and v14.16b, v7.16b, v1.16b
+	WORD $0x4e211d0f // and v15.16b, v8.16b, v1.16b
+	WORD $0x4e211d30 // and v16.16b, v9.16b, v1.16b
+	WORD $0x4e211d51 // and v17.16b, v10.16b, v1.16b
+	WORD $0x4e24f5ce // fmax v14.4s, v14.4s, v4.4s
+	WORD $0x4e24f5ef // fmax v15.4s, v15.4s, v4.4s
+	WORD $0x4e24f610 // fmax v16.4s, v16.4s, v4.4s
+	WORD $0x4e24f631 // fmax v17.4s, v17.4s, v4.4s
+	WORD $0x4e251ce7 // and v7.16b, v7.16b, v5.16b
+	WORD $0x4e251d08 // and v8.16b, v8.16b, v5.16b
+	WORD $0x4e251d29 // and v9.16b, v9.16b, v5.16b
+	WORD $0x4e251d4a // and v10.16b, v10.16b, v5.16b
+	WORD $0x6e271e67 // eor v7.16b, v19.16b, v7.16b
+	WORD $0x6e281d68 // eor v8.16b, v11.16b, v8.16b
+	WORD $0x6e291d89 // eor v9.16b, v12.16b, v9.16b
+	WORD $0x6e2a1daa // eor v10.16b, v13.16b, v10.16b
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdd3 // fmla v19.4s, v14.4s, v14.4s
+	WORD $0x4e2fcdeb // fmla v11.4s, v15.4s, v15.4s
+	WORD $0x4e30ce0c // fmla v12.4s, v16.4s, v16.4s
+	WORD $0x4e31ce2d // fmla v13.4s, v17.4s, v17.4s
+	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x4e33d5ce // fadd v14.4s, v14.4s, v19.4s
+	WORD $0x4e2bd5ef // fadd v15.4s, v15.4s, v11.4s
+	WORD $0x4e2cd610 // fadd v16.4s, v16.4s, v12.4s
+	WORD $0x4e2dd631 // fadd v17.4s, v17.4s, v13.4s
+	WORD $0x6e2efce7 // fdiv v7.4s, v7.4s, v14.4s
+	WORD $0x6e2ffd08 // fdiv v8.4s, v8.4s, v15.4s
+	WORD $0x6e30fd29 // fdiv v9.4s, v9.4s, v16.4s
+	WORD $0x6e31fd4a // fdiv v10.4s, v10.4s, v17.4s
+	VMOV V6.B16, V11.B16
+	VMOV V6.B16, V12.B16
+	VMOV V6.B16, V13.B16
+	VMOV V6.B16, V14.B16
+	WORD $0x4e27cceb // fmla v11.4s, v7.4s, v7.4s
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4e29cd2d // fmla v13.4s, v9.4s, v9.4s
+	WORD $0x4e2acd4e // fmla v14.4s, v10.4s, v10.4s
+	WORD $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
+	WORD $0x6e2bfccb // fdiv v11.4s, v6.4s, v11.4s
+	WORD $0x6e2cfccc // fdiv v12.4s, v6.4s, v12.4s
+	WORD $0x6e2dfccd // fdiv v13.4s, v6.4s, v13.4s
+	WORD $0x6e2efcce // fdiv v14.4s, v6.4s, v14.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	FMOVQ F7, 0(R5)
+	FMOVQ F8, 16(R5)
+	FMOVQ F9, 32(R5)
+	FMOVQ F10, 48(R5)
+	FMOVQ F11, 0(R4)
+	FMOVQ F12, 16(R4)
+	FMOVQ F13, 32(R4)
+	FMOVQ F14, 48(R4)
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done3:
+	CMP $4, R2
+	BLT done5
+loop4:
+	FMOVQ 0(R6), F7
+	FMOVQ 0(R7), F8
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	FMOVQ 0(R8), F8
+	WORD $0x4e211d09 // and v9.16b, v8.16b, v1.16b
+	WORD $0x6ea9e44a // fcmgt v10.4s, v2.4s, v9.4s
+	WORD $0x6e681c6a // bsl v10.16b, v3.16b, v8.16b
+	WORD $0x4e211ce8 // and v8.16b, v7.16b, v1.16b
+	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
+	WORD $0x4e251ce7 // and v7.16b, v7.16b, v5.16b
+	WORD $0x6e271d47 // eor v7.16b, v10.16b, v7.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e28cd0a // fmla v10.4s, v8.4s, v8.4s
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x6e28fce7 // fdiv v7.4s, v7.4s, v8.4s
+	VMOV V6.B16, V8.B16
+	WORD $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x6e28fcc8 // fdiv v8.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 0(R5)
+	FMOVQ F8, 0(R4)
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop4
+done5:
+	CMP $1, R2
+	BLT next6
+	FMOVS 0(R6), F7
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R6), F7
+	TBZ $0, R15, 3(PC)
+	ADD $8, R6, R14
+	VLD1 (R14), V7.S[2]
+	FMOVS 0(R7), F8
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R7), F8
+	TBZ $0, R15, 3(PC)
+	ADD $8, R7, R14
+	VLD1 (R14), V8.S[2]
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	FMOVS 0(R8), F8
+	TBZ $1, R15, 5(PC)
+	FMOVD 0(R8), F8
+	TBZ $0, R15, 3(PC)
+	ADD $8, R8, R14
+	VLD1 (R14), V8.S[2]
+	WORD $0x4e211d09 // and v9.16b, v8.16b, v1.16b
+	WORD $0x6ea9e44a // fcmgt v10.4s, v2.4s, v9.4s
+	WORD $0x6e681c6a // bsl v10.16b, v3.16b, v8.16b
+	WORD $0x4e211ce8 // and v8.16b, v7.16b, v1.16b
+	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
+	WORD $0x4e251ce7 // and v7.16b, v7.16b, v5.16b
+	WORD $0x6e271d47 // eor v7.16b, v10.16b, v7.16b
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x4e28cd0a // fmla v10.4s, v8.4s, v8.4s
+	WORD $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x6e28fce7 // fdiv v7.4s, v7.4s, v8.4s
+	VMOV V6.B16, V8.B16
+	WORD $0x4e27cce8 // fmla v8.4s, v7.4s, v7.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x6e28fcc8 // fdiv v8.4s, v6.4s, v8.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	FMOVS F7, 0(R5)
+	TBZ $1, R15, 5(PC)
+	FMOVD F7, 0(R5)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R5, R14
+	VST1 V7.S[2], (R14)
+	FMOVS F8, 0(R4)
+	TBZ $1, R15, 5(PC)
+	FMOVD F8, 0(R4)
+	TBZ $0, R15, 3(PC)
+	ADD $8, R4, R14
+	VST1 V8.S[2], (R14)
+next6:
+	SUB R3, R4
+	SUB R3, R5
+	SUB R3, R6
+	SUB R3, R7
+	SUB R3, R8
+	MOVD (call_operands+0*operand__size+operand_stride)(R0), R14
+	ADD R14, R4
+	MOVD (call_operands+1*operand__size+operand_stride)(R0), R14
+	ADD R14, R5
+	MOVD (call_operands+2*operand__size+operand_stride)(R0), R14
+	ADD R14, R6
+	MOVD (call_operands+3*operand__size+operand_stride)(R0), R14
+	ADD R14, R7
+	MOVD (call_operands+4*operand__size+operand_stride)(R0), R14
+	ADD R14, R8
+	SUBS $1, R1
+	BNE row1
+	RET
+
 TEXT ·addSquaredGapsNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
 	MOVD $·constants(SB), R16
@@ -17118,17 +17500,17 @@ TEXT ·addColumnExpsNEON(SB), NOSPLIT, $0-8
 	MOVD $·constants(SB), R16
 	MOVD $0, R3
 	MOVD (call_cols)(R0), R2
-	ADD $328, R16, R14
+	ADD $332, R16, R14
 	VLD1R (R14), [V4.S4]
 	ADD $80, R16, R14
 	VLD1R (R14), [V5.S4]
 	ADD $84, R16, R14
 	VLD1R (R14), [V6.S4]
-	ADD $332, R16, R14
-	VLD1R (R14), [V7.S4]
 	ADD $336, R16, R14
-	VLD1R (R14), [V8.S4]
+	VLD1R (R14), [V7.S4]
 	ADD $340, R16, R14
+	VLD1R (R14), [V8.S4]
+	ADD $344, R16, R14
 	VLD1R (R14), [V9.S4]
 strip1:
 	CMP $16, R2
@@ -17187,7 +17569,7 @@ row3:
 	WORD $0x4e33cd77 // fmla v23.4s, v11.4s, v19.4s
 	WORD $0x4e34cd98 // fmla v24.4s, v12.4s, v20.4s
 	WORD $0x4e35cdb9 // fmla v25.4s, v13.4s, v21.4s
-	ADD $344, R16, R14
+	ADD $348, R16, R14
 	VLD1R (R14), [V10.S4]
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V12.B16
@@ -17262,7 +17644,7 @@ row6:
 	VMOV V9.B16, V17.B16
 	WORD $0x4e2ecd50 // fmla v16.4s, v10.4s, v14.4s
 	WORD $0x4e2fcd71 // fmla v17.4s, v11.4s, v15.4s
-	ADD $344, R16, R14
+	ADD $348, R16, R14
 	VLD1R (R14), [V10.S4]
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V18.B16
@@ -17312,7 +17694,7 @@ row9:
 	WORD $0x4e27cd8a // fmla v10.4s, v12.4s, v7.4s
 	VMOV V9.B16, V13.B16
 	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
-	ADD $344, R16, R14
+	ADD $348, R16, R14
 	VLD1R (R14), [V10.S4]
 	VMOV V10.B16, V14.B16
 	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
@@ -17373,7 +17755,7 @@ row11:
 	WORD $0x4e27cd8a // fmla v10.4s, v12.4s, v7.4s
 	VMOV V9.B16, V13.B16
 	WORD $0x4e2ccd4d // fmla v13.4s, v10.4s, v12.4s
-	ADD $344, R16, R14
+	ADD $348, R16, R14
 	VLD1R (R14), [V10.S4]
 	VMOV V10.B16, V14.B16
 	WORD $0x4e2ccdae // fmla v14.4s, v13.4s, v12.4s
@@ -17403,15 +17785,15 @@ TEXT ·addScaledColumnExpsNEON(SB), NOSPLIT, $0-8
 	MOVD (call_cols)(R0), R2
 	ADD $(call_scalars+0), R0, R14
 	VLD1R (R14), [V4.S4]
-	ADD $328, R16, R14
+	ADD $332, R16, R14
 	VLD1R (R14), [V5.S4]
 	ADD $80, R16, R14
 	VLD1R (R14), [V6.S4]
 	ADD $84, R16, R14
 	VLD1R (R14), [V7.S4]
-	ADD $332, R16, R14
-	VLD1R (R14), [V8.S4]
 	ADD $336, R16, R14
+	VLD1R (R14), [V8.S4]
+	ADD $340, R16, R14
 	VLD1R (R14), [V9.S4]
 strip1:
 	CMP $16, R2
@@ -17466,7 +17848,7 @@ row3:
 	WORD $0x4e28ce6b // fmla v11.4s, v19.4s, v8.4s
 	WORD $0x4e28ce8c // fmla v12.4s, v20.4s, v8.4s
 	WORD $0x4e28cead // fmla v13.4s, v21.4s, v8.4s
-	ADD $340, R16, R14
+	ADD $344, R16, R14
 	VLD1R (R14), [V22.S4]
 	VMOV V22.B16, V23.B16
 	VMOV V22.B16, V24.B16
@@ -17476,7 +17858,7 @@ row3:
 	WORD $0x4e33cd78 // fmla v24.4s, v11.4s, v19.4s
 	WORD $0x4e34cd99 // fmla v25.4s, v12.4s, v20.4s
 	WORD $0x4e35cdba // fmla v26.4s, v13.4s, v21.4s
-	ADD $344, R16, R14
+	ADD $348, R16, R14
 	VLD1R (R14), [V10.S4]
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V12.B16
@@ -17549,13 +17931,13 @@ row6:
 	VMOV V9.B16, V11.B16
 	WORD $0x4e28cdca // fmla v10.4s, v14.4s, v8.4s
 	WORD $0x4e28cdeb // fmla v11.4s, v15.4s, v8.4s
-	ADD $340, R16, R14
+	ADD $344, R16, R14
 	VLD1R (R14), [V16.S4]
 	VMOV V16.B16, V17.B16
 	VMOV V16.B16, V18.B16
 	WORD $0x4e2ecd51 // fmla v17.4s, v10.4s, v14.4s
 	WORD $0x4e2fcd72 // fmla v18.4s, v11.4s, v15.4s
-	ADD $344, R16, R14
+	ADD $348, R16, R14
 	VLD1R (R14), [V10.S4]
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V16.B16
@@ -17604,11 +17986,11 @@ row9:
 	WORD $0x4e26cd4c // fmla v12.4s, v10.4s, v6.4s
 	VMOV V9.B16, V10.B16
 	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
-	ADD $340, R16, R14
+	ADD $344, R16, R14
 	VLD1R (R14), [V13.S4]
 	VMOV V13.B16, V14.B16
 	WORD $0x4e2ccd4e // fmla v14.4s, v10.4s, v12.4s
-	ADD $344, R16, R14
+	ADD $348, R16, R14
 	VLD1R (R14), [V10.S4]
 	VMOV V10.B16, V13.B16
 	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
@@ -17668,11 +18050,11 @@ row11:
 	WORD $0x4e26cd4c // fmla v12.4s, v10.4s, v6.4s
 	VMOV V9.B16, V10.B16
 	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
-	ADD $340, R16, R14
+	ADD $344, R16, R14
 	VLD1R (R14), [V13.S4]
 	VMOV V13.B16, V14.B16
 	WORD $0x4e2ccd4e // fmla v14.4s, v10.4s, v12.4s
-	ADD $344, R16, R14
+	ADD $348, R16, R14
 	VLD1R (R14), [V10.S4]
 	VMOV V10.B16, V13.B16
 	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
@@ -18204,7 +18586,7 @@ TEXT ·roundToBytesNEON(SB), NOSPLIT, $0-8
 	MOVD (call_operands+3*operand__size+operand_data)(R0), R7
 	ADD $(call_scalars+0), R0, R14
 	VLD1R (R14), [V4.S4]
-	ADD $348, R16, R14
+	ADD $352, R16, R14
 	VLD1R (R14), [V5.S4]
 row1:
 	MOVD (call_cols)(R0), R2

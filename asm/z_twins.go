@@ -88,6 +88,10 @@ func (c *call) runGo(k kernel) {
 		subtractOutersGo(c)
 	case rotateKernel:
 		rotateGo(c)
+	case turnColumnsKernel:
+		turnColumnsGo(c)
+	case jacobiAnglesKernel:
+		jacobiAnglesGo(c)
 	case addSquaredGapsKernel:
 		addSquaredGapsGo(c)
 	case raiseToColumnMaxKernel:
@@ -1070,6 +1074,64 @@ func rotateGo(c *call) {
 			v8 := float32(v1 * *sin)
 			v9 := v0**cos + v8
 			upper[j] = v9
+		}
+	}
+}
+
+func turnColumnsGo(c *call) {
+	cols := c.cols
+	for i := range c.rows {
+		upper := c.operands[0].row(i, cols)
+		lower := c.operands[1].row(i, cols)
+		cos := c.operands[2].row(i, cols)
+		sin := c.operands[3].row(i, cols)
+		for j := range cols {
+			v0 := upper[j]
+			v1 := lower[j]
+			v2 := cos[j]
+			v3 := sin[j]
+			v4 := float32(v1 * v2)
+			v5 := float32(v0 * v3)
+			v6 := v4 - v5
+			lower[j] = v6
+			v8 := float32(v1 * v3)
+			v9 := v0*v2 + v8
+			upper[j] = v9
+		}
+	}
+}
+
+func jacobiAnglesGo(c *call) {
+	cols := c.cols
+	for i := range c.rows {
+		cos := c.operands[0].row(i, cols)
+		sin := c.operands[1].row(i, cols)
+		upper := c.operands[2].row(i, cols)
+		lower := c.operands[3].row(i, cols)
+		joint := c.operands[4].row(i, cols)
+		for j := range cols {
+			v0 := upper[j]
+			v1 := lower[j]
+			v2 := v0 - v1
+			v4 := float32(v2 * 0.5)
+			v5 := joint[j]
+			v7 := math.Float32bits(v5) & 0x7fffffff
+			v10 := ifLess(math.Float32frombits(v7), 9.313226e-10, 0, v5)
+			v11 := math.Float32bits(v4) & 0x7fffffff
+			v13 := atLeast(math.Float32frombits(v11), 8.6736174e-19)
+			v15 := math.Float32bits(v4) & 0x80000000
+			v16 := math.Float32bits(v10) ^ v15
+			v17 := float32(v10 * v10)
+			v18 := v13*v13 + v17
+			v19 := float32(math.Sqrt(float64(v18)))
+			v20 := v13 + v19
+			v21 := math.Float32frombits(v16) / v20
+			v23 := v21*v21 + 1
+			v24 := float32(math.Sqrt(float64(v23)))
+			v25 := 1 / v24
+			v26 := float32(v21 * v25)
+			sin[j] = v26
+			cos[j] = v25
 		}
 	}
 }

@@ -62,6 +62,7 @@ var kernels = []kernel{
 	{"SubtractOuter", asm.SubtractOuter, "Brc"},
 	{"SubtractOuters", asm.SubtractOuters, "Brcrc"},
 	{"SubtractRows", asm.SubtractRows, "Cbr"},
+	{"TurnColumns", asm.TurnColumns, "BBcc"},
 	{"Tanh.Slope", asm.Tanh.Slope, "Bb"},
 }
 
@@ -73,6 +74,7 @@ var functions = []struct {
 	ulp   float64
 }{
 	{"Exp", asm.Exp, math.Exp, 2},
+	{"JacobiAngles", asm.JacobiAngles, "BBbbb"},
 	{"Log", asm.Log, math.Log, 2},
 	{"ReLU", asm.ReLU.Apply, func(x float64) float64 { return max(x, 0) }, 0},
 	{"Sigmoid", asm.Sigmoid.Apply, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 4},

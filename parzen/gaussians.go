@@ -28,6 +28,9 @@ type gaussians struct {
 	search    *search
 }
 
+// A thread takes rowsPerTask Gaussians or samples at a time.
+const rowsPerTask = 48
+
 // newGaussians makes room for the shapes of Gaussians at the centres.
 func newGaussians(centres mat.Matrix, dim int, weights []float64) gaussians {
 	n := centres.Rows

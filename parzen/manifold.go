@@ -13,8 +13,8 @@ import (
 	"github.com/pangolin-ml/pangolin/knn"
 )
 
-// The neighbours of stretchRows rows are held at once, and a thread takes rowsPerTask of them at a time.
-const stretchRows, rowsPerTask = 8192, 48
+// The neighbours of stretchRows rows are held at once.
+const stretchRows = 8192
 
 func fitManifold(ctx context.Context, data table, c Config, report reporter) (gaussians, error) {
 	x := data.rows
@@ -28,24 +28,22 @@ func fitManifold(ctx context.Context, data table, c Config, report reporter) (ga
 		return g, err
 	}
 	g.neighbors = make([]int32, x.Rows*k)
-	pcas := make([]atlas.PCA, min(x.Rows, par.Workers(c.Workers)))
+	pcas := make([]atlas.Batch, min(x.Rows, par.Workers(c.Workers)))
 	var lists [][]knn.Neighbor
 	for lo := 0; lo < x.Rows && err == nil; lo += stretchRows {
 		hi := min(lo+stretchRows, x.Rows)
 		if lists, err = index.SearchSelf(ctx, lists, ints.Range(lo, hi), k); err != nil {
 			break
 		}
-		err = par.Each(ctx, c.Workers, ints.CeilDiv(len(lists), rowsPerTask), func(task, worker int) error {
-			for i := lo + task*rowsPerTask; i < min(hi, lo+(task+1)*rowsPerTask); i++ {
-				at, ids := g.at(i), g.neighborsOf(i)
+		err = par.Each(ctx, c.Workers, ints.CeilDiv(len(lists), atlas.BatchRows), func(task, worker int) error {
+			from, to := lo+task*atlas.BatchRows, min(hi, lo+(task+1)*atlas.BatchRows)
+			for i := from; i < to; i++ {
 				for m, n := range lists[i-lo] {
-					ids[m] = int32(n.ID)
-				}
-				if err := pcas[worker].Fit(at.Directions, at.Spreads, at.Mean, x, ids); err != nil {
-					return err
+					g.neighbors[i*k+m] = int32(n.ID)
 				}
 			}
-			return nil
+			some := g.slice(from, to, nil)
+			return pcas[worker].Fit(some.directions, some.spreads, some.centres, x, g.neighbors[from*k:to*k])
 		})
 		report(float64(hi) / float64(x.Rows))
 	}

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -68,20 +69,20 @@ type spanner struct {
 	zRows, directionsOf [][]float32
 	levels              []float64 // Tₘ − T at q = x
 	sources             []int32
-	multiplier          mat.Multiplier
+	squares             []float32
 }
 
 // mix sets Gaussian i's part of the spans, and returns a bound on the error that they add to its estimate.
 func (w *spanner) mix(dst *spans, s *productSum, i int, radii []float64) errorBound {
 	g, h, cols, dim, k := s.at(i), s.sharpness(i), s.cols(), s.dim(), s.neighborCount()
 	reach, lowest := radii[i], s.peaks[i]
-	w.z.Resize(k, cols)
+	w.z.Resize(k, asm.Padded(cols))
 	w.zRows, w.levels, w.directionsOf = scratch.Resize(w.zRows, k), scratch.Resize(w.levels, k), scratch.Resize(w.directionsOf, dim)
 	neighbors := s.neighborsOf(i)
 	for m, id := range neighbors {
 		w.levels[m] = s.roundPart(int(id), g.Mean, s.centres.Row(int(neighbors[min(m+2, k-1)]))) - s.peaks[i]
 		neighbor := s.centres.Row(int(id))
-		w.zRows[m], reach, lowest = w.z.Row(m), max(reach, radii[id]), min(lowest, s.peaks[id])
+		w.zRows[m], reach, lowest = w.z.Row(m)[:cols], max(reach, radii[id]), min(lowest, s.peaks[id])
 		asm.ShiftScale(asm.Row(w.zRows[m]), asm.Row(neighbor), g.Mean, s.scales)
 	}
 	for j := range dim {
@@ -92,7 +93,7 @@ func (w *spanner) mix(dst *spans, s *productSum, i int, radii []float64) errorBo
 	dst.mixes.SetSources(i, w.sources)
 	mixes := mat.Matrix(dst.mixes.Weights(i))
 	b := mixes.View(0, 0, dim, k)
-	asm.Dots(b.Block(), w.directionsOf, w.zRows)
+	asm.Dots(b.Block(), w.directionsOf, w.zRows, s.at(min(i+1, s.len()-1)).Directions.Data)
 	var growth, miss float64 // sums of ‖b‖₁² and of ‖v − aZ‖², each times its direction's gain
 	for j, gain := range s.gains.Row(i) {
 		var offset, total, size float64
@@ -108,10 +109,14 @@ func (w *spanner) mix(dst *spans, s *productSum, i int, radii []float64) errorBo
 		dst.offsets[i*dim+j], growth = offset, growth+float64(gain)*square(size+math.Abs(total))
 	}
 	w.rebuilt.Resize(dim, cols)
-	w.multiplier.Workers = 1
-	w.multiplier.Mul(w.rebuilt, b, w.z)
+	atlas.MultiplyPadded(w.rebuilt, b, w.z)
+	gaps := w.rebuilt.Block()
+	asm.Combine(gaps, float32(2*h), gaps, -1, g.Directions.Block())
+	w.squares = scratch.Resize(w.squares, dim)
+	clear(w.squares)
+	asm.AddRowDots(w.squares, gaps, gaps)
 	for j, gain := range s.gains.Row(i) {
-		miss += float64(gain) * asm.SquaredDistance(w.rebuilt.Row(j), 2*h, g.Directions.Row(j), 1, nil)
+		miss += float64(gain) * square(math.Sqrt(float64(w.squares[j]))+2*roundoff)
 	}
 	dst.misses[i] = math.Sqrt(miss / h)
 

@@ -40,9 +40,7 @@ func (p *PCA) Fit(directions mat.Matrix, spreads, centre []float32, x mat.Matrix
 		origin = x.Row(int(neighbors[0])) // so that the mean is taken of small numbers
 	}
 	p.z.Resize(len(neighbors), x.Cols)
-	for i, row := range neighbors {
-		asm.Combine(asm.Row(p.z.Row(i)), 1, asm.Row(x.Row(int(row))), -1, asm.Row(origin))
-	}
+	setDifferences(p.z, origin, x, neighbors)
 	if z := p.z.Block(); centre == nil {
 		p.centre.Resize(1, z.Cols)
 		p.centre.Zero()
@@ -63,4 +61,10 @@ func (p *PCA) Fit(directions mat.Matrix, spreads, centre []float32, x mat.Matrix
 		spreads[j] /= float32(math.Sqrt(float64(len(neighbors))))
 	}
 	return nil
+}
+
+// setDifferences sets z to some of x's rows less the origin.
+func setDifferences(z mat.Matrix, origin []float32, x mat.Matrix, rows []int32) {
+	mat.Gather(z, x, rows)
+	asm.Combine(z.Block(), 1, z.Block(), -1, asm.Repeat(origin, z.Rows))
 }
