@@ -43,7 +43,7 @@ func findClocks(x mat.Matrix, c Config) (clocks []int) {
 				signs++
 			}
 		}
-		if c.Window > 0 || signs >= 2 { // a series is sorted by nothing but time
+		if signs >= 2 || c.Window > 0 && (even || !levelsOff(x, j)) { // a series is sorted by nothing but time
 			clocks = append(clocks, j)
 		} else if even {
 			doubtful = append(doubtful, j)
@@ -89,10 +89,19 @@ func stepsEvenly(x mat.Matrix, j int) bool {
 // spreadsEvenly reports whether column j is near each quarter of its way after that quarter of the
 // rows, as the times of random events are, and measurements that have a peak are not.
 func spreadsEvenly(x mat.Matrix, j int) bool {
-	at := func(share float64) float64 { return float64(x.At(int(share*float64(x.Rows-1)), j)) }
 	return !slices.ContainsFunc([]float64{0.25, 0.5, 0.75}, func(share float64) bool {
-		return math.Abs((at(share)-at(0))/(at(1)-at(0))-share) > 0.08
+		return math.Abs(wayAfter(x, j, share)-share) > 0.08
 	})
+}
+
+// levelsOff reports whether column j has all but stopped in the last quarter of the rows,
+// as a temperature does after a warm-up. Later rows should then stay where it ended.
+func levelsOff(x mat.Matrix, j int) bool { return wayAfter(x, j, 0.75) > 0.95 }
+
+// wayAfter returns the share of its way that column j has gone after that share of the rows.
+func wayAfter(x mat.Matrix, j int, share float64) float64 {
+	at := func(share float64) float64 { return float64(x.At(int(share*float64(x.Rows-1)), j)) }
+	return (at(share) - at(0)) / (at(1) - at(0))
 }
 
 // isUnixTime reports whether column j could count seconds, or any finer unit, from 1970 to some years of this century.
