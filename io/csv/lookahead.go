@@ -21,6 +21,10 @@ func (r *Reader) ExpectGaps() error {
 	})
 }
 
+// ExpectStream is for text that arrives slowly, in which a stray quote would hold back
+// rows for days. A quoted cell that takes in 100 lines like the table's rows is then an error.
+func (r *Reader) ExpectStream() { r.src.live = true }
+
 // lookAhead shows the coming rows to settles, until it reports true or has seen
 // as many as a survey would. They are still to be delivered.
 func (r *Reader) lookAhead(settles func(row [][]byte) bool) error {

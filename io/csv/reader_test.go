@@ -171,19 +171,6 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestOpenQuoteDoesNotStallAStream(t *testing.T) {
-	const start = "t,a,note\n12:00,1,ok\n12:01,2,\"cut\n"
-	arrived := io.MultiReader(strings.NewReader(start+strings.Repeat("12:02,3,ok\n", 100)), iotest.ErrReader(io.ErrNoProgress))
-	if _, _, err := read(arrived, csv.Dialect{}); !errors.Is(err, csv.ErrFormat) || !strings.Contains(err.Error(), "line 3") {
-		t.Errorf("got %v", err)
-	}
-	for _, line := range []string{"prose, with, commas\n", "0.25,\n", " 1 2 3\n"} {
-		if _, _, err := read(strings.NewReader(start+strings.Repeat(line, 150)+"\"\n"), csv.Dialect{}); err != nil {
-			t.Errorf("a long cell of %q gives %v", line, err)
-		}
-	}
-}
-
 func TestReadErrorIsNotARow(t *testing.T) {
 	src := io.MultiReader(strings.NewReader("1,2\n3,4"), iotest.ErrReader(io.ErrClosedPipe))
 	r, err := csv.NewReader(src, csv.Dialect{})

@@ -31,6 +31,7 @@ type recordScanner struct {
 	ending    byte // of the last line, so probably of the next
 	line      int
 	joined    []byte
+	live      bool // so that MaxRowBytes is too long to wait for a closing quote
 
 	// These are 0 until the table is found.
 	separator byte
@@ -126,10 +127,10 @@ func (s *recordScanner) next(rec *record) error {
 		} else if err != nil {
 			return err
 		}
-		if rows++; !s.looksLikeRow(text) {
+		if rows++; !s.live || !s.looksLikeRow(text) {
 			rows = 0
-		} else if rows == maxSurveyRows { // a live stream would wait for days to reach MaxRowBytes
-			return fmt.Errorf("%w: line %d opens a quote that is still open after %d rows of the table", ErrFormat, rec.line, rows)
+		} else if rows == maxSurveyRows {
+			return fmt.Errorf("%w: line %d opens a quote that is still open after %d rows of the table; only a file, not a stream, can have such a cell", ErrFormat, rec.line, rows)
 		}
 		s.joined = append(append(s.joined, '\n'), text...)
 	}

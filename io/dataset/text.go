@@ -21,6 +21,9 @@ type textSource struct {
 
 func textTable(in *input, opts Options) (*table, error) {
 	r, err := csv.NewReader(in, opts.CSV)
+	if err == nil && in.whole == nil {
+		r.ExpectStream()
+	}
 	if err == nil && opts.Fill != FillNone {
 		err = r.ExpectGaps()
 	}
