@@ -45,7 +45,7 @@ const (
 	// A waiting goroutine yields after this many looks, so as not to starve the host program.
 	looksPerYield = 2000
 	// A helper exits after this many yields without work, which is well under a millisecond.
-	idleYields = 200
+	idleYields  = 200
 	briefYields = 50
 )
 

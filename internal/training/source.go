@@ -15,7 +15,9 @@ type MatrixSource mat.Matrix
 
 func (m MatrixSource) Dims() (rows, cols int) { return m.Rows, m.Cols }
 
-func (m MatrixSource) Gather(dst mat.Matrix, rows []int) { mat.Gather(dst.Slice(0, len(rows)), mat.Matrix(m), rows) }
+func (m MatrixSource) Gather(dst mat.Matrix, rows []int) {
+	mat.Gather(dst.Slice(0, len(rows)), mat.Matrix(m), rows)
+}
 
 // Gather returns a copy of at most limit of the given rows.
 func Gather(src Source, rows []int, limit int) mat.Matrix {
