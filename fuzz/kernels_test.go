@@ -43,6 +43,7 @@ var kernels = []kernel{
 	{"Combine", asm.Combine, "Bsbsb"},
 	{"Copy", asm.Copy, "Bb"},
 	{"CrossEntropy", asm.CrossEntropy, "RBbb"},
+	{"JacobiAngles", asm.JacobiAngles, "BBbbb"},
 	{"LowerToColumnMin", asm.LowerToColumnMin, "Cb"},
 	{"MarkNonFinite", asm.MarkNonFinite, "Rb"},
 	{"Mask", asm.Mask, "Bbks"},
@@ -62,8 +63,8 @@ var kernels = []kernel{
 	{"SubtractOuter", asm.SubtractOuter, "Brc"},
 	{"SubtractOuters", asm.SubtractOuters, "Brcrc"},
 	{"SubtractRows", asm.SubtractRows, "Cbr"},
-	{"TurnColumns", asm.TurnColumns, "BBcc"},
 	{"Tanh.Slope", asm.Tanh.Slope, "Bb"},
+	{"TurnColumns", asm.TurnColumns, "BBcc"},
 }
 
 // functions lists the kernels that promise an error in ulp, for every input.
@@ -74,7 +75,6 @@ var functions = []struct {
 	ulp   float64
 }{
 	{"Exp", asm.Exp, math.Exp, 2},
-	{"JacobiAngles", asm.JacobiAngles, "BBbbb"},
 	{"Log", asm.Log, math.Log, 2},
 	{"ReLU", asm.ReLU.Apply, func(x float64) float64 { return max(x, 0) }, 0},
 	{"Sigmoid", asm.Sigmoid.Apply, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 4},
