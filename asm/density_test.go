@@ -44,7 +44,7 @@ func TestGaussiansTerms(t *testing.T) {
 	onEveryTier(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 1))
 		draw, negative := between(rng, -1, 1), between(rng, -1, -0.1)
-		for trial, shape := range [][2]int{{1, 0}, {1, 1}, {5, 2}, {4, 4}, {9, 7}, {10, 9}, {32, 1}, {67, 1}} {
+		for trial, shape := range [][2]int{{1, 0}, {1, 1}, {5, 2}, {4, 4}, {9, 7}, {10, 9}, {32, 1}, {67, 1}, {135, 0}} {
 			cols, dim, p := shape[0], shape[1], placements[trial%2]
 			g, query := NewGaussians(count, cols, dim), arenas[0].place(p, 1, cols, 0, draw).Data
 			g.columns = guarded(arenas[1], p, g.columns)

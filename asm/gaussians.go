@@ -82,10 +82,10 @@ func Omit(values []Column, first int, omitted []int32) {
 	}
 }
 
-// restRun squares are summed before they join the others, which keeps the rounding of wide rows small.
+// The rest's squares are summed at most restRun in a row before they join the others, which keeps the rounding of wide rows small.
 const restRun = 32
 
-// Roundings returns how many a term's sums take in a row.
+// Roundings bounds how many a term's sums take in a row.
 func (g *Gaussians) Roundings() int { return min(g.cols, restRun) + g.cols/restRun + g.dim + 10 }
 
 // Doubt returns how far a term may be moved by the rounding of z and of what the directions leave of it,
@@ -101,7 +101,7 @@ const doubtOfSlope = 2 * 6 * 0x1p-24
 func doubtOfWeight(dim int) float64 { return float64(64*(dim+4)) * 0x1p-48 }
 
 type gaussiansCall struct {
-	doubtSums                            [2]Column // first, where assembly expects them
+	_                                    [2]Column // the sums for Doubt, where assembly expects them
 	terms, ceilings, blocks, gaps, query unsafe.Pointer
 	count, cols, dim, directionBytes     int
 	withCeilings                         int

@@ -48,8 +48,8 @@ const (
 	leastExponent, headroom = -126, 96
 	// Adding wholeShift to a number leaves its nearest integer in the low bits, with the exponent's bias.
 	wholeShift = 1.5*(1<<23) + 127
-	// powerScale times the monic polynomial with powerCoefficients is within 3e-6 of 2ˣ, for x within ±½.
-	powerScale = 0.009570080149788461
+	// The exponential of logPowerScale, times the monic polynomial with powerCoefficients, is within 3e-6 of 2ˣ, for x within ±½.
+	logPowerScale = -4.649113698443833
 )
 
 var powerCoefficients = [...]float32{5.84298529, 25.10401657, 72.42591564, 104.49225564}
@@ -69,7 +69,7 @@ func (s *Spheres) Aim(probe, query []float32) (logScale float64) {
 	own := s.h * SquaredDistance(query, 1, query, 0, nil)
 	whole := headroom - math.Ceil(own*math.Log2E)
 	probe[len(query)], probe[len(query)+1] = float32(leastExponent-whole), float32(wholeShift+whole)
-	return math.Log(powerScale) - whole*math.Ln2 - own
+	return logPowerScale - whole*math.Ln2 - own
 }
 
 type spheresCall struct {

@@ -1712,32 +1712,118 @@ block1:
 	VMOVUPS 0(BX), Y0
 	VMOVUPS 32(BX), Y1
 	ADDQ $128, BX
-	MOVQ (gaussiansCall_query)(AX), SI
-	MOVQ (gaussiansCall_gaps)(AX), DI
-	MOVQ (gaussiansCall_cols)(AX), R8
-gap2:
-	VBROADCASTSS (SI), Y4
-	VMOVUPS 0(BX), Y2
-	VMOVUPS 32(BX), Y3
-	VSUBPS Y2, Y4, Y2
-	VSUBPS Y3, Y4, Y3
-	VMOVUPS Y2, 0(DI)
-	VMOVUPS Y3, 32(DI)
-	ADDQ $4, SI
-	ADDQ $128, BX
-	ADDQ $128, DI
-	DECQ R8
-	JNE gap2
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VMOVUPS Y2, 0(AX)
 	VMOVUPS Y3, 32(AX)
 	VMOVUPS Y2, 128(AX)
 	VMOVUPS Y3, 160(AX)
+	MOVQ (gaussiansCall_query)(AX), SI
 	MOVQ (gaussiansCall_dim)(AX), R9
-group3:
+	CMPQ R9, $1
+	JGE shaped2
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ (gaussiansCall_cols)(AX), R8
+run4:
+	CMPQ R8, $4
+	JLT single7
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	VXORPS Y13, Y13, Y13
+	VXORPS Y14, Y14, Y14
+	VXORPS Y15, Y15, Y15
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ $32, R9
+rest5:
+	VBROADCASTSS (SI), Y4
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VSUBPS Y2, Y4, Y2
+	VSUBPS Y3, Y4, Y3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VFMADD231PS Y2, Y2, Y10
+	VFMADD231PS Y3, Y3, Y11
+	VBROADCASTSS (SI), Y4
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VSUBPS Y2, Y4, Y2
+	VSUBPS Y3, Y4, Y3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VFMADD231PS Y2, Y2, Y12
+	VFMADD231PS Y3, Y3, Y13
+	VBROADCASTSS (SI), Y4
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VSUBPS Y2, Y4, Y2
+	VSUBPS Y3, Y4, Y3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VFMADD231PS Y2, Y2, Y14
+	VFMADD231PS Y3, Y3, Y15
+	VBROADCASTSS (SI), Y4
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VSUBPS Y2, Y4, Y2
+	VSUBPS Y3, Y4, Y3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VFMADD231PS Y2, Y2, Y6
+	VFMADD231PS Y3, Y3, Y7
+	ADDQ $-4, R8
+	CMPQ R8, $4
+	JLT join6
+	DECQ R9
+	JNE rest5
+join6:
+	VADDPS Y12, Y10, Y10
+	VADDPS Y13, Y11, Y11
+	VADDPS Y6, Y14, Y14
+	VADDPS Y7, Y15, Y15
+	VADDPS Y14, Y10, Y10
+	VADDPS Y15, Y11, Y11
+	VADDPS Y10, Y8, Y8
+	VADDPS Y11, Y9, Y9
+	JMP run4
+single7:
+	CMPQ R8, $1
+	JLT done8
+	VBROADCASTSS (SI), Y4
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VSUBPS Y2, Y4, Y2
+	VSUBPS Y3, Y4, Y3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VFMADD231PS Y2, Y2, Y8
+	VFMADD231PS Y3, Y3, Y9
+	ADDQ $-1, R8
+	JMP single7
+done8:
+	JMP summed3
+shaped2:
+	MOVQ (gaussiansCall_gaps)(AX), DI
+	MOVQ (gaussiansCall_cols)(AX), R8
+gap9:
+	VBROADCASTSS (SI), Y4
+	VMOVUPS 0(BX), Y2
+	VMOVUPS 32(BX), Y3
+	VSUBPS Y2, Y4, Y2
+	VSUBPS Y3, Y4, Y3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VMOVUPS Y2, 0(DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ $128, DI
+	DECQ R8
+	JNE gap9
+group10:
 	CMPQ R9, $4
-	JLT done4
+	JLT done11
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
@@ -1755,7 +1841,7 @@ group3:
 	ADDQ (gaussiansCall_directionBytes)(AX), R14
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-along5:
+along12:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 0(R11), Y4
@@ -1780,7 +1866,7 @@ along5:
 	VFMADD231PS Y3, Y7, Y15
 	ADDQ $128, DI
 	DECQ R8
-	JNE along5
+	JNE along12
 	VMOVUPS 0(AX), Y2
 	VMOVUPS 32(AX), Y3
 	VMOVUPS 0(R11), Y4
@@ -1848,7 +1934,7 @@ along5:
 	ADDQ (gaussiansCall_directionBytes)(AX), R14
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-subtract6:
+subtract13:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 0(R11), Y4
@@ -1875,15 +1961,15 @@ subtract6:
 	VMOVUPS Y3, 32(DI)
 	ADDQ $128, DI
 	DECQ R8
-	JNE subtract6
+	JNE subtract13
 	MOVQ R14, BX
 	ADDQ $128, BX
 	ADDQ $-4, R9
-	JMP group3
-done4:
-group7:
+	JMP group10
+done11:
+group14:
 	CMPQ R9, $2
-	JLT done8
+	JLT done15
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
@@ -1893,7 +1979,7 @@ group7:
 	ADDQ (gaussiansCall_directionBytes)(AX), R12
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-along9:
+along16:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 0(R11), Y4
@@ -1908,7 +1994,7 @@ along9:
 	VFMADD231PS Y3, Y7, Y11
 	ADDQ $128, DI
 	DECQ R8
-	JNE along9
+	JNE along16
 	VMOVUPS 0(AX), Y2
 	VMOVUPS 32(AX), Y3
 	VMOVUPS 0(R11), Y4
@@ -1948,7 +2034,7 @@ along9:
 	ADDQ (gaussiansCall_directionBytes)(AX), R12
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-subtract10:
+subtract17:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 0(R11), Y4
@@ -1965,21 +2051,21 @@ subtract10:
 	VMOVUPS Y3, 32(DI)
 	ADDQ $128, DI
 	DECQ R8
-	JNE subtract10
+	JNE subtract17
 	MOVQ R12, BX
 	ADDQ $128, BX
 	ADDQ $-2, R9
-	JMP group7
-done8:
-group11:
+	JMP group14
+done15:
+group18:
 	CMPQ R9, $1
-	JLT done12
+	JLT done19
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
 	MOVQ BX, R11
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-along13:
+along20:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 0(R11), Y4
@@ -1989,7 +2075,7 @@ along13:
 	VFMADD231PS Y3, Y5, Y9
 	ADDQ $128, DI
 	DECQ R8
-	JNE along13
+	JNE along20
 	VMOVUPS 0(AX), Y2
 	VMOVUPS 32(AX), Y3
 	VMOVUPS 0(R11), Y4
@@ -2015,7 +2101,7 @@ along13:
 	MOVQ BX, R11
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-subtract14:
+subtract21:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 0(R11), Y4
@@ -2027,36 +2113,76 @@ subtract14:
 	VMOVUPS Y3, 32(DI)
 	ADDQ $128, DI
 	DECQ R8
-	JNE subtract14
+	JNE subtract21
 	MOVQ R11, BX
 	ADDQ $128, BX
 	ADDQ $-1, R9
-	JMP group11
-done12:
+	JMP group18
+done19:
+	MOVQ (gaussiansCall_gaps)(AX), DI
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-run15:
+run22:
+	CMPQ R8, $4
+	JLT single25
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+	VXORPS Y13, Y13, Y13
+	VXORPS Y14, Y14, Y14
+	VXORPS Y15, Y15, Y15
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
 	MOVQ $32, R9
-	CMPQ R8, $32
-	JGE rest16
-	MOVQ R8, R9
-rest16:
+rest23:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
+	ADDQ $128, DI
 	VFMADD231PS Y2, Y2, Y10
 	VFMADD231PS Y3, Y3, Y11
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
 	ADDQ $128, DI
+	VFMADD231PS Y2, Y2, Y12
+	VFMADD231PS Y3, Y3, Y13
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	ADDQ $128, DI
+	VFMADD231PS Y2, Y2, Y14
+	VFMADD231PS Y3, Y3, Y15
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	ADDQ $128, DI
+	VFMADD231PS Y2, Y2, Y6
+	VFMADD231PS Y3, Y3, Y7
+	ADDQ $-4, R8
+	CMPQ R8, $4
+	JLT join24
 	DECQ R9
-	JNE rest16
+	JNE rest23
+join24:
+	VADDPS Y12, Y10, Y10
+	VADDPS Y13, Y11, Y11
+	VADDPS Y6, Y14, Y14
+	VADDPS Y7, Y15, Y15
+	VADDPS Y14, Y10, Y10
+	VADDPS Y15, Y11, Y11
 	VADDPS Y10, Y8, Y8
 	VADDPS Y11, Y9, Y9
-	ADDQ $-32, R8
+	JMP run22
+single25:
 	CMPQ R8, $1
-	JGE run15
+	JLT done26
+	VMOVUPS 0(DI), Y2
+	VMOVUPS 32(DI), Y3
+	ADDQ $128, DI
+	VFMADD231PS Y2, Y2, Y8
+	VFMADD231PS Y3, Y3, Y9
+	ADDQ $-1, R8
+	JMP single25
+done26:
+summed3:
 	VMOVUPS 0(BX), Y4
 	VMOVUPS 32(BX), Y5
 	VFMADD231PS Y8, Y4, Y0
@@ -2067,7 +2193,7 @@ rest16:
 	ADDQ $128, DX
 	MOVQ (gaussiansCall_withCeilings)(AX), R8
 	CMPQ R8, $1
-	JLT next17
+	JLT next27
 	VMOVUPS 0(AX), Y10
 	VMOVUPS 32(AX), Y11
 	VMOVUPS 128(AX), Y12
@@ -2093,7 +2219,7 @@ rest16:
 	VMOVUPS Y0, 0(R10)
 	VMOVUPS Y1, 32(R10)
 	ADDQ $128, R10
-next17:
+next27:
 	DECQ CX
 	JNE block1
 	VZEROUPPER

@@ -3033,32 +3033,118 @@ block1:
 	VMOVUPS 0(BX), Z0
 	VMOVUPS 64(BX), Z1
 	ADDQ $128, BX
-	MOVQ (gaussiansCall_query)(AX), SI
-	MOVQ (gaussiansCall_gaps)(AX), DI
-	MOVQ (gaussiansCall_cols)(AX), R8
-gap2:
-	VBROADCASTSS (SI), Z4
-	VMOVUPS 0(BX), Z2
-	VMOVUPS 64(BX), Z3
-	VSUBPS Z2, Z4, Z2
-	VSUBPS Z3, Z4, Z3
-	VMOVUPS Z2, 0(DI)
-	VMOVUPS Z3, 64(DI)
-	ADDQ $4, SI
-	ADDQ $128, BX
-	ADDQ $128, DI
-	DECQ R8
-	JNE gap2
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VMOVUPS Z2, 0(AX)
 	VMOVUPS Z3, 64(AX)
 	VMOVUPS Z2, 128(AX)
 	VMOVUPS Z3, 192(AX)
+	MOVQ (gaussiansCall_query)(AX), SI
 	MOVQ (gaussiansCall_dim)(AX), R9
-group3:
+	CMPQ R9, $1
+	JGE shaped2
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ (gaussiansCall_cols)(AX), R8
+run4:
+	CMPQ R8, $4
+	JLT single7
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ $32, R9
+rest5:
+	VBROADCASTSS (SI), Z4
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VSUBPS Z2, Z4, Z2
+	VSUBPS Z3, Z4, Z3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VFMADD231PS Z2, Z2, Z10
+	VFMADD231PS Z3, Z3, Z11
+	VBROADCASTSS (SI), Z4
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VSUBPS Z2, Z4, Z2
+	VSUBPS Z3, Z4, Z3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VFMADD231PS Z2, Z2, Z12
+	VFMADD231PS Z3, Z3, Z13
+	VBROADCASTSS (SI), Z4
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VSUBPS Z2, Z4, Z2
+	VSUBPS Z3, Z4, Z3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VFMADD231PS Z2, Z2, Z14
+	VFMADD231PS Z3, Z3, Z15
+	VBROADCASTSS (SI), Z4
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VSUBPS Z2, Z4, Z2
+	VSUBPS Z3, Z4, Z3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VFMADD231PS Z2, Z2, Z6
+	VFMADD231PS Z3, Z3, Z7
+	ADDQ $-4, R8
+	CMPQ R8, $4
+	JLT join6
+	DECQ R9
+	JNE rest5
+join6:
+	VADDPS Z12, Z10, Z10
+	VADDPS Z13, Z11, Z11
+	VADDPS Z6, Z14, Z14
+	VADDPS Z7, Z15, Z15
+	VADDPS Z14, Z10, Z10
+	VADDPS Z15, Z11, Z11
+	VADDPS Z10, Z8, Z8
+	VADDPS Z11, Z9, Z9
+	JMP run4
+single7:
+	CMPQ R8, $1
+	JLT done8
+	VBROADCASTSS (SI), Z4
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VSUBPS Z2, Z4, Z2
+	VSUBPS Z3, Z4, Z3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VFMADD231PS Z2, Z2, Z8
+	VFMADD231PS Z3, Z3, Z9
+	ADDQ $-1, R8
+	JMP single7
+done8:
+	JMP summed3
+shaped2:
+	MOVQ (gaussiansCall_gaps)(AX), DI
+	MOVQ (gaussiansCall_cols)(AX), R8
+gap9:
+	VBROADCASTSS (SI), Z4
+	VMOVUPS 0(BX), Z2
+	VMOVUPS 64(BX), Z3
+	VSUBPS Z2, Z4, Z2
+	VSUBPS Z3, Z4, Z3
+	ADDQ $4, SI
+	ADDQ $128, BX
+	VMOVUPS Z2, 0(DI)
+	VMOVUPS Z3, 64(DI)
+	ADDQ $128, DI
+	DECQ R8
+	JNE gap9
+group10:
 	CMPQ R9, $4
-	JLT done4
+	JLT done11
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
@@ -3076,7 +3162,7 @@ group3:
 	ADDQ (gaussiansCall_directionBytes)(AX), R14
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-along5:
+along12:
 	VMOVUPS 0(DI), Z2
 	VMOVUPS 64(DI), Z3
 	VMOVUPS 0(R11), Z4
@@ -3101,7 +3187,7 @@ along5:
 	VFMADD231PS Z3, Z7, Z15
 	ADDQ $128, DI
 	DECQ R8
-	JNE along5
+	JNE along12
 	VMOVUPS 0(AX), Z2
 	VMOVUPS 64(AX), Z3
 	VMOVUPS 0(R11), Z4
@@ -3169,7 +3255,7 @@ along5:
 	ADDQ (gaussiansCall_directionBytes)(AX), R14
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-subtract6:
+subtract13:
 	VMOVUPS 0(DI), Z2
 	VMOVUPS 64(DI), Z3
 	VMOVUPS 0(R11), Z4
@@ -3196,15 +3282,15 @@ subtract6:
 	VMOVUPS Z3, 64(DI)
 	ADDQ $128, DI
 	DECQ R8
-	JNE subtract6
+	JNE subtract13
 	MOVQ R14, BX
 	ADDQ $128, BX
 	ADDQ $-4, R9
-	JMP group3
-done4:
-group7:
+	JMP group10
+done11:
+group14:
 	CMPQ R9, $2
-	JLT done8
+	JLT done15
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
@@ -3214,7 +3300,7 @@ group7:
 	ADDQ (gaussiansCall_directionBytes)(AX), R12
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-along9:
+along16:
 	VMOVUPS 0(DI), Z2
 	VMOVUPS 64(DI), Z3
 	VMOVUPS 0(R11), Z4
@@ -3229,7 +3315,7 @@ along9:
 	VFMADD231PS Z3, Z7, Z11
 	ADDQ $128, DI
 	DECQ R8
-	JNE along9
+	JNE along16
 	VMOVUPS 0(AX), Z2
 	VMOVUPS 64(AX), Z3
 	VMOVUPS 0(R11), Z4
@@ -3269,7 +3355,7 @@ along9:
 	ADDQ (gaussiansCall_directionBytes)(AX), R12
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-subtract10:
+subtract17:
 	VMOVUPS 0(DI), Z2
 	VMOVUPS 64(DI), Z3
 	VMOVUPS 0(R11), Z4
@@ -3286,21 +3372,21 @@ subtract10:
 	VMOVUPS Z3, 64(DI)
 	ADDQ $128, DI
 	DECQ R8
-	JNE subtract10
+	JNE subtract17
 	MOVQ R12, BX
 	ADDQ $128, BX
 	ADDQ $-2, R9
-	JMP group7
-done8:
-group11:
+	JMP group14
+done15:
+group18:
 	CMPQ R9, $1
-	JLT done12
+	JLT done19
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
 	MOVQ BX, R11
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-along13:
+along20:
 	VMOVUPS 0(DI), Z2
 	VMOVUPS 64(DI), Z3
 	VMOVUPS 0(R11), Z4
@@ -3310,7 +3396,7 @@ along13:
 	VFMADD231PS Z3, Z5, Z9
 	ADDQ $128, DI
 	DECQ R8
-	JNE along13
+	JNE along20
 	VMOVUPS 0(AX), Z2
 	VMOVUPS 64(AX), Z3
 	VMOVUPS 0(R11), Z4
@@ -3336,7 +3422,7 @@ along13:
 	MOVQ BX, R11
 	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-subtract14:
+subtract21:
 	VMOVUPS 0(DI), Z2
 	VMOVUPS 64(DI), Z3
 	VMOVUPS 0(R11), Z4
@@ -3348,36 +3434,76 @@ subtract14:
 	VMOVUPS Z3, 64(DI)
 	ADDQ $128, DI
 	DECQ R8
-	JNE subtract14
+	JNE subtract21
 	MOVQ R11, BX
 	ADDQ $128, BX
 	ADDQ $-1, R9
-	JMP group11
-done12:
+	JMP group18
+done19:
+	MOVQ (gaussiansCall_gaps)(AX), DI
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ (gaussiansCall_gaps)(AX), DI
 	MOVQ (gaussiansCall_cols)(AX), R8
-run15:
+run22:
+	CMPQ R8, $4
+	JLT single25
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
 	MOVQ $32, R9
-	CMPQ R8, $32
-	JGE rest16
-	MOVQ R8, R9
-rest16:
+rest23:
 	VMOVUPS 0(DI), Z2
 	VMOVUPS 64(DI), Z3
+	ADDQ $128, DI
 	VFMADD231PS Z2, Z2, Z10
 	VFMADD231PS Z3, Z3, Z11
+	VMOVUPS 0(DI), Z2
+	VMOVUPS 64(DI), Z3
 	ADDQ $128, DI
+	VFMADD231PS Z2, Z2, Z12
+	VFMADD231PS Z3, Z3, Z13
+	VMOVUPS 0(DI), Z2
+	VMOVUPS 64(DI), Z3
+	ADDQ $128, DI
+	VFMADD231PS Z2, Z2, Z14
+	VFMADD231PS Z3, Z3, Z15
+	VMOVUPS 0(DI), Z2
+	VMOVUPS 64(DI), Z3
+	ADDQ $128, DI
+	VFMADD231PS Z2, Z2, Z6
+	VFMADD231PS Z3, Z3, Z7
+	ADDQ $-4, R8
+	CMPQ R8, $4
+	JLT join24
 	DECQ R9
-	JNE rest16
+	JNE rest23
+join24:
+	VADDPS Z12, Z10, Z10
+	VADDPS Z13, Z11, Z11
+	VADDPS Z6, Z14, Z14
+	VADDPS Z7, Z15, Z15
+	VADDPS Z14, Z10, Z10
+	VADDPS Z15, Z11, Z11
 	VADDPS Z10, Z8, Z8
 	VADDPS Z11, Z9, Z9
-	ADDQ $-32, R8
+	JMP run22
+single25:
 	CMPQ R8, $1
-	JGE run15
+	JLT done26
+	VMOVUPS 0(DI), Z2
+	VMOVUPS 64(DI), Z3
+	ADDQ $128, DI
+	VFMADD231PS Z2, Z2, Z8
+	VFMADD231PS Z3, Z3, Z9
+	ADDQ $-1, R8
+	JMP single25
+done26:
+summed3:
 	VMOVUPS 0(BX), Z4
 	VMOVUPS 64(BX), Z5
 	VFMADD231PS Z8, Z4, Z0
@@ -3388,7 +3514,7 @@ rest16:
 	ADDQ $128, DX
 	MOVQ (gaussiansCall_withCeilings)(AX), R8
 	CMPQ R8, $1
-	JLT next17
+	JLT next27
 	VMOVUPS 0(AX), Z10
 	VMOVUPS 64(AX), Z11
 	VMOVUPS 128(AX), Z12
@@ -3414,7 +3540,7 @@ rest16:
 	VMOVUPS Z0, 0(R10)
 	VMOVUPS Z1, 64(R10)
 	ADDQ $128, R10
-next17:
+next27:
 	DECQ CX
 	JNE block1
 	VZEROUPPER

@@ -5367,25 +5367,6 @@ TEXT ·gaussiansNEON(SB), NOSPLIT, $0-8
 block1:
 	VLD1 (R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	ADD $128, R1
-	MOVD (gaussiansCall_query)(R0), R4
-	MOVD (gaussiansCall_gaps)(R0), R5
-	MOVD (gaussiansCall_cols)(R0), R6
-gap2:
-	VLD1R (R4), [V8.S4]
-	VLD1 (R1), [V4.S4, V5.S4, V6.S4, V7.S4]
-	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
-	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
-	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
-	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
-	FMOVQ F4, 0(R5)
-	FMOVQ F5, 16(R5)
-	FMOVQ F6, 32(R5)
-	FMOVQ F7, 48(R5)
-	ADD $4, R4
-	ADD $128, R1
-	ADD $128, R5
-	SUBS $1, R6
-	BNE gap2
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
@@ -5398,10 +5379,148 @@ gap2:
 	FMOVQ F5, 144(R0)
 	FMOVQ F6, 160(R0)
 	FMOVQ F7, 176(R0)
+	MOVD (gaussiansCall_query)(R0), R4
 	MOVD (gaussiansCall_dim)(R0), R7
-group3:
+	CMP $1, R7
+	BGE shaped2
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	MOVD (gaussiansCall_cols)(R0), R6
+run4:
+	CMP $4, R6
+	BLT single7
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	VMOVI $0, V24.B16
+	VMOVI $0, V25.B16
+	VMOVI $0, V26.B16
+	VMOVI $0, V27.B16
+	VMOVI $0, V28.B16
+	VMOVI $0, V29.B16
+	VMOVI $0, V30.B16
+	VMOVI $0, V31.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD $32, R7
+rest5:
+	VLD1R (R4), [V8.S4]
+	VLD1 (R1), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
+	ADD $4, R4
+	ADD $128, R1
+	WORD $0x4e24cc94 // fmla v20.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb5 // fmla v21.4s, v5.4s, v5.4s
+	WORD $0x4e26ccd6 // fmla v22.4s, v6.4s, v6.4s
+	WORD $0x4e27ccf7 // fmla v23.4s, v7.4s, v7.4s
+	VLD1R (R4), [V8.S4]
+	VLD1 (R1), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
+	ADD $4, R4
+	ADD $128, R1
+	WORD $0x4e24cc98 // fmla v24.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb9 // fmla v25.4s, v5.4s, v5.4s
+	WORD $0x4e26ccda // fmla v26.4s, v6.4s, v6.4s
+	WORD $0x4e27ccfb // fmla v27.4s, v7.4s, v7.4s
+	VLD1R (R4), [V8.S4]
+	VLD1 (R1), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
+	ADD $4, R4
+	ADD $128, R1
+	WORD $0x4e24cc9c // fmla v28.4s, v4.4s, v4.4s
+	WORD $0x4e25ccbd // fmla v29.4s, v5.4s, v5.4s
+	WORD $0x4e26ccde // fmla v30.4s, v6.4s, v6.4s
+	WORD $0x4e27ccff // fmla v31.4s, v7.4s, v7.4s
+	VLD1R (R4), [V8.S4]
+	VLD1 (R1), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
+	ADD $4, R4
+	ADD $128, R1
+	WORD $0x4e24cc8c // fmla v12.4s, v4.4s, v4.4s
+	WORD $0x4e25ccad // fmla v13.4s, v5.4s, v5.4s
+	WORD $0x4e26ccce // fmla v14.4s, v6.4s, v6.4s
+	WORD $0x4e27ccef // fmla v15.4s, v7.4s, v7.4s
+	ADD $-4, R6
+	CMP $4, R6
+	BLT join6
+	SUBS $1, R7
+	BNE rest5
+join6:
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x4e2cd79c // fadd v28.4s, v28.4s, v12.4s
+	WORD $0x4e2dd7bd // fadd v29.4s, v29.4s, v13.4s
+	WORD $0x4e2ed7de // fadd v30.4s, v30.4s, v14.4s
+	WORD $0x4e2fd7ff // fadd v31.4s, v31.4s, v15.4s
+	WORD $0x4e3cd694 // fadd v20.4s, v20.4s, v28.4s
+	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
+	WORD $0x4e3ed6d6 // fadd v22.4s, v22.4s, v30.4s
+	WORD $0x4e3fd6f7 // fadd v23.4s, v23.4s, v31.4s
+	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
+	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	B run4
+single7:
+	CMP $1, R6
+	BLT done8
+	VLD1R (R4), [V8.S4]
+	VLD1 (R1), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
+	ADD $4, R4
+	ADD $128, R1
+	WORD $0x4e24cc90 // fmla v16.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb1 // fmla v17.4s, v5.4s, v5.4s
+	WORD $0x4e26ccd2 // fmla v18.4s, v6.4s, v6.4s
+	WORD $0x4e27ccf3 // fmla v19.4s, v7.4s, v7.4s
+	ADD $-1, R6
+	B single7
+done8:
+	B summed3
+shaped2:
+	MOVD (gaussiansCall_gaps)(R0), R5
+	MOVD (gaussiansCall_cols)(R0), R6
+gap9:
+	VLD1R (R4), [V8.S4]
+	VLD1 (R1), [V4.S4, V5.S4, V6.S4, V7.S4]
+	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
+	WORD $0x4ea5d505 // fsub v5.4s, v8.4s, v5.4s
+	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
+	ADD $4, R4
+	ADD $128, R1
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	ADD $128, R5
+	SUBS $1, R6
+	BNE gap9
+group10:
 	CMP $4, R7
-	BLT done4
+	BLT done11
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
@@ -5430,7 +5549,7 @@ group3:
 	ADD R14, R12
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-along5:
+along12:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	ADD $128, R9
@@ -5458,7 +5577,7 @@ along5:
 	WORD $0x4e27cdff // fmla v31.4s, v15.4s, v7.4s
 	ADD $128, R5
 	SUBS $1, R6
-	BNE along5
+	BNE along12
 	FMOVQ 0(R0), F4
 	FMOVQ 16(R0), F5
 	FMOVQ 32(R0), F6
@@ -5575,7 +5694,7 @@ along5:
 	ADD R14, R12
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-subtract6:
+subtract13:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	ADD $128, R9
@@ -5607,15 +5726,15 @@ subtract6:
 	FMOVQ F7, 48(R5)
 	ADD $128, R5
 	SUBS $1, R6
-	BNE subtract6
+	BNE subtract13
 	MOVD R12, R1
 	ADD $128, R1
 	ADD $-4, R7
-	B group3
-done4:
-group7:
+	B group10
+done11:
+group14:
 	CMP $2, R7
-	BLT done8
+	BLT done15
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
@@ -5630,7 +5749,7 @@ group7:
 	ADD R14, R10
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-along9:
+along16:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	ADD $128, R9
@@ -5646,7 +5765,7 @@ along9:
 	WORD $0x4e27cdf7 // fmla v23.4s, v15.4s, v7.4s
 	ADD $128, R5
 	SUBS $1, R6
-	BNE along9
+	BNE along16
 	FMOVQ 0(R0), F4
 	FMOVQ 16(R0), F5
 	FMOVQ 32(R0), F6
@@ -5715,7 +5834,7 @@ along9:
 	ADD R14, R10
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-subtract10:
+subtract17:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	ADD $128, R9
@@ -5735,15 +5854,15 @@ subtract10:
 	FMOVQ F7, 48(R5)
 	ADD $128, R5
 	SUBS $1, R6
-	BNE subtract10
+	BNE subtract17
 	MOVD R10, R1
 	ADD $128, R1
 	ADD $-2, R7
-	B group7
-done8:
-group11:
+	B group14
+done15:
+group18:
 	CMP $1, R7
-	BLT done12
+	BLT done19
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
@@ -5751,7 +5870,7 @@ group11:
 	MOVD R1, R9
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-along13:
+along20:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	ADD $128, R9
@@ -5761,7 +5880,7 @@ along13:
 	WORD $0x4e27cd73 // fmla v19.4s, v11.4s, v7.4s
 	ADD $128, R5
 	SUBS $1, R6
-	BNE along13
+	BNE along20
 	FMOVQ 0(R0), F4
 	FMOVQ 16(R0), F5
 	FMOVQ 32(R0), F6
@@ -5806,7 +5925,7 @@ along13:
 	MOVD R1, R9
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-subtract14:
+subtract21:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	ADD $128, R9
@@ -5820,43 +5939,99 @@ subtract14:
 	FMOVQ F7, 48(R5)
 	ADD $128, R5
 	SUBS $1, R6
-	BNE subtract14
+	BNE subtract21
 	MOVD R9, R1
 	ADD $128, R1
 	ADD $-1, R7
-	B group11
-done12:
+	B group18
+done19:
+	MOVD (gaussiansCall_gaps)(R0), R5
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
-run15:
+run22:
+	CMP $4, R6
+	BLT single25
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
+	VMOVI $0, V24.B16
+	VMOVI $0, V25.B16
+	VMOVI $0, V26.B16
+	VMOVI $0, V27.B16
+	VMOVI $0, V28.B16
+	VMOVI $0, V29.B16
+	VMOVI $0, V30.B16
+	VMOVI $0, V31.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
 	MOVD $32, R7
-	CMP $32, R6
-	BGE rest16
-	MOVD R6, R7
-rest16:
+rest23:
 	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	ADD $128, R5
 	WORD $0x4e24cc94 // fmla v20.4s, v4.4s, v4.4s
 	WORD $0x4e25ccb5 // fmla v21.4s, v5.4s, v5.4s
 	WORD $0x4e26ccd6 // fmla v22.4s, v6.4s, v6.4s
 	WORD $0x4e27ccf7 // fmla v23.4s, v7.4s, v7.4s
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
 	ADD $128, R5
+	WORD $0x4e24cc98 // fmla v24.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb9 // fmla v25.4s, v5.4s, v5.4s
+	WORD $0x4e26ccda // fmla v26.4s, v6.4s, v6.4s
+	WORD $0x4e27ccfb // fmla v27.4s, v7.4s, v7.4s
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	ADD $128, R5
+	WORD $0x4e24cc9c // fmla v28.4s, v4.4s, v4.4s
+	WORD $0x4e25ccbd // fmla v29.4s, v5.4s, v5.4s
+	WORD $0x4e26ccde // fmla v30.4s, v6.4s, v6.4s
+	WORD $0x4e27ccff // fmla v31.4s, v7.4s, v7.4s
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	ADD $128, R5
+	WORD $0x4e24cc8c // fmla v12.4s, v4.4s, v4.4s
+	WORD $0x4e25ccad // fmla v13.4s, v5.4s, v5.4s
+	WORD $0x4e26ccce // fmla v14.4s, v6.4s, v6.4s
+	WORD $0x4e27ccef // fmla v15.4s, v7.4s, v7.4s
+	ADD $-4, R6
+	CMP $4, R6
+	BLT join24
 	SUBS $1, R7
-	BNE rest16
+	BNE rest23
+join24:
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4e39d6b5 // fadd v21.4s, v21.4s, v25.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
+	WORD $0x4e2cd79c // fadd v28.4s, v28.4s, v12.4s
+	WORD $0x4e2dd7bd // fadd v29.4s, v29.4s, v13.4s
+	WORD $0x4e2ed7de // fadd v30.4s, v30.4s, v14.4s
+	WORD $0x4e2fd7ff // fadd v31.4s, v31.4s, v15.4s
+	WORD $0x4e3cd694 // fadd v20.4s, v20.4s, v28.4s
+	WORD $0x4e3dd6b5 // fadd v21.4s, v21.4s, v29.4s
+	WORD $0x4e3ed6d6 // fadd v22.4s, v22.4s, v30.4s
+	WORD $0x4e3fd6f7 // fadd v23.4s, v23.4s, v31.4s
 	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
 	WORD $0x4e35d631 // fadd v17.4s, v17.4s, v21.4s
 	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
 	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
-	ADD $-32, R6
+	B run22
+single25:
 	CMP $1, R6
-	BGE run15
+	BLT done26
+	VLD1 (R5), [V4.S4, V5.S4, V6.S4, V7.S4]
+	ADD $128, R5
+	WORD $0x4e24cc90 // fmla v16.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb1 // fmla v17.4s, v5.4s, v5.4s
+	WORD $0x4e26ccd2 // fmla v18.4s, v6.4s, v6.4s
+	WORD $0x4e27ccf3 // fmla v19.4s, v7.4s, v7.4s
+	ADD $-1, R6
+	B single25
+done26:
+summed3:
 	VLD1 (R1), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
 	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
@@ -5870,7 +6045,7 @@ rest16:
 	ADD $128, R3
 	MOVD (gaussiansCall_withCeilings)(R0), R6
 	CMP $1, R6
-	BLT next17
+	BLT next27
 	FMOVQ 0(R0), F20
 	FMOVQ 16(R0), F21
 	FMOVQ 32(R0), F22
@@ -5920,7 +6095,7 @@ rest16:
 	FMOVQ F2, 32(R8)
 	FMOVQ F3, 48(R8)
 	ADD $128, R8
-next17:
+next27:
 	SUBS $1, R2
 	BNE block1
 	RET

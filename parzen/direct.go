@@ -150,6 +150,9 @@ func (p *pass) run(s *directSum, dst []float64, x mat.Matrix, omit omissions, do
 	}
 }
 
+// Terms that are mostDoubt under their ceilings are near the end of what logSumExp resolves.
+const mostDoubt = 40
+
 // sumDifferences sets the log-densities of some queries, and returns those for which float32 will not do.
 func (p *pass) sumDifferences(dst []float64, queries querySet, omit omissions, done <-chan struct{}) (failed querySet) {
 	var most [passQueries]float64
@@ -157,16 +160,17 @@ func (p *pass) sumDifferences(dst []float64, queries querySet, omit omissions, d
 		dst[i], most[i] = math.Inf(-1), math.Inf(-1)
 	}
 	p.eachStretch(queries, omit, done, func(query, _ int, terms, ceilings []asm.Column) {
-		if dst[query] = logAdd(dst[query], logSumExp(terms)); p.dim() == 0 {
-			most[query] = dst[query]
+		top := greatest(ceilings)
+		if most[query] = logAdd(most[query], logSumExp(ceilings, top)); p.dim() == 0 {
+			dst[query] = most[query]
 		} else {
-			most[query] = logAdd(most[query], logSumExp(ceilings))
+			dst[query] = logAdd(dst[query], logSumExp(terms, top))
 		}
 	})
 	for i := range queries.all {
 		// Rounding is relative to the fall from the highest peak, and the promise to the result. No term was skipped.
-		slack := most[i] - dst[i] + p.slack(i, -dst[i])
-		if dst[i] += p.highest; !(slack <= trustedError+3*skippedShare+relativeError*math.Abs(dst[i])) {
+		doubt, slack := most[i]-dst[i], p.slack(i, -dst[i])
+		if dst[i] += p.highest; !(doubt < mostDoubt && doubt+slack <= trustedError+3*skippedShare+relativeError*math.Abs(dst[i])) {
 			failed |= 1 << i
 		}
 	}
@@ -180,7 +184,8 @@ func (p *pass) slack(query int, fall float64) float64 {
 	}
 	slack := (roundoff*float64(p.blocks.Roundings()) + lengthError*float64(min(p.dim(), 1))) * math.Abs(fall)
 	if p.spheres != nil {
-		slack += 4 * roundoff * p.radii[query] * math.Sqrt(p.sharpnessOf(p.sigmas[0])*math.Abs(fall))
+		blur := 2 * roundoff * p.radii[query] * math.Sqrt(p.sharpnessOf(p.sigmas[0]))
+		slack += blur * (blur + 2*math.Sqrt(math.Abs(fall)+float64(p.depth)))
 	}
 	return slack
 }
@@ -210,13 +215,20 @@ func (p *pass) eachStretch(queries querySet, omit omissions, done <-chan struct{
 }
 
 func greatest(terms []asm.Column) float32 {
-	tops := terms[0]
-	asm.RaiseToColumnMax(tops[:], asm.Columns(terms))
-	return slices.Max(tops[:])
+	tops, top := terms[0], float32(math.Inf(-1))
+	if len(terms) > 1 {
+		asm.RaiseToColumnMax(tops[:], asm.Columns(terms))
+	}
+	for _, v := range &tops {
+		if v > top {
+			top = v
+		}
+	}
+	return top
 }
 
-func logSumExp(terms []asm.Column) float64 {
-	top := greatest(terms)
+// logSumExp sums terms that are at most top. Those more than 70 under it count as only so far.
+func logSumExp(terms []asm.Column, top float32) float64 {
 	if math.IsInf(float64(top), 0) {
 		return float64(top)
 	}
@@ -226,8 +238,8 @@ func logSumExp(terms []asm.Column) float64 {
 	}
 	asm.AddColumnExps(sums[:], asm.Columns(terms), shifts[:])
 	total := 0.0
-	for _, sum := range sums {
-		total += float64(sum)
+	for i := 0; i < len(sums); i += 4 {
+		total += float64(sums[i] + sums[i+1] + (sums[i+2] + sums[i+3]))
 	}
 	return float64(top) + math.Log(total)
 }

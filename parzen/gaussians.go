@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/atlas"
+	"github.com/pangolin-ml/pangolin/internal/hugepage"
 	"github.com/pangolin-ml/pangolin/internal/pick"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -34,7 +35,8 @@ const rowsPerTask = 48
 // newGaussians makes room for the shapes of Gaussians at the centres.
 func newGaussians(centres mat.Matrix, dim int, weights []float64) gaussians {
 	n := centres.Rows
-	return gaussians{centres, mat.New(n*dim, centres.Cols), mat.New(n, dim), make([]float64, n), weights, nil, new(search)}
+	size := n * dim * centres.Cols
+	return gaussians{centres, mat.Of(n*dim, centres.Cols, hugepage.Make[float32](size, size)), mat.New(n, dim), make([]float64, n), weights, nil, new(search)}
 }
 
 func (g *gaussians) len() int  { return g.centres.Rows }

@@ -75,6 +75,14 @@ func TestRoundSumsMatchFloat64(t *testing.T) {
 	}
 }
 
+// A frame about the centres' mean rounds a row and a query that are both far from it, here to one point.
+func TestRoundSumsTellRowsApartFarFromTheMean(t *testing.T) {
+	m := fit(column(append(slices.Repeat([]float32{1e9}, 300), 0, 5)...), Config{Sigma: 1})
+	for _, m.summer = range everySum(m.terms, true) {
+		wantReference(t, "near the stray rows", m, referenceOf(m), column(-1, 2, 9))
+	}
+}
+
 func TestEachTableGetsItsSum(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs many rows")
@@ -93,6 +101,7 @@ func TestEachTableGetsItsSum(t *testing.T) {
 		"wide Gaussians":     {noise(leastSearched, 3), Config{Sigma: 10}, &directSum{}},
 		"wide and flat ones": {noise(300, 3), Config{Estimator: Manifold, K: 4, Dim: 1, Sigma: 10}, &productSum{}},
 		"a wide table":       {noise(100, 150), Config{Estimator: Manifold, K: 4, Dim: 2, Sigma: 12}, &directSum{}},
+		"huge Gaussians":     {noise(20, 140), Config{Estimator: Mixture, Components: 2, Dim: Full, Sigma: 1, Epochs: 1}, &productSum{}},
 		"a filled space":     {noise(2100, 5), Config{Estimator: Manifold, K: 16, Dim: 5, Sigma: 0.1}, &directSum{}},
 		"a dependent column": {flat, Config{Estimator: Manifold, K: 16, Dim: 5, Sigma: 0.01}, &directSum{}},
 	} {

@@ -19,27 +19,26 @@ type summer interface {
 // A search is not worth its index for fewer than leastSearched rows.
 const leastSearched = 1024
 
+// A block of Gaussians is one call of assembly, and a few take as much memory as 32. So each may have at most mostLaneValues.
+const mostLaneValues = 129 * 128
+
 // newSummer picks the quickest way to sum. Round says that the Gaussians have no directions and one σ.
 func newSummer(ctx context.Context, t *terms, round bool, workers int) (summer, error) {
-	slack := t.typicalSlack()
-	trusted, searchable := slack <= trustedError, round && t.len() >= leastSearched
-	inLanes, err := trusted && round, error(nil)
-	if !trusted || searchable {
-		inLanes, err = t.lanesPay(ctx, slack, searchable, workers)
+	slack, searchable := t.typicalSlack(), round && t.len() >= leastSearched
+	inLanes, err := t.lanesPay(ctx, slack, round, searchable, workers)
+	if err != nil {
+		return nil, err
 	}
 	if inLanes {
 		newSum := newDirectSum
-		if trusted {
+		if slack <= trustedError {
 			newSum = newSphereSum
 		}
 		if s, err := newSum(ctx, t, workers); s != nil || err != nil {
 			return s, err
 		}
 	}
-	switch {
-	case err != nil:
-		return nil, err
-	case searchable:
+	if searchable {
 		return newNearSum(ctx, t, workers)
 	}
 	return newProductSum(ctx, t, workers)
@@ -47,14 +46,19 @@ func newSummer(ctx context.Context, t *terms, round bool, workers int) (summer, 
 
 // lanesPay weighs working out all terms in lanes against ruling most out and taking the rest
 // one by one. The costs are rough nanoseconds for a term, of which only the ratios matter.
-func (t *terms) lanesPay(ctx context.Context, slack float64, searchable bool, workers int) (bool, error) {
-	const cachedValues = 256 // of a Gaussian, if a block of them is to stay in the nearest cache
+func (t *terms) lanesPay(ctx context.Context, slack float64, round, searchable bool, workers int) (bool, error) {
+	const cachedValues = 384 // of a Gaussian, if a block of them is to stay in the nearest cache
 	values, lanes := float64((t.dim()+1)*t.cols()), float64(asm.Lanes())
 	inLanes, rulingOut, alone := (3+0.35*values)/lanes, 0.5+0.15*values/lanes, 150+0.3*values
-	if slack <= trustedError {
+	switch trusted := slack <= trustedError; {
+	case values > mostLaneValues:
+		return false, nil
+	case trusted && !searchable:
+		return round, nil
+	case trusted:
 		inLanes = (1 + 0.15*values) / lanes
-	} else if values > cachedValues {
-		inLanes *= 3
+	case values > cachedValues && t.dim() > 0:
+		inLanes = max(inLanes, 0.13*values) // twice what the next cache costs, since a small sample overrates the share
 	}
 	if searchable {
 		slack, rulingOut, alone = 0, 0.1+0.03*values/lanes, 50+0.1*values

@@ -20,12 +20,15 @@ func newSphereSum(ctx context.Context, t *terms, workers int) (*directSum, error
 	return s, err
 }
 
+// Past an h‖q‖² of mostOwnPart, trusts would refuse any result.
+const mostOwnPart = trustedError / (24 * roundoff)
+
 // sumSpheres sets the log-densities, and returns the queries for which products will not do.
 func (p *pass) sumSpheres(dst []float64, omit omissions, done <-chan struct{}) (failed querySet) {
 	var logScales, totals [passQueries]float64
 	p.probes.Resize(len(dst), p.cols()+asm.ProbeExtra)
 	for i := range dst {
-		if p.trusts(i, 0) {
+		if p.sharpnessOf(p.sigmas[0])*square(p.radii[i]) <= mostOwnPart {
 			logScales[i] = p.spheres.Aim(p.probes.Row(i), p.placed.Row(i))
 		} else {
 			failed |= 1 << i

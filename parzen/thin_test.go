@@ -53,7 +53,7 @@ func TestThinGaussiansMatchFloat64(t *testing.T) {
 	})
 }
 
-func TestFarOutliersGaussianMatchesFloat64(t *testing.T) {
+func TestTheGaussianOfAFarOutlierMatchesFloat64(t *testing.T) {
 	for _, distance := range []float32{1e3, 1e5, 1e7} {
 		x := mapped(sheet(seeded(1), 40, 5, 0.05), func(row int, v float32) float32 { return v * (1 + distance*float32(1-min(row, 1))) })
 		m, queries := fit(x, Config{Estimator: Manifold, K: 5, Dim: 3, Sigma: 0.05}), mat.New(10, 5)

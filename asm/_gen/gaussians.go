@@ -17,8 +17,8 @@ const (
 
 const columnBytes = 4 * blockRows
 
-// restRun squares are summed before they join the others, as in package asm.
-const restRun = 32
+// The rest's squares go to restChains sums, which join the total after restRun each, as in package asm.
+const restChains, restRun = 4, 32
 
 // A strip is as many of a block's lanes as one pass takes. Package asm knows its width.
 type strip struct {
@@ -44,8 +44,20 @@ func emitGaussians(m isa) {
 	out.label(block)
 	m.loadAll(s.terms, blockCursor)
 	m.addConst(blockCursor, columnBytes)
-	s.setGaps()
+	s.zero(s.gaps)
+	s.spill(s.gaps, slopeSum)
+	s.spill(s.gaps, sizeSum)
+	m.loadField(queryCursor, "gaussiansCall_query")
 	m.loadField(directionsLeft, "gaussiansCall_dim")
+	shaped, summed := out.newLabel("shaped"), out.newLabel("summed")
+	m.jumpIfAtLeast(directionsLeft, 1, shaped)
+	s.sumSquares(s.nextGaps)
+	m.jump(summed)
+	out.label(shaped)
+	s.eachGap("gap", func() {
+		s.nextGaps()
+		storeAll(m, s.gaps, gapCursor)
+	})
 	for height := 4; height > 0; height /= 2 {
 		group, done := out.newLabel("group"), out.newLabel("done")
 		out.label(group)
@@ -55,7 +67,12 @@ func emitGaussians(m isa) {
 		m.jump(group)
 		out.label(done)
 	}
-	s.addRest()
+	m.loadField(gapCursor, "gaussiansCall_gaps")
+	s.sumSquares(func() { m.loadAll(s.gaps, gapCursor); m.addConst(gapCursor, columnBytes) })
+	out.label(summed)
+	m.loadAll(s.pair(0), blockCursor)
+	s.mulAdd(s.terms, s.pair(0), s.sums(0))
+	m.addConst(blockCursor, columnBytes)
 	storeAll(m, s.terms, termCursor)
 	m.addConst(termCursor, columnBytes)
 	next := out.newLabel("next")
@@ -118,22 +135,16 @@ func (s strip) eachGap(label string, body func()) {
 	m.countDown(gapsLeft, loop)
 }
 
-func (s strip) setGaps() {
+// nextGaps sets the gaps to the next column of z.
+func (s strip) nextGaps() {
 	m := s.m
-	m.loadField(queryCursor, "gaussiansCall_query")
-	s.eachGap("gap", func() {
-		m.broadcast(s.temps[0], queryCursor)
-		m.loadAll(s.gaps, blockCursor)
-		for _, gap := range s.gaps {
-			m.compute(opSub, gap, []vec{s.temps[0], gap}, 0)
-		}
-		storeAll(m, s.gaps, gapCursor)
-		m.addConst(queryCursor, 4)
-		m.addConst(blockCursor, columnBytes)
-	})
-	s.zero(s.gaps)
-	s.spill(s.gaps, slopeSum)
-	s.spill(s.gaps, sizeSum)
+	m.broadcast(s.temps[0], queryCursor)
+	m.loadAll(s.gaps, blockCursor)
+	for _, gap := range s.gaps {
+		m.compute(opSub, gap, []vec{s.temps[0], gap}, 0)
+	}
+	m.addConst(queryCursor, 4)
+	m.addConst(blockCursor, columnBytes)
 }
 
 // takeOut finds the coordinates along some directions, adds their weighted squares, and subtracts them from the gaps.
@@ -182,33 +193,42 @@ func (s strip) takeOut(height int) {
 	m.addConst(blockCursor, columnBytes)
 }
 
-// addRest adds the weighted square of what is left of the gaps. It leaves that square in the first sums, and its weight in the first pair.
-func (s strip) addRest() {
+// sumSquares sets the first sums to the squares of the gaps that next brings, for all columns.
+func (s strip) sumSquares(next func()) {
 	const runLeft = directionsLeft
-	m, out, squares, part := s.m, s.m.listing(), s.sums(0), s.sums(1)
-	run, loop := out.newLabel("run"), out.newLabel("rest")
+	m, out, squares := s.m, s.m.listing(), s.sums(0)
+	chains := [restChains][]vec{s.sums(1), s.sums(2), s.sums(3), s.pair(1)}
+	run, loop, join, single, done := out.newLabel("run"), out.newLabel("rest"), out.newLabel("join"), out.newLabel("single"), out.newLabel("done")
 	s.zero(squares)
-	m.loadField(gapCursor, "gaussiansCall_gaps")
 	m.loadField(gapsLeft, "gaussiansCall_cols")
 	out.label(run)
-	s.zero(part)
+	m.jumpIfBelow(gapsLeft, restChains, single)
+	s.zero(slices.Concat(chains[:]...))
 	m.set(runLeft, restRun)
-	m.jumpIfAtLeast(gapsLeft, restRun, loop)
-	m.move(runLeft, gapsLeft)
 	out.label(loop)
-	m.loadAll(s.gaps, gapCursor)
-	s.mulAdd(part, s.gaps, s.gaps)
-	m.addConst(gapCursor, columnBytes)
+	for _, chain := range chains {
+		next()
+		s.mulAdd(chain, s.gaps, s.gaps)
+	}
+	m.addConst(gapsLeft, -restChains)
+	m.jumpIfBelow(gapsLeft, restChains, join)
 	m.countDown(runLeft, loop)
-	s.apply(opAdd, squares, squares, part)
-	m.addConst(gapsLeft, -restRun)
-	m.jumpIfAtLeast(gapsLeft, 1, run)
-	m.loadAll(s.pair(0), blockCursor)
-	s.mulAdd(s.terms, s.pair(0), squares)
-	m.addConst(blockCursor, columnBytes)
+	out.label(join)
+	s.apply(opAdd, chains[0], chains[0], chains[1])
+	s.apply(opAdd, chains[2], chains[2], chains[3])
+	s.apply(opAdd, chains[0], chains[0], chains[2])
+	s.apply(opAdd, squares, squares, chains[0])
+	m.jump(run)
+	out.label(single)
+	m.jumpIfBelow(gapsLeft, 1, done)
+	next()
+	s.mulAdd(squares, s.gaps, s.gaps)
+	m.addConst(gapsLeft, -1)
+	m.jump(single)
+	out.label(done)
 }
 
-// storeCeilings adds Doubt to the terms, from what addRest left.
+// storeCeilings adds Doubt to the terms, given the squares of the rest in the first sums and their weight in the first pair.
 func (s strip) storeCeilings() {
 	m, weight, factor := s.m, s.pair(0), s.pair(1)[:1]
 	squares, slope, size := s.sums(0), s.sums(1), s.sums(2)
