@@ -1,6 +1,7 @@
 package anomaly
 
 import (
+	"cmp"
 	"math"
 	"reflect"
 	"slices"
@@ -43,6 +44,7 @@ func TestClocksAreToldFromSortedMeasurements(t *testing.T) {
 			clock  bool
 		}{
 			"a count":                  {values: count, clock: true},
+			"a count with gaps":        {values: func(i int) float64 { return cmp.Or(float64(i*min(i%70/2, 1)), 149.5) }, clock: true},
 			"a count downwards":        {values: func(i int) float64 { return -0.1 * float64(i) }, clock: true},
 			"a running total":          {values: func(int) float64 { total += 1 + rng.Float64(); return total }, clock: true},
 			"a count beside waves":     {values: count, others: sensors(seed, rows).View(0, 0, rows, 2), clock: true},

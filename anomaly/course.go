@@ -1,7 +1,9 @@
 package anomaly
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/ints"
 	"github.com/pangolin-ml/pangolin/mat"
@@ -40,9 +42,20 @@ func (c course) climbs() bool { return c.forward >= 10 && 20*c.back <= c.forward
 func Climbing(x mat.Matrix) (columns []int) {
 	rows := ints.Range(0, x.Rows)
 	for j := range x.Cols {
-		if x.Rows > 0 && courseOf(x, j, rows).climbs() {
+		if x.Rows > 1 && (courseOf(x, j, rows).climbs() || climbsButForGaps(x, j, rows)) {
 			columns = append(columns, j)
 		}
 	}
 	return columns
+}
+
+// climbsButForGaps leaves out a few rows with one value, such as a 0 or a mean that stands for
+// a missing time. If there is such a value, the column's longest step leads to it or from it.
+func climbsButForGaps(x mat.Matrix, j int, rows []int) bool {
+	step := func(i int) float64 { return math.Abs(float64(x.At(i, j)) - float64(x.At(i-1, j))) }
+	longest := slices.MaxFunc(rows[1:], func(a, b int) int { return cmp.Compare(step(a), step(b)) })
+	return slices.ContainsFunc([]float32{x.At(longest-1, j), x.At(longest, j)}, func(filler float32) bool {
+		others := slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return x.At(i, j) == filler })
+		return 10*len(others) >= 9*len(rows) && courseOf(x, j, others).climbs()
+	})
 }
