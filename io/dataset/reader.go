@@ -194,7 +194,8 @@ func (r *Reader) load(n int, live bool) (*Data, error) {
 	d.Origin = b.narrower.finish(d.X)
 	if j, ok := r.filler.fill(d); !ok {
 		if err == nil || err == io.EOF {
-			err = fmt.Errorf("%s: %w, and no others to fill it from; leave the column out with the drop option", r.selected.describe(r.selected.columns[j]), ErrGap)
+			err = fmt.Errorf("%s: %w, and no others to fill it from%s", r.selected.describe(r.selected.columns[j]), ErrGap,
+				r.opts.ifDroppable("; leave the column out with the drop option"))
 		}
 		return nil, err
 	}
@@ -215,8 +216,8 @@ func (r *Reader) Notes() []string {
 	notes := slices.Concat(r.table.Notes(), r.selected.notes, r.filler.notes())
 	for j, rounded := range r.rounded {
 		if rounded {
-			notes = append(notes, fmt.Sprintf("%s spans more than %d, so its values are rounded, by up to 1/%[2]d of that span; if it is a time or an id, leave it out with the drop option",
-				r.selected.describe(r.selected.columns[j]), wholeLimit))
+			notes = append(notes, fmt.Sprintf("%s spans more than %d, so its values are rounded, by up to 1/%[2]d of that span%s",
+				r.selected.describe(r.selected.columns[j]), wholeLimit, r.opts.ifDroppable("; if it is a time or an id, leave it out with the drop option")))
 		}
 	}
 	fresh := slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return slices.Contains(r.noted, note) })

@@ -90,3 +90,13 @@ func TestNoteBelowTheLastBatch(t *testing.T) {
 		t.Errorf("got %q", notes)
 	}
 }
+
+func TestNoAdviceToDropAColumnThatIsNeeded(t *testing.T) {
+	for _, table := range []string{"a,b\n1,2\n3,\n", "a,b\n1,2\n3,1e99\n"} {
+		for needed, opts := range map[bool]dataset.Options{false: {}, true: {Keep: []string{"a", "b"}}} {
+			if _, err := dataset.Read(strings.NewReader(table), opts); err == nil || strings.Contains(err.Error(), "drop") == needed {
+				t.Errorf("%q, with the column needed %v: %v", table, needed, err)
+			}
+		}
+	}
+}

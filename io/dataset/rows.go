@@ -48,7 +48,7 @@ func (r *Reader) readValues() (int, error) {
 	if j, err := r.table.numbers(r.values, r.selected.columns); err != nil {
 		return j, err
 	}
-	return firstFault(r.values, r.opts.Fill)
+	return firstFault(r.values, &r.opts)
 }
 
 // appendTexts adds the current row's label and carried cells to b. An error comes with the column at fault.
@@ -95,7 +95,7 @@ func (r *Reader) appendBlock(b *batch, n int) error {
 	block := b.X.Slice(first, first+n)
 	n, finite, err := r.blocks.readBlock(block, par.Workers(r.opts.Workers))
 	for i := 0; i < n && !finite; i++ {
-		if j, fault := firstFault(block.Row(i), r.opts.Fill); fault != nil {
+		if j, fault := firstFault(block.Row(i), &r.opts); fault != nil {
 			n, err = i, r.errAt(r.rows+i, j, fault)
 		}
 	}
@@ -105,17 +105,27 @@ func (r *Reader) appendBlock(b *batch, n int) error {
 }
 
 // firstFault finds a value that float32 cannot hold, or a gap that will not be filled.
-func firstFault[F float32 | float64](row []F, fill Fill) (int, error) {
+func firstFault[F float32 | float64](row []F, opts *Options) (int, error) {
 	for j, v := range row {
 		switch {
 		case !overflows(float64(v)):
 		case !math.IsNaN(float64(v)):
-			return j, fmt.Errorf("%w: infinite, or too large for float32; correct it, or leave the column out with the drop option", ErrRange)
-		case fill == FillNone:
-			return j, fmt.Errorf("%w; fill gaps with the fill option, or leave the column out with the drop option", ErrGap)
+			return j, fmt.Errorf("%w: infinite, or too large for float32; correct it%s", ErrRange, opts.ifDroppable(orDrop))
+		case opts.Fill == FillNone:
+			return j, fmt.Errorf("%w; fill gaps with the fill option%s", ErrGap, opts.ifDroppable(orDrop))
 		}
 	}
 	return 0, nil
+}
+
+const orDrop = ", or leave the column out with the drop option"
+
+// ifDroppable returns the advice unless the caller, such as a model, needs every column that is read.
+func (o *Options) ifDroppable(advice string) string {
+	if len(o.Keep) > 0 || o.Width > 0 {
+		return ""
+	}
+	return advice
 }
 
 // overflows reports whether v is NaN, or would round to an infinite float32.
