@@ -21,6 +21,10 @@ func TestBatchHasTheBitsOfRowHoweverItIsShared(t *testing.T) {
 		net = append(net, Layer{Weights: RandomWeights(rng, shape[0], shape[1], 0.1), Bias: bias, Activation: asm.Tanh})
 	}
 	r := NewRunner(net)
+	dst, few := mat.New(3, net.Outputs()), mat.New(3, net.Inputs())
+	if n := testing.AllocsPerRun(3, func() { _ = r.Batch(t.Context(), 2, net, dst, few) }); n != 0 {
+		t.Errorf("a small batch allocates %v times", n)
+	}
 	for _, zeros := range []float32{0, 0.8} {
 		x, want := mat.New(2*fewRows+1, net.Inputs()), mat.New(2*fewRows+1, net.Outputs())
 		for i := range x.Data {
