@@ -21,6 +21,7 @@ func densityLines() []line {
 		fewerDigits.manifoldFit(publishedManifold, 3),
 		digits.density(publishedManifold, 2),
 		fewerDigits.density(publishedManifold, 2),
+		gaussianCorpus(3_989, 199, 499).density(parzen.Config{Estimator: parzen.Manifold, K: 10, Dim: 3, Sigma: 1.1}, 1),
 		digits.mixtureFit(10, 10, 3),
 		gaussianCorpus(50_021, 17, 2_000).mixtureFit(11, 10, 3),
 		fewerDigits.nonLocalFit(1),

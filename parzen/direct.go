@@ -19,7 +19,8 @@ import (
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
-// A directSum holds the Gaussians in lanes. Its frame is at the origin, since a shift would round them, unless it has spheres.
+// A directSum holds the Gaussians in lanes. Its frame is at the origin, since a shift would
+// round them. Only one with spheres is shifted, as their products need.
 type directSum struct {
 	*terms
 	frame

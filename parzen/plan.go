@@ -63,8 +63,12 @@ func (t *terms) lanesPay(ctx context.Context, slack float64, round, searchable b
 	if searchable {
 		slack, rulingOut, alone = 0, 0.1+0.03*values/lanes, 50+0.1*values
 	}
-	if inLanes < rulingOut {
-		return true, nil
+	if spansPay(&t.gaussians) {
+		alone = 250 + float64(t.neighborCount()*t.dim())
+	}
+	// A sample takes time too, so there is none where it could gain little.
+	if inLanes < rulingOut || inLanes > alone/2 {
+		return inLanes < rulingOut, nil
 	}
 	share, err := t.shareWithin(ctx, float64(t.depth)+2*slack, workers)
 	return inLanes < rulingOut+alone*share, err

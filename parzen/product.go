@@ -1,4 +1,4 @@
-// Where many terms count, or the Gaussians are not round, products give all terms at once.
+// For Gaussians of any shape, products give all terms at once, with a query in each lane.
 // In a frame about the centres' mean, with h = 1/2σ² and wⱼ = 1 − σ²/λⱼ, the term of centre x at q is
 //
 //	(2h·x, −h, peak − h‖x‖²)·(q, ‖q‖², 1) + Σ h·wⱼ(vⱼ·q − vⱼ·x)²
