@@ -24,13 +24,27 @@ type Neighbor struct {
 // Nearest returns the k rows of x that are nearest to each query, nearest first, and
 // those that tie in order of their numbers. K is from 1 to the number of rows.
 func Nearest(ctx context.Context, x, queries mat.Matrix, k, workers int) ([][]Neighbor, error) {
-	lists := make([][]Neighbor, queries.Rows)
+	return new(Searcher).Nearest(ctx, x, queries, k, workers)
+}
+
+// A Searcher keeps its memory from one search to the next. The zero value is ready.
+type Searcher struct {
+	lists [][]Neighbor
+	scans []scan
+}
+
+// Nearest is the function Nearest, but its lists last only until the next call.
+func (s *Searcher) Nearest(ctx context.Context, x, queries mat.Matrix, k, workers int) ([][]Neighbor, error) {
+	s.lists = scratch.Resize(s.lists, queries.Rows)
+	for i, list := range s.lists {
+		s.lists[i] = slices.Grow(list[:0], min(2*k, x.Rows))
+	}
 	width := asm.PanelWidth()
-	tasks := ints.CeilDiv(len(lists), width)
-	scans := make([]scan, min(tasks, par.Workers(workers)))
-	return lists, par.Each(ctx, len(scans), tasks, func(task, worker int) error {
-		lo, hi := task*width, min((task+1)*width, len(lists))
-		return scans[worker].fill(ctx, lists[lo:hi], x, queries.Slice(lo, hi), k)
+	tasks := ints.CeilDiv(queries.Rows, width)
+	s.scans = scratch.Resize(s.scans, min(tasks, par.Workers(workers)))
+	return s.lists, par.Each(ctx, len(s.scans), tasks, func(task, worker int) error {
+		lo, hi := task*width, min((task+1)*width, queries.Rows)
+		return s.scans[worker].fill(ctx, s.lists[lo:hi], x, queries.Slice(lo, hi), k)
 	})
 }
 

@@ -22,10 +22,11 @@ type Clusters struct {
 // from the first k rows, so the rows should be in random order.
 func Fit(ctx context.Context, x mat.Matrix, k, rounds, workers int) (Clusters, error) {
 	c := Clusters{x.Slice(0, k).Clone(), make([]int, k), make([]float64, k)}
+	var searcher brute.Searcher
 	var nearest [][]brute.Neighbor
 	for range rounds {
 		var err error
-		if nearest, err = brute.Nearest(ctx, c.Means, x, 1, workers); err != nil {
+		if nearest, err = searcher.Nearest(ctx, c.Means, x, 1, workers); err != nil {
 			return Clusters{}, err
 		}
 		c.recentre(x, nearest)
