@@ -15,8 +15,8 @@ import (
 )
 
 const benchDetails = `
-It needs no files, and takes a few seconds. Each figure is a mean over -time, on
-the built-in digits. Training and batches use all workers, and one row uses one.
+It needs no files. Each figure is a mean over -time, on the built-in digits.
+Training and batches use all workers, and one row uses one.
 
   pangolin bench -workers 2 -time 2s`
 

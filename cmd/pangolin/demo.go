@@ -34,7 +34,11 @@ type demo struct {
 }
 
 const demoDetails = `
-It needs no files. It saves its two models too, for trying the other commands.`
+It needs no files. It saves its two models too, for trying the other commands:
+
+  pangolin demo
+  pangolin sample pangolin-demo/caeh.safetensors -o digits.npy
+  pangolin plot tangents pangolin-demo/mae.safetensors digits.npy -o tangents.png`
 
 func defineDemo(flags *flag.FlagSet) action {
 	d := demo{epochs: 25}

@@ -14,19 +14,20 @@ import (
 // A family is some kinds of model that share their settings.
 type family struct {
 	kinds []string
+	about string // what help says of them
 	new   func() settings
 }
 
 var families = []family{
-	{[]string{"ae", "dae", "cae", "caeh", "mae"}, func() settings { return new(encoderSettings) }},
-	{[]string{"knn"}, func() settings { return new(knnSettings) }},
+	{[]string{"ae", "dae", "cae", "caeh", "mae"}, aboutEncoders, func() settings { return new(encoderSettings) }},
+	{[]string{"knn"}, aboutKNN, func() settings { return new(knnSettings) }},
 	densityFamily(parzen.Parzen),
 	densityFamily(parzen.Manifold),
 	densityFamily(parzen.NonLocal),
 	densityFamily(parzen.Mixture),
-	{[]string{"energy"}, func() settings { return new(energySettings) }},
-	{[]string{"mtc"}, func() settings { return new(mtcSettings) }},
-	{[]string{"detector"}, func() settings { return new(detectorSettings) }},
+	{[]string{"energy"}, aboutEnergy, func() settings { return new(energySettings) }},
+	{[]string{"mtc"}, aboutMTC, func() settings { return new(mtcSettings) }},
+	{[]string{"detector"}, aboutDetector, func() settings { return new(detectorSettings) }},
 }
 
 // The settings of a family are the values of its flags.

@@ -10,7 +10,7 @@ import (
 )
 
 const aboutData = `DATA is a CSV, TSV, NPY, NPZ, IDX or fvecs file, gzipped or not; a PNG or JPEG file;
-a folder of those, with a subfolder for each class; or - for standard input.
+a folder of images, whose subfolders, if any, are the classes; or - for standard input.
 `
 
 func overview() string {
@@ -21,7 +21,7 @@ func overview() string {
 		fmt.Fprintf(w, "  %s %s\t%s\n", cmd.name, cmd.args, cmd.summary)
 	}
 	w.Flush()
-	b.WriteString("\n" + aboutData + "\"pangolin help COMMAND\" describes a command and its flags.\n")
+	b.WriteString("\n" + aboutData + "\"pangolin help COMMAND\" describes a command and its flags. Try \"pangolin demo\" first.\n")
 	return b.String()
 }
 
@@ -35,8 +35,6 @@ func (cmd command) synopsis() string {
 
 // help describes the command, given its flags and the arguments that came before -h.
 func (cmd command) help(w io.Writer, flags *flag.FlagSet, args []string) {
-	fmt.Fprintf(w, "%s\n\n%s\n%s\n", cmd.synopsis(), cmd.summary, cmd.details)
-
 	own, reading := newFlagSet(), newFlagSet()
 	if strings.Contains(cmd.args, "DATA") {
 		new(dataFlags).define(reading)
@@ -50,12 +48,19 @@ func (cmd command) help(w io.Writer, flags *flag.FlagSet, args []string) {
 			own.Lookup(f.Name).DefValue = f.DefValue
 		}
 	})
+	shown := slices.DeleteFunc(slices.Clone(families), func(f family) bool {
+		return !hasSettings || len(args) > 0 && !f.includes(args[0])
+	})
+	if len(shown) == 1 {
+		cmd.args = strings.Replace(cmd.args, "KIND", strings.ToLower(args[0]), 1)
+		cmd.details = shown[0].about + aboutUnset
+	}
+
+	fmt.Fprintf(w, "%s\n\n%s\n%s\n", cmd.synopsis(), cmd.summary, cmd.details)
 	listFlags(w, "Flags:", own)
-	for _, f := range families {
-		if hasSettings && (len(args) == 0 || f.includes(args[0])) {
-			settings, _ := f.flagSet()
-			listFlags(w, fmt.Sprintf("Flags for %s:", strings.Join(f.kinds, ", ")), settings)
-		}
+	for _, f := range shown {
+		settings, _ := f.flagSet()
+		listFlags(w, fmt.Sprintf("Flags for %s:", strings.Join(f.kinds, ", ")), settings)
 	}
 	listFlags(w, aboutData+"Flags for reading it:", reading)
 }

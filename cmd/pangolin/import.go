@@ -60,7 +60,7 @@ func defineImport(flags *flag.FlagSet) action {
 }
 
 // importedFamily can be described, but not trained.
-var importedFamily = family{[]string{ae.Imported.String()}, func() settings { return importedSettings{} }}
+var importedFamily = family{kinds: []string{ae.Imported.String()}, new: func() settings { return importedSettings{} }}
 
 type importedSettings struct{}
 

@@ -205,6 +205,20 @@ func TestHelpCoversEveryCommand(t *testing.T) {
 	}
 }
 
+func TestHelpDescribesEachKind(t *testing.T) {
+	for _, f := range families {
+		for _, kind := range f.kinds {
+			help := succeed(t, "train "+kind+" -h")
+			if !strings.HasPrefix(help, "Usage: pangolin train "+kind+" DATA") || !strings.Contains(help, f.about) || strings.Contains(help, "KIND is one of") {
+				t.Errorf("help for %s:\n%s", kind, help)
+			}
+		}
+	}
+	if help := succeed(t, "train nothing -h"); !strings.Contains(help, "KIND is one of") {
+		t.Errorf("help for an unknown kind:\n%s", help)
+	}
+}
+
 func TestHelpForOneKind(t *testing.T) {
 	for line, want := range map[string][2]bool{"train -h": {true, true}, "train cae -h": {true, false}, "help train knn": {false, true}} {
 		help := succeed(t, line)

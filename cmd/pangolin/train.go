@@ -27,7 +27,7 @@ KIND is one of:
 With labels, parzen, mparzen, nlparzen and gmm are Bayes classifiers too.
 
 Settings that are left unset are chosen from the data, and it prints those that it
-used. A weight of 0 removes its term. "pangolin train KIND -h" lists one kind's flags.
+used. A weight of 0 removes its term. "pangolin train KIND -h" describes one kind.
 
   pangolin train detector normal.csv -drop id,time -o detector.model
   pangolin train cae images.idx.gz -hidden 1000,500 -o cae.model

@@ -16,7 +16,7 @@ import (
 
 // densityFamily gives each estimator a family of its own, since each takes other flags.
 func densityFamily(e parzen.Estimator) family {
-	return family{[]string{e.String()}, func() settings { return &densitySettings{Config: parzen.Config{Estimator: e}} }}
+	return family{[]string{e.String()}, aboutDensities, func() settings { return &densitySettings{Config: parzen.Config{Estimator: e}} }}
 }
 
 type densitySettings struct {
