@@ -53,6 +53,9 @@ func (s *Searcher) Nearest(ctx context.Context, x, queries mat.Matrix, k, worker
 type scan struct {
 	placed, panel, rough mat.Matrix
 	norms                []float32
+	// For each query: its squared length, its least product in a block, and the square that a row must beat.
+	own, lows []float32
+	limits    []float64
 }
 
 // blockRows share one product.
@@ -82,12 +85,13 @@ func (s *scan) fill(ctx context.Context, lists [][]Neighbor, x, queries mat.Matr
 	s.place(queries, origin)
 	s.panel.Resize(x.Cols+1, asm.Padded(n))
 	mat.Transpose(s.panel.View(0, 0, x.Cols+1, n), s.placed)
-	own, zeros, lows := slices.Clone(s.panel.Row(x.Cols)), make([]float32, n), make([]float32, n)
+	s.own, s.lows, s.limits = append(s.own[:0], s.panel.Row(x.Cols)...), scratch.Resize(s.lows, n), scratch.Resize(s.limits, n)
+	own, lows, limits := s.own, s.lows, s.limits
 	asm.Combine(s.panel.Block(), -1, s.panel.Block(), -1, s.panel.Block())
 	for i := range n {
 		s.panel.Set(x.Cols, i, 1)
+		limits[i] = math.Inf(1)
 	}
-	limits := slices.Repeat([]float64{math.Inf(1)}, n)
 	ruledOut := func(i int, rough float32) bool { return float64(rough)+float64(own[i]) > limits[i]+0x1p-100 }
 	for lo := 0; lo < x.Rows; lo += blockRows {
 		if err := ctx.Err(); err != nil {
@@ -95,7 +99,8 @@ func (s *scan) fill(ctx context.Context, lists [][]Neighbor, x, queries mat.Matr
 		}
 		s.place(x.Slice(lo, min(lo+blockRows, x.Rows)), origin)
 		s.rough.Resize(s.placed.Rows, n)
-		asm.Product(s.rough.Block(), asm.Repeat(zeros, s.rough.Rows), s.placed.Block(), s.panel.Block())
+		clear(lows) // which start the sums
+		asm.Product(s.rough.Block(), asm.Repeat(lows, s.rough.Rows), s.placed.Block(), s.panel.Block())
 		copy(lows, s.rough.Row(0))
 		asm.LowerToColumnMin(lows, s.rough.Block())
 		for i, low := range lows {

@@ -40,3 +40,11 @@ func TestNearestMatchesASort(t *testing.T) {
 		}
 	}
 }
+
+func TestASecondSearchAllocatesNothingForEachQuery(t *testing.T) {
+	var s Searcher
+	x := mat.New(1000, 3)
+	if count := testing.AllocsPerRun(2, func() { s.Nearest(t.Context(), x.Slice(0, 4), x, 1, 1) }); count > 8 {
+		t.Errorf("a search allocates %v times", count)
+	}
+}
