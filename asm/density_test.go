@@ -71,12 +71,12 @@ func TestGaussiansTerms(t *testing.T) {
 						copy(directions.Data[(i*dim+m)*cols:], v)
 					}
 				}
-				doubts[i] = Doubt(dim, size, slope, float64(weight[dim]))
+				doubts[i] = Doubt(cols, dim, size, slope, float64(weight[dim]))
 			}
-			g.Set(0, peaks[0], means.Data[:cols], Block{dim, cols, cols, directions.Data}, weights.Data[:dim+1])
+			g.SetRun(0, peaks[:1], Row(means.Data[:cols]), Block{dim, cols, cols, directions.Data}, Row(weights.Data[:dim+1]))
 			g.SetRun(1, peaks[1:], means.from(1), directions.from(dim), weights.from(1))
 			terms, ceilings := guarded(arenas[2], p, make([]Column, blocks)), guarded(arenas[3], p, make([]Column, blocks))
-			gaps, alone := guarded(arenas[4], p, make([]Column, cols)), make([]Column, blocks)
+			gaps, alone := guarded(arenas[4], p, make([]Column, cols+GapsExtra)), make([]Column, blocks)
 			g.TermsAndCeilings(terms, ceilings, 0, query, gaps)
 			if g.Terms(alone, 0, query, gaps); !slices.Equal(alone, terms) {
 				t.Fatalf("%d of %d directions: the terms depend on whether ceilings are wanted", dim, cols)

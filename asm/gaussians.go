@@ -44,13 +44,8 @@ func (g *Gaussians) Blocks() int { return len(g.columns) / g.blockColumns() }
 // BlockBytes returns the size of a block.
 func (g *Gaussians) BlockBytes() int { return 4 * BlockRows * g.blockColumns() }
 
-// Set stores Gaussian i. Its weights are those of the directions, and then that of
-// the rest. Different Gaussians may be set at once.
-func (g *Gaussians) Set(i int, peak float32, mean []float32, directions Block, weights []float32) {
-	g.SetRun(i, []float32{peak}, Row(mean), directions, Row(weights))
-}
-
-// SetRun is Set for the Gaussians from first on, with a row for each, or dim rows of the directions.
+// SetRun stores the Gaussians from first on. Each has dim rows of the directions, and a row of the others.
+// Its weights are those of the directions, and then that of the rest. Different runs may be set at once.
 func (g *Gaussians) SetRun(first int, peaks []float32, means, directions, weights Block) {
 	means.operand(len(peaks), g.cols, reads)
 	directions.operand(len(peaks)*g.dim, g.cols, reads)
@@ -90,25 +85,34 @@ func (g *Gaussians) Roundings() int { return min(g.cols, restRun) + g.cols/restR
 
 // Doubt returns how far a term may be moved by the rounding of z and of what the directions leave of it,
 // and by their being orthonormal only in float32. Size is ‖z‖², slope is the squared length of half the
-// term's gradient, and weight is that of the rest. Each error is a few roundings of ‖z‖: across
-// the directions it acts through the gradient, and along them through its square.
-func Doubt(dim int, size, slope, weight float64) float64 {
-	return doubtOfSlope*math.Sqrt(size*slope) + doubtOfWeight(dim)*size*math.Abs(weight)
+// term's gradient, and weight is that of the rest. Across the directions the error is a few roundings
+// of ‖z‖, and acts through the gradient. Along them it acts through its square, and may be a rounding
+// for each column, since those of like columns do not cancel.
+func Doubt(cols, dim int, size, slope, weight float64) float64 {
+	return doubtOfSlope*math.Sqrt(size*slope) + doubtOfWeight(cols, dim)*size*math.Abs(weight)
 }
 
 const doubtOfSlope = 2 * 6 * 0x1p-24
 
-func doubtOfWeight(dim int) float64 { return float64(64*(dim+4)) * 0x1p-48 }
+func doubtOfWeight(cols, dim int) float64 {
+	return (64*float64(dim+4) + 4*float64(cols)*float64(cols)) * 0x1p-48
+}
+
+// Assembly scales the size by shrink², so that its product with the slope is in range for lengths of up to 2⁵¹.
+const shrink = 0x1p-40
 
 type gaussiansCall struct {
-	_                                    [2]Column // the sums for Doubt, where assembly expects them
+	sums                                 unsafe.Pointer // for Doubt. On the stack they could straddle cache lines, or even pages.
 	terms, ceilings, blocks, gaps, query unsafe.Pointer
 	count, cols, dim, directionBytes     int
 	withCeilings                         int
-	ofSlope, ofWeight                    float32 // the second negated, as the weights are
+	ofSize, ofSlope, ofWeight            float32 // the last negated, as the weights are
 }
 
-// Terms sets dst to the terms at the query of the blocks from first on. Gaps is scratch, one for each column.
+// GapsExtra is the number of gaps that Terms needs beyond one for each column.
+const GapsExtra = 2
+
+// Terms sets dst to the terms at the query of the blocks from first on. Gaps is scratch.
 func (g *Gaussians) Terms(dst []Column, first int, query []float32, gaps []Column) {
 	g.TermsAndCeilings(dst, nil, first, query, gaps)
 }
@@ -117,13 +121,14 @@ func (g *Gaussians) Terms(dst []Column, first int, query []float32, gaps []Colum
 func (g *Gaussians) TermsAndCeilings(dst, ceilings []Column, first int, query []float32, gaps []Column) {
 	size := g.blockColumns()
 	blocks := g.columns[first*size : (first+len(dst))*size : len(g.columns)]
-	if len(gaps) != g.cols || len(ceilings) != 0 && len(ceilings) != len(dst) {
+	if len(gaps) != g.cols+GapsExtra || len(ceilings) != 0 && len(ceilings) != len(dst) {
 		panic(wrongShape)
 	}
 	var c gaussiansCall
-	c.query, c.gaps = perColumn(query, g.cols, reads).data, unsafe.Pointer(&gaps[0])
+	c.query, c.gaps, c.sums = perColumn(query, g.cols, reads).data, unsafe.Pointer(&gaps[0]), unsafe.Pointer(&gaps[g.cols])
 	c.cols, c.dim, c.directionBytes = g.cols, g.dim, 4*BlockRows*(g.cols+1)
-	c.withCeilings, c.ofSlope, c.ofWeight = len(ceilings), doubtOfSlope, float32(-doubtOfWeight(g.dim))
+	c.withCeilings = len(ceilings)
+	c.ofSize, c.ofSlope, c.ofWeight = shrink*shrink, doubtOfSlope/shrink, float32(-doubtOfWeight(g.cols, g.dim))
 	for at := 0; at < len(dst); at += c.count {
 		if c.count = len(dst) - at; c.count*size > callColumns {
 			c.count = max(1, callColumns/size)
@@ -173,7 +178,7 @@ func gaussiansGo(c *gaussiansCall) {
 		}
 		for i, weight := range &block[size-1] {
 			if terms[i] += weight * rests[i]; c.withCeilings > 0 {
-				doubt := Doubt(c.dim, float64(sizes[i]+rests[i]), float64(slopes[i]+weight*rests[i]*weight), float64(weight))
+				doubt := Doubt(c.cols, c.dim, float64(sizes[i]+rests[i]), float64(slopes[i]+weight*rests[i]*weight), float64(weight))
 				(*Column)(unsafe.Add(c.ceilings, 4*BlockRows*at))[i] = terms[i] + float32(doubt)
 			}
 		}

@@ -5371,14 +5371,16 @@ block1:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	FMOVQ F4, 128(R0)
-	FMOVQ F5, 144(R0)
-	FMOVQ F6, 160(R0)
-	FMOVQ F7, 176(R0)
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ F4, 128(R5)
+	FMOVQ F5, 144(R5)
+	FMOVQ F6, 160(R5)
+	FMOVQ F7, 176(R5)
 	MOVD (gaussiansCall_query)(R0), R4
 	MOVD (gaussiansCall_dim)(R0), R7
 	CMP $1, R7
@@ -5578,10 +5580,11 @@ along12:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE along12
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
@@ -5634,14 +5637,16 @@ along12:
 	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
 	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
 	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	FMOVQ 128(R0), F4
-	FMOVQ 144(R0), F5
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ 128(R5), F4
+	FMOVQ 144(R5), F5
+	FMOVQ 160(R5), F6
+	FMOVQ 176(R5), F7
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -5678,10 +5683,11 @@ along12:
 	WORD $0x4ebdd53d // fsub v29.4s, v9.4s, v29.4s
 	WORD $0x4ebed55e // fsub v30.4s, v10.4s, v30.4s
 	WORD $0x4ebfd57f // fsub v31.4s, v11.4s, v31.4s
-	FMOVQ F4, 128(R0)
-	FMOVQ F5, 144(R0)
-	FMOVQ F6, 160(R0)
-	FMOVQ F7, 176(R0)
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ F4, 128(R5)
+	FMOVQ F5, 144(R5)
+	FMOVQ F6, 160(R5)
+	FMOVQ F7, 176(R5)
 	MOVD R1, R9
 	MOVD R9, R10
 	MOVD (gaussiansCall_directionBytes)(R0), R14
@@ -5766,10 +5772,11 @@ along16:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE along16
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
@@ -5796,14 +5803,16 @@ along16:
 	WORD $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
 	WORD $0x4e2ecdc6 // fmla v6.4s, v14.4s, v14.4s
 	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	FMOVQ 128(R0), F4
-	FMOVQ 144(R0), F5
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ 128(R5), F4
+	FMOVQ 144(R5), F5
+	FMOVQ 160(R5), F6
+	FMOVQ 176(R5), F7
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -5824,10 +5833,11 @@ along16:
 	WORD $0x4eb5d535 // fsub v21.4s, v9.4s, v21.4s
 	WORD $0x4eb6d556 // fsub v22.4s, v10.4s, v22.4s
 	WORD $0x4eb7d577 // fsub v23.4s, v11.4s, v23.4s
-	FMOVQ F4, 128(R0)
-	FMOVQ F5, 144(R0)
-	FMOVQ F6, 160(R0)
-	FMOVQ F7, 176(R0)
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ F4, 128(R5)
+	FMOVQ F5, 144(R5)
+	FMOVQ F6, 160(R5)
+	FMOVQ F7, 176(R5)
 	MOVD R1, R9
 	MOVD R9, R10
 	MOVD (gaussiansCall_directionBytes)(R0), R14
@@ -5881,10 +5891,11 @@ along20:
 	ADD $128, R5
 	SUBS $1, R6
 	BNE along20
-	FMOVQ 0(R0), F4
-	FMOVQ 16(R0), F5
-	FMOVQ 32(R0), F6
-	FMOVQ 48(R0), F7
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	FMOVQ 48(R5), F7
 	VLD1 (R9), [V8.S4, V9.S4, V10.S4, V11.S4]
 	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
@@ -5898,14 +5909,16 @@ along20:
 	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
 	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
 	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F7, 48(R0)
-	FMOVQ 128(R0), F4
-	FMOVQ 144(R0), F5
-	FMOVQ 160(R0), F6
-	FMOVQ 176(R0), F7
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ 128(R5), F4
+	FMOVQ 144(R5), F5
+	FMOVQ 160(R5), F6
+	FMOVQ 176(R5), F7
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -5918,10 +5931,11 @@ along20:
 	WORD $0x4eb1d531 // fsub v17.4s, v9.4s, v17.4s
 	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
 	WORD $0x4eb3d573 // fsub v19.4s, v11.4s, v19.4s
-	FMOVQ F4, 128(R0)
-	FMOVQ F5, 144(R0)
-	FMOVQ F6, 160(R0)
-	FMOVQ F7, 176(R0)
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ F4, 128(R5)
+	FMOVQ F5, 144(R5)
+	FMOVQ F6, 160(R5)
+	FMOVQ F7, 176(R5)
 	MOVD R1, R9
 	MOVD (gaussiansCall_gaps)(R0), R5
 	MOVD (gaussiansCall_cols)(R0), R6
@@ -6046,14 +6060,16 @@ summed3:
 	MOVD (gaussiansCall_withCeilings)(R0), R6
 	CMP $1, R6
 	BLT next27
-	FMOVQ 0(R0), F20
-	FMOVQ 16(R0), F21
-	FMOVQ 32(R0), F22
-	FMOVQ 48(R0), F23
-	FMOVQ 128(R0), F24
-	FMOVQ 144(R0), F25
-	FMOVQ 160(R0), F26
-	FMOVQ 176(R0), F27
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ 0(R5), F20
+	FMOVQ 16(R5), F21
+	FMOVQ 32(R5), F22
+	FMOVQ 48(R5), F23
+	MOVD (gaussiansCall_sums)(R0), R5
+	FMOVQ 128(R5), F24
+	FMOVQ 144(R5), F25
+	FMOVQ 160(R5), F26
+	FMOVQ 176(R5), F27
 	WORD $0x4e30d718 // fadd v24.4s, v24.4s, v16.4s
 	WORD $0x4e31d739 // fadd v25.4s, v25.4s, v17.4s
 	WORD $0x4e32d75a // fadd v26.4s, v26.4s, v18.4s
@@ -6066,10 +6082,16 @@ summed3:
 	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
 	WORD $0x4e2ace56 // fmla v22.4s, v18.4s, v10.4s
 	WORD $0x4e2bce77 // fmla v23.4s, v19.4s, v11.4s
-	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
-	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
-	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
-	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
+	ADD $(gaussiansCall_ofSize), R0, R14
+	VLD1R (R14), [V12.S4]
+	WORD $0x6e2cdf10 // fmul v16.4s, v24.4s, v12.4s
+	WORD $0x6e2cdf31 // fmul v17.4s, v25.4s, v12.4s
+	WORD $0x6e2cdf52 // fmul v18.4s, v26.4s, v12.4s
+	WORD $0x6e2cdf73 // fmul v19.4s, v27.4s, v12.4s
+	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	WORD $0x6e32ded6 // fmul v22.4s, v22.4s, v18.4s
+	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
 	WORD $0x6e28df18 // fmul v24.4s, v24.4s, v8.4s
 	WORD $0x6e29df39 // fmul v25.4s, v25.4s, v9.4s
 	WORD $0x6e2adf5a // fmul v26.4s, v26.4s, v10.4s

@@ -93,6 +93,9 @@ func (w *sweep) measure(f *fold, candidates []candidate) {
 		if c.ceiling < f.cutoff() {
 			continue
 		}
+		if closed(w.done) {
+			return
+		}
 		term, ok := 0.0, false
 		if w.spans != nil {
 			term, ok = w.measureBySpans(c.id, f.query)

@@ -57,7 +57,7 @@ func (m *gauge) narrowFall(g Gaussian, x []float32) (fall, doubt float64) {
 		weight := 1 / (2 * (square(g.Sigma) + square(float64(g.Spreads[j]))))
 		inPlane, slope = inPlane+weight*square(float64(along)), slope+square(weight*float64(along))
 	}
-	doubt = asm.Doubt(len(m.along), size, slope, across) + lengthError*inPlane
+	doubt = asm.Doubt(len(x), len(m.along), size, slope, across) + lengthError*inPlane
 	return (rest + inPlane) * unit * unit, doubt * unit * unit
 }
 

@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pangolin-ml/pangolin/asm"
 	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/hugepage"
 	"github.com/pangolin-ml/pangolin/internal/pick"
@@ -71,6 +72,17 @@ func (g Gaussian) peak() float64 {
 		stretch += math.Log1p(square(float64(s) / g.Sigma))
 	}
 	return math.Log(g.Weight) - (float64(len(g.Mean))*math.Log(2*math.Pi*g.Sigma*g.Sigma)+stretch)/2
+}
+
+// mendLengths makes directions unit vectors, unless they are zero. A float32 sum leaves a length wrong
+// by up to a rounding for each column, and the fall along it by twice that.
+func mendLengths(directions mat.Matrix) {
+	for j := range directions.Rows {
+		v := directions.Row(j)
+		if squared := asm.SquaredDistance(v, 1, v, 0, nil); squared > 0 && math.Abs(squared-1) > lengthError/4 {
+			asm.Combine(asm.Row(v), float32(1/math.Sqrt(squared)), asm.Row(v), 0, asm.Row(v))
+		}
+	}
 }
 
 // pick copies some Gaussians, without their neighbours.

@@ -86,6 +86,7 @@ func (m *Model) reshape(ctx context.Context, sums []float64, omit omissions) err
 		}
 		g.Directions, g.Spreads = b.directions, b.spreads
 		err := b.pca.Fit(g.Directions, g.Spreads, g.Mean, m.rows, b.others)
+		mendLengths(g.Directions)
 		values[pair] = b.gauge.term(g, g.peak()-math.Log(t.total), m.rows.Row(list[rank].ID))
 		return err
 	})

@@ -43,7 +43,9 @@ func fitManifold(ctx context.Context, data table, c Config, report reporter) (ga
 				}
 			}
 			some := g.slice(from, to, nil)
-			return pcas[worker].Fit(some.directions, some.spreads, some.centres, x, g.neighbors[from*k:to*k])
+			err := pcas[worker].Fit(some.directions, some.spreads, some.centres, x, g.neighbors[from*k:to*k])
+			mendLengths(some.directions)
+			return err
 		})
 		report(float64(hi) / float64(x.Rows))
 	}

@@ -180,6 +180,7 @@ func (m *mixing) gaussians(ctx context.Context, f frame) (gaussians, error) {
 		g.weights[i], g.sigmas[i] = c.weight, f.unit*math.Sqrt(max(c.noise-m.ridge, 0))
 		asm.Combine(asm.Row(at.Mean), 1, asm.Row(f.origin), float32(f.unit), asm.Row(c.mean))
 		mat.Copy(at.Directions, c.basis.Slice(0, dim))
+		mendLengths(at.Directions)
 		for j := range at.Spreads {
 			at.Spreads[j] = float32(f.unit * math.Sqrt(max(c.variances[j]-c.noise, 0)))
 		}

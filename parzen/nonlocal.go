@@ -232,6 +232,7 @@ func (s *shaper) gaussians(ctx context.Context) (gaussians, error) {
 			g.sigmas[i] = s.unit * math.Sqrt(s.floor+noise)
 			asm.Combine(asm.Row(at.Mean), 1, asm.Row(s.rows.Row(i)), float32(s.unit), asm.Row(shift))
 			err := b.factoriser.SVD(mat.Matrix{}, at.Spreads, at.Directions, f)
+			mendLengths(at.Directions)
 			asm.Combine(asm.Row(at.Spreads), float32(s.unit), asm.Row(at.Spreads), 0, asm.Row(at.Spreads))
 			if err != nil || !asm.Finite(at.Mean) || !asm.Finite(at.Spreads) || !(g.sigmas[i] <= math.MaxFloat32) {
 				return fmt.Errorf("%w: row %d's Gaussian is not finite; try a rate below %.3g", ErrDiverged, i, s.config.Rate)

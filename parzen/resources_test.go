@@ -152,3 +152,16 @@ func TestProgressAndCancellation(t *testing.T) {
 		}
 	}
 }
+
+// One term can take milliseconds, and a group of queries can have thousands waiting.
+func TestNoTermIsMeasuredAfterCancellation(t *testing.T) {
+	x, done := plane(8, 4, 2), make(chan struct{})
+	close(done)
+	w := &sweep{productSum: must(newProductSum(background, fit(x, everyKind(1e-6)["manifold"]).terms, 1)), done: done}
+	w.load(x.Slice(0, 1), nil)
+	f := &w.folds[0]
+	f.waiting = append(f.waiting, candidate{0, math.Inf(1)})
+	if w.settle(f); !math.IsInf(f.least, -1) {
+		t.Errorf("a term of %v was measured", f.least)
+	}
+}

@@ -143,10 +143,10 @@ type knownPart struct {
 }
 
 // estimateRound readies the estimates of a sweep's one panel.
-func (w *sweep) estimateRound(done <-chan struct{}) {
+func (w *sweep) estimateRound() {
 	w.round.Resize(w.len(), asm.Padded(len(w.folds)))
 	w.known, w.gaps = scratch.Resize(w.known, w.len()), scratch.Resize(w.gaps, w.neighborCount())
-	for lo := 0; lo < w.len() && !closed(done); lo += mostBlockTerms {
+	for lo := 0; lo < w.len() && !closed(w.done); lo += mostBlockTerms {
 		hi := min(lo+mostBlockTerms, w.len())
 		multiply(w.round.View(lo, 0, hi-lo, len(w.folds)), w.factors.Slice(lo, hi), w.panels[0].columns)
 	}

@@ -20,6 +20,7 @@ type sweep struct {
 	block  mat.Matrix // of terms
 	along  mat.Matrix
 	gauge  gauge
+	done   <-chan struct{}
 	spanMixer
 }
 
@@ -48,12 +49,12 @@ type fold struct {
 }
 
 func (w *sweep) run(s *productSum, dst []float64, x mat.Matrix, omit omissions, done <-chan struct{}) {
-	w.productSum = s
+	w.productSum, w.done = s, done
 	w.load(x, omit)
 	w.gauge.reserve(w.cols(), w.dim())
 	defer w.release()
 	if w.spans != nil {
-		w.estimateRound(done)
+		w.estimateRound()
 	}
 	for block := range w.bounds {
 		if closed(done) {
@@ -109,6 +110,7 @@ func (w *sweep) load(x mat.Matrix, omit omissions) {
 
 // release lets go of the caller's memory.
 func (w *sweep) release() {
+	w.done = nil
 	for i := range w.folds {
 		w.folds[i].query, w.folds[i].omitted = nil, nil
 	}

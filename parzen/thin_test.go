@@ -66,6 +66,56 @@ func TestTheGaussianOfAFarOutlierMatchesFloat64(t *testing.T) {
 	}
 }
 
+// Columns that repeat one another all round the same way, so their errors add up.
+func TestLikeColumnsMatchFloat64(t *testing.T) {
+	widths := []int{131, 257}
+	if testing.Short() {
+		widths = []int{67}
+	}
+	for _, cols := range widths {
+		few, x := plane(8, 2, 2), mat.New(8, cols)
+		for i := range x.Data {
+			x.Data[i] = few.At(i/cols, i%cols*2/cols)
+		}
+		for _, sigma := range []float64{1e-8, 1} {
+			for _, c := range []Config{{Estimator: Manifold, K: 4, Dim: 2}, {Estimator: Mixture, Components: 2, Dim: 3, Epochs: 1}} {
+				c.Sigma = sigma
+				m := fit(x, c)
+				r, queries := referenceOf(m), mapped(x, func(row int, v float32) float32 { return v * float32(1+row%2*63) })
+				for _, m.summer = range everySum(m.terms, false) {
+					wantReference(t, fmt.Sprintf("%v, %d columns, σ = %v", c.Estimator, cols, sigma), m, r, queries)
+				}
+				for i := range m.terms.directions.Rows {
+					v := m.terms.directions.Row(i)
+					wantNear(t, "a length's fourth power", square(asm.SquaredDistance(v, 1, v, 0, nil)), 1, lengthError)
+				}
+			}
+		}
+	}
+}
+
+// Far enough out, a term's doubt is so great that float64 cannot add a few nats to it.
+func TestFarAlongAThinGaussianMatchesFloat64(t *testing.T) {
+	for _, sigma := range []float64{1e-8, 1e-9} {
+		x := plane(24, 17, 1)
+		m := fit(x, Config{Estimator: Manifold, K: 1, Dim: 1, Sigma: sigma})
+		m.summer = must(newDirectSum(background, m.terms, 1))
+		wantReference(t, fmt.Sprint("σ = ", sigma), m, referenceOf(m), mapped(x, func(row int, v float32) float32 { return v*float32(int(16)<<(row%12)) + 10 }))
+	}
+}
+
+func TestFarQueriesStayInLanes(t *testing.T) {
+	x := sheet(seeded(1), 40, 9, 0.3)
+	s := must(newDirectSum(background, fit(x, everyKind(0.3)["manifold"]).terms, 1))
+	for _, distance := range []float32{1e3, 1e6, 1e13} {
+		p := new(pass)
+		p.load(s, mapped(x.Slice(0, 4), func(_ int, v float32) float32 { return distance * v }))
+		if failed := p.sumDifferences(make([]float64, 4), 0b1111, nil, nil); failed != 0 {
+			t.Errorf("at %v the queries %b are left to be summed one by one", distance, failed)
+		}
+	}
+}
+
 func TestDoubtCoversRounding(t *testing.T) {
 	eachThinModel(func(name string, m *Model, queries mat.Matrix) {
 		p := new(pass)

@@ -31,7 +31,7 @@ func stripVectors(t traits) int { return min(blockRows/t.lanes, t.vectors/8) }
 
 // emitGaussians writes Gaussians.Terms, for one strip of each block. The gaps
 // z = q − mean wait in memory, while groups of directions take their parts out.
-// The sums for Doubt wait in the arguments.
+// So do the sums for Doubt.
 func emitGaussians(m isa) {
 	out, n := m.listing(), stripVectors(m.traits())
 	s := strip{m, vecs(0, n), vecs(vec(n), n), vecs(vec(2*n), 2*n)}
@@ -91,18 +91,20 @@ func (s strip) apply(op opcode, dst, a, b []vec) {
 	}
 }
 
-// The offsets in the arguments of the sums for Doubt.
+// The offsets of the sums for Doubt. Reaching them uses up the gaps' cursor.
 const slopeSum, sizeSum = 0, columnBytes
 
 func (s strip) spill(src []vec, offset int) {
+	s.m.loadField(gapCursor, "gaussiansCall_sums")
 	for j, v := range src {
-		s.m.store(v, args, offset+j*s.m.traits().vectorBytes())
+		s.m.store(v, gapCursor, offset+j*s.m.traits().vectorBytes())
 	}
 }
 
 func (s strip) recall(dst []vec, offset int) {
+	s.m.loadField(gapCursor, "gaussiansCall_sums")
 	for j, v := range dst {
-		s.m.load(v, args, offset+j*s.m.traits().vectorBytes())
+		s.m.load(v, gapCursor, offset+j*s.m.traits().vectorBytes())
 	}
 }
 
@@ -237,7 +239,9 @@ func (s strip) storeCeilings() {
 	s.apply(opAdd, size, size, squares)
 	s.apply(opMul, squares, squares, weight)
 	s.mulAdd(slope, squares, weight)
-	s.apply(opMul, slope, slope, size)
+	m.broadcastField(factor[0], "gaussiansCall_ofSize")
+	s.apply(opMul, squares, size, factor)
+	s.apply(opMul, slope, slope, squares)
 	s.apply(opMul, size, size, weight)
 	for _, v := range slope {
 		m.compute(opSqrt, v, []vec{v}, 0)
