@@ -97,13 +97,15 @@ func TestEachTableGetsItsSum(t *testing.T) {
 		config Config
 		want   summer
 	}{
-		"few terms count":    {noise(leastSearched, 8), Config{Sigma: 0.3}, &nearSum{}},
-		"wide Gaussians":     {noise(leastSearched, 3), Config{Sigma: 10}, &directSum{}},
-		"wide and flat ones": {noise(300, 3), Config{Estimator: Manifold, K: 4, Dim: 1, Sigma: 10}, &productSum{}},
-		"a wide table":       {noise(100, 150), Config{Estimator: Manifold, K: 4, Dim: 2, Sigma: 12}, &directSum{}},
-		"huge Gaussians":     {noise(20, 140), Config{Estimator: Mixture, Components: 2, Dim: Full, Sigma: 1, Epochs: 1}, &productSum{}},
-		"a filled space":     {noise(2100, 5), Config{Estimator: Manifold, K: 16, Dim: 5, Sigma: 0.1}, &directSum{}},
-		"a dependent column": {flat, Config{Estimator: Manifold, K: 16, Dim: 5, Sigma: 0.01}, &directSum{}},
+		"few terms count":      {noise(leastSearched, 8), Config{Sigma: 0.3}, &nearSum{}},
+		"wide Gaussians":       {noise(leastSearched, 3), Config{Sigma: 10}, &directSum{}},
+		"wide and flat ones":   {noise(300, 3), Config{Estimator: Manifold, K: 4, Dim: 1, Sigma: 10}, &productSum{}},
+		"a rim past the bound": {sheet(seeded(1), 2000, 2, 0.1), Config{Estimator: Manifold, K: 8, Dim: 1, Sigma: 0.11}, &directSum{}},
+		"a wide table":         {noise(100, 150), Config{Estimator: Manifold, K: 4, Dim: 2, Sigma: 12}, &directSum{}},
+		"too wide for lanes":   {noise(40, mostShapedLaneCols+1), Config{Estimator: Manifold, K: 4, Dim: 1, Sigma: 12}, &productSum{}},
+		"huge Gaussians":       {noise(20, 140), Config{Estimator: Mixture, Components: 2, Dim: Full, Sigma: 1, Epochs: 1}, &productSum{}},
+		"a filled space":       {noise(2100, 5), Config{Estimator: Manifold, K: 16, Dim: 5, Sigma: 0.1}, &directSum{}},
+		"a dependent column":   {flat, Config{Estimator: Manifold, K: 16, Dim: 5, Sigma: 0.01}, &directSum{}},
 	} {
 		m := fit(c.rows, c.config)
 		if reflect.TypeOf(m.summer) != reflect.TypeOf(c.want) {

@@ -22,6 +22,9 @@ const leastSearched = 1024
 // A block of Gaussians is one call of assembly, and a few take as much memory as 32. So each may have at most mostLaneValues.
 const mostLaneValues = 129 * 128
 
+// A lane sums a direction's products in one run, which over more like columns than this would miss the promised precision.
+const mostShapedLaneCols = 256
+
 // newSummer picks the quickest way to sum. Round says that the Gaussians have no directions and one σ.
 func newSummer(ctx context.Context, t *terms, round bool, workers int) (summer, error) {
 	slack, searchable := t.typicalSlack(), round && t.len() >= leastSearched
@@ -51,7 +54,7 @@ func (t *terms) lanesPay(ctx context.Context, slack float64, round, searchable b
 	values, lanes := float64((t.dim()+1)*t.cols()), float64(asm.Lanes())
 	inLanes, rulingOut, alone := (3+0.35*values)/lanes, 0.5+0.15*values/lanes, 150+0.3*values
 	switch trusted := slack <= trustedError; {
-	case values > mostLaneValues:
+	case values > mostLaneValues, t.dim() > 0 && t.cols() > mostShapedLaneCols:
 		return false, nil
 	case trusted && !searchable:
 		return round, nil
@@ -91,7 +94,12 @@ func (t *terms) typicalSlack() float64 {
 	slices.Sort(radii)
 	slices.Sort(reaches)
 	bound := boundOf(t.cols(), t.dim(), f.sharpnessOf(sigma), radii[len(radii)*99/100], 0)
-	return bound.at(reaches[len(reaches)*3/4])
+	// Past the bound, round Gaussians turn to lanes. Others are taken one by one, which few queries can afford.
+	percentile := 75
+	if t.dim() > 0 {
+		percentile = 99
+	}
+	return bound.at(reaches[len(reaches)*percentile/100])
 }
 
 // shareWithin estimates, from a sample, the share of the terms that are within depth of the greatest for a query like the centres.
