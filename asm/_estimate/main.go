@@ -34,6 +34,8 @@ var mainRows = []row{
 	{"One dot product", "addRowDotsNEON", "loop", false},
 	{"Distances to 32 points", "pointsNEON", "column", false},
 	{"Density: Gaussians' directions", "gaussiansNEON", "along", false},
+	{"Density: round Gaussians", "spheresNEON", "coordinate", false},
+	{"Density: mixes of distances", "mixesNEON", "source", false},
 	{"Density: squared gaps", "addSquaredGapsNEON", "row", false},
 	{"Density: sum of exponentials", "addColumnExpsNEON", "row", false},
 	{"Sigmoid", "sigmoidNEON", "loop", false},
