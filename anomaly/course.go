@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pangolin-ml/pangolin/internal/ints"
+	"github.com/pangolin-ml/pangolin/internal/par"
 	"github.com/pangolin-ml/pangolin/mat"
 )
 
@@ -42,11 +43,22 @@ func (c course) climbs() bool { return c.forward >= 10 && 20*c.back <= c.forward
 func Climbing(x mat.Matrix) (columns []int) {
 	rows := ints.Range(0, x.Rows)
 	for j := range x.Cols {
-		if x.Rows > 1 && (courseOf(x, j, rows).climbs() || climbsButForGaps(x, j, rows)) {
+		if x.Rows > 1 && (courseOf(x, j, rows).climbs() || mayClimb(x, j) && climbsButForGaps(x, j, rows)) {
 			columns = append(columns, j)
 		}
 	}
 	return columns
+}
+
+// mayClimb spares most columns a closer look: of a few long strides, they take many each way.
+func mayClimb(x mat.Matrix, j int) bool {
+	const strides = 40
+	var ways [3]int // down, level and up
+	for i := range strides {
+		from, to := par.Split(x.Rows-1, strides, i)
+		ways[1+cmp.Compare(x.At(to, j), x.At(from, j))]++
+	}
+	return 3*min(ways[0], ways[2]) <= max(ways[0], ways[2])
 }
 
 // climbsButForGaps leaves out a few rows with one value, such as a 0 or a mean that stands for
