@@ -44,7 +44,7 @@ type helper struct {
 const (
 	// A waiting goroutine yields after this many looks, so as not to starve the host program.
 	looksPerYield = 2000
-	// A helper exits after this many yields without work, which is well under a millisecond.
+	// A helper exits after this many yields without work, which take a millisecond or two.
 	idleYields  = 200
 	briefYields = 50
 )
