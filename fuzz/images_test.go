@@ -22,14 +22,16 @@ func FuzzImage(f *testing.F) {
 		f.Add(asJPEG.Bytes(), uint8(5), uint8(1))
 	}
 	f.Fuzz(func(t *testing.T, file []byte, height, width uint8) {
-		if im, err := images.Open(bytes.NewReader(file)); err == nil && im.Shape.Height*im.Shape.Width > 1<<14 {
+		im, err := images.Open(bytes.NewReader(file))
+		isImage := err == nil // any other file may well be a table
+		if isImage && im.Shape.Height*im.Shape.Width > 1<<14 {
 			return // a large one is only slow
 		}
 		var opts dataset.Options
 		if height > 0 && width > 0 {
 			opts.Shape = dataset.Shape{Height: int(height), Width: int(width)}
 		}
-		if d := checkDataset(t, file, opts); d != nil && (slices.Min(d.X.Data) < 0 || slices.Max(d.X.Data) > 255) {
+		if d := checkDataset(t, file, opts); d != nil && isImage && (slices.Min(d.X.Data) < 0 || slices.Max(d.X.Data) > 255) {
 			t.Fatalf("pixels from %v to %v", slices.Min(d.X.Data), slices.Max(d.X.Data))
 		}
 	})
