@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/pangolin-ml/pangolin/asm"
+	"github.com/pangolin-ml/pangolin/internal/atlas"
 	"github.com/pangolin-ml/pangolin/internal/scratch"
 	"github.com/pangolin-ml/pangolin/mat"
 )
@@ -42,7 +43,7 @@ func (c *component) setTerms(dst []float32, along *mat.Matrix, panel mat.Matrix,
 			depth = hi
 		}
 		along.Resize(hi-lo, len(dst))
-		multiply(*along, c.basis.View(lo, 0, hi-lo, depth), panel.Slice(0, depth))
+		atlas.MultiplyPadded(*along, c.basis.View(lo, 0, hi-lo, depth), panel.Slice(0, depth))
 		asm.AddSquaredGaps(dst, along.Block(), c.offsets[lo:hi], c.gains[lo:hi])
 	}
 }

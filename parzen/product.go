@@ -135,11 +135,11 @@ func (w *sweep) estimate(lo int, panel mat.Matrix) {
 		return
 	}
 	dst, dim := w.block, w.dim()
-	multiply(dst, w.factors.Slice(lo, lo+dst.Rows), panel)
+	atlas.MultiplyPadded(dst, w.factors.Slice(lo, lo+dst.Rows), panel)
 	for i, run := 0, asm.TileRows(); dim > 0 && i < dst.Rows; i += run {
 		count := min(run, dst.Rows-i)
 		w.along.Resize(count*dim, dst.Cols)
-		multiply(w.along, w.directions.Slice((lo+i)*dim, (lo+i+count)*dim), panel.Slice(0, w.cols()))
+		atlas.MultiplyPadded(w.along, w.directions.Slice((lo+i)*dim, (lo+i+count)*dim), panel.Slice(0, w.cols()))
 		for j := range count {
 			asm.AddSquaredGaps(dst.Row(i+j), atlas.Part(w.along, dim, j).Block(), w.offsets.Row(lo+i+j), w.gains.Row(lo+i+j))
 		}
@@ -148,8 +148,3 @@ func (w *sweep) estimate(lo int, panel mat.Matrix) {
 
 // zeros starts a product's sums. No panel is wider.
 var zeros [64]float32
-
-// multiply sets dst = a·panel, for a panel that is padded as asm.Product needs.
-func multiply(dst, a, panel mat.Matrix) {
-	asm.Product(dst.Block(), asm.Repeat(zeros[:dst.Cols], dst.Rows), a.Block(), panel.Block())
-}

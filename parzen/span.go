@@ -148,7 +148,7 @@ func (w *sweep) estimateRound() {
 	w.known, w.gaps = scratch.Resize(w.known, w.len()), scratch.Resize(w.gaps, w.neighborCount())
 	for lo := 0; lo < w.len() && !closed(w.done); lo += mostBlockTerms {
 		hi := min(lo+mostBlockTerms, w.len())
-		multiply(w.round.View(lo, 0, hi-lo, len(w.folds)), w.factors.Slice(lo, hi), w.panels[0].columns)
+		atlas.MultiplyPadded(w.round.View(lo, 0, hi-lo, len(w.folds)), w.factors.Slice(lo, hi), w.panels[0].columns)
 	}
 }
 
