@@ -38,7 +38,7 @@ func (r run) prepareCommand(queries int, commands ...string) error {
 	if err != nil {
 		return err
 	}
-	labels, err := mnistLabels(commandRows)
+	labels, err := digitsOf(commandRows)
 	text := strings.ReplaceAll(strings.Trim(fmt.Sprint(labels), "[]"), " ", "\n")
 	err = cmp.Or(err, r.saveRows("rows.npy", x), r.saveRows("queries.npy", q), os.WriteFile(r.path("labels.txt"), []byte(text), 0o600))
 	for _, c := range commands {

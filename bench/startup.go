@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strconv"
 
 	"github.com/pangolin-ml/pangolin"
 	"github.com/pangolin-ml/pangolin/ae"
@@ -149,7 +147,7 @@ func choosingK(count, cols int) line {
 		if err != nil {
 			return row{}, err
 		}
-		labels, err := mnistLabels(count)
+		labels, err := digitsOf(count)
 		if err != nil {
 			return row{}, err
 		}
@@ -161,17 +159,4 @@ func choosingK(count, cols int) line {
 			return float64(classifier.Rule().K), nil
 		}, 0, args{"work": "k", "rows": rows, "labels": labels})
 	}}
-}
-
-func mnistLabels(count int) ([]int, error) {
-	images, err := mnistPath()
-	if err != nil {
-		return nil, err
-	}
-	names, err := dataset.OpenLabels(filepath.Join(filepath.Dir(images), "train-labels-idx1-ubyte.gz"))
-	labels := make([]int, count)
-	for i := 0; i < count && err == nil; i++ {
-		labels[i], err = strconv.Atoi(names[i])
-	}
-	return labels, err
 }
