@@ -48,7 +48,7 @@ func Each(ctx context.Context, workers, tasks int, do func(task, worker int) err
 		n.nudge()
 	}
 	work(0)
-	awaitBriefly(&working)
+	await(&working, briefly)
 	group.Wait()
 	return failure
 }

@@ -2,6 +2,7 @@
 package par
 
 import (
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -45,8 +46,9 @@ const (
 	// A waiting goroutine yields after this many looks, so as not to starve the host program.
 	looksPerYield = 2000
 	// A helper exits after this many yields without work, which take a millisecond or two.
-	idleYields  = 200
-	briefYields = 50
+	idleYields = 200
+	// The limits of await. A brief wait is about as long as it takes to sleep and be woken.
+	briefly, forever = 50 * looksPerYield, math.MaxInt64
 )
 
 // Run does tasks 0 to tasks−1 of job with at most the given number of workers.
@@ -66,7 +68,7 @@ func (t *Team) Run(workers, tasks int, job Job) {
 	t.unclaimed.Store(int64(tasks))
 	t.startHelpers(min(workers, tasks) - 1)
 	t.work(0)
-	await(&t.unfinished)
+	await(&t.unfinished, forever)
 }
 
 // Release ends the helpers and waits for them.
@@ -75,7 +77,7 @@ func (t *Team) Release() {
 		return
 	}
 	t.released.Store(true)
-	await(&t.goroutines)
+	await(&t.goroutines, forever)
 	// A helper's thread now looks for work. If the next Run came before it gave up, it would sleep; see nudger.
 	for range looksPerYield {
 		t.goroutines.Load()
@@ -143,17 +145,9 @@ func (t *Team) work(worker int) {
 	}
 }
 
-// awaitBriefly gives up after about as long as it takes to sleep and be woken.
-func awaitBriefly(count *atomic.Int64) {
-	for looks := 1; count.Load() > 0 && looks < briefYields*looksPerYield; looks++ {
-		if looks%looksPerYield == 0 {
-			runtime.Gosched()
-		}
-	}
-}
-
-func await(count *atomic.Int64) {
-	for looks := 1; count.Load() > 0; looks++ {
+// await waits for count to reach zero, or gives up after so many looks.
+func await(count *atomic.Int64, limit int64) {
+	for looks := int64(1); count.Load() > 0 && looks < limit; looks++ {
 		if looks%looksPerYield == 0 {
 			runtime.Gosched()
 		}
