@@ -33,34 +33,42 @@ func isEnvelope(key string) bool {
 
 // Encode returns the file's bytes. Equal contents give equal bytes.
 func (f *File) Encode() ([]byte, error) {
-	parts, err := f.parts()
-	return slices.Concat(parts...), err
+	if f.err != nil {
+		return nil, f.err
+	}
+	data, err := f.unsealed().Encode()
+	if err != nil {
+		return nil, err
+	}
+	field, sum := checksum(data)
+	copy(field, sum)
+	return data, nil
 }
 
 // Write writes what Encode returns, without holding a copy of the tensors.
 func (f *File) Write(w io.Writer) error {
-	parts, err := f.parts()
+	if f.err != nil {
+		return f.err
+	}
+	parts, err := f.unsealed().Parts()
+	if err != nil {
+		return err
+	}
+	field, sum := checksum(parts[0], parts[1:]...)
+	copy(field, sum)
 	for i := 0; i < len(parts) && err == nil; i++ {
 		_, err = w.Write(parts[i])
 	}
 	return err
 }
 
-func (f *File) parts() ([][]byte, error) {
-	if f.err != nil {
-		return nil, f.err
-	}
+// unsealed returns the contents with their envelope, in which the checksum is still blank.
+func (f *File) unsealed() *safetensors.File {
 	metadata := maps.Clone(f.metadata)
 	metadata[formatKey] = formatName
 	metadata[versionKey] = strconv.Itoa(Version)
 	metadata[checksumKey] = blankChecksum
-	parts, err := (&safetensors.File{Metadata: metadata, Tensors: f.tensors}).Parts()
-	if err != nil {
-		return nil, err
-	}
-	field, sum := checksum(parts[0], parts[1:]...)
-	copy(field, sum)
-	return parts, nil
+	return &safetensors.File{Metadata: metadata, Tensors: f.tensors}
 }
 
 // Decode parses and verifies a model file. If any kinds are given, it must be
