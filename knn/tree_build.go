@@ -67,11 +67,7 @@ func (t *tree) fillLeaf(number int, g *segment, keys []keyed, room mat.Matrix) {
 		narrow(room.Row(i), room.Row(i), g.scales[rows[i]])
 	}
 	leaf, _ := t.block(0, number)
-	for j := range leaf {
-		for i := range rows {
-			leaf[j][i] = room.Data[i*t.cols+j]
-		}
-	}
+	mat.Transpose(mat.Matrix(asm.Columns(leaf)).View(0, 0, t.cols, len(rows)), room.Slice(0, len(rows)))
 }
 
 func (t *tree) addLevel(count int) {
