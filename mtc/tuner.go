@@ -77,7 +77,7 @@ func (t *tuner) Evaluate(rows []int, draw uint64) float64 {
 
 // evaluate returns the mean loss of the batch that t.rows names.
 func (t *tuner) evaluate(draw uint64, trust float64) float64 {
-	training.MatrixSource(t.data.x).Gather(t.x.Slice(0, len(t.rows)), t.rows)
+	training.MatrixSource(t.data.x).Gather(t.x, t.rows)
 	labelled := 0
 	t.labels = t.labels[:0]
 	for _, row := range t.rows {
